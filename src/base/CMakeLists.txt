@@ -1,0 +1,1 @@
+tarn_library(base PUBLIC fmt::fmt Threads::Threads)

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/ledger.h"
+
+namespace tarn::catalog {
+
+struct TableName {
+  std::string database;
+  std::string table;
+
+  std::string ToString() const { return database + "." + table; }
+};
+
+struct TableRecord {
+  TableName name;
+  std::string uuid;
+  std::string metadata_location;
+};
+
+struct PointerSwap {
+  std::string table_uuid;
+  std::string expected_location;
+  std::string new_location;
+  std::int64_t new_sequence_number = 0;
+};
+
+enum class SwapResult : std::uint8_t { kDone, kTableChanged, kLedgerChanged };
+
+/// The lake's only mutable state: names, metadata pointers and the ingest ledger. Thread-safe, and safe
+/// with several processes. Names ignore letter case. Every change is durable on return.
+class Catalog {
+ public:
+  virtual ~Catalog() = default;
+
+  /// Stores `value` unless `key` is set, and returns the value that stands.
+  virtual std::string SettleSetting(const std::string& key, const std::string& value) = 0;
+
+  /// False if it exists already.
+  virtual bool CreateDatabase(const std::string& name) = 0;
+  virtual std::vector<std::string> ListDatabases() = 0;
+
+  /// False if the name is taken. Throws kNotFound without the database.
+  virtual bool CreateTable(const TableRecord& table) = 0;
+  virtual std::optional<TableRecord> FindTable(const TableName& name) = 0;
+  virtual std::vector<TableRecord> ListTables(const std::string& database) = 0;
+
+  /// Swaps every pointer and records the ledger's entries, or does nothing. Throws kCatalog if nothing
+  /// was done, and kCommitUnknown if that is not known.
+  virtual SwapResult Swap(const std::vector<PointerSwap>& swaps, const LedgerUpdate& ledger) = 0;
+
+  virtual std::vector<LedgerMark> FindMarks(const std::string& table_uuid, const std::string& head) = 0;
+  virtual bool HasSeen(const std::string& table_uuid, const SeenObject& object) = 0;
+};
+
+/// Creates the file if it is missing, and migrates an older format. Refuses a newer one.
+std::unique_ptr<Catalog> OpenSqliteCatalog(const std::filesystem::path& file);
+
+}  // namespace tarn::catalog

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tarn::catalog {
+
+/// Says that a table has taken every record in the first `length` bytes of some content.
+/// Lengths and hashes are of the bytes after decompression.
+struct LedgerMark {
+  std::string head;    ///< Hash of the content up to the end of its first record; finds the marks.
+  std::int64_t length = 0;
+  std::string digest;  ///< Hash of all `length` bytes.
+  /// The last record had no terminator and was stored, so what follows may be the rest of it.
+  bool open_ended = false;
+  std::string file;    ///< The name that it had, for people.
+};
+
+/// One input that a commit records.
+struct LedgerEntry {
+  LedgerMark mark;
+  /// How many committed marks had this head when the input was read. Another count at commit means that
+  /// another process has taken the same content since.
+  std::int64_t marks_seen = 0;
+};
+
+/// An object whose whole content a table has taken, so that it need not be downloaded to be skipped.
+struct SeenObject {
+  std::string location;
+  std::int64_t size = 0;
+  std::int64_t modified = 0;
+};
+
+struct LedgerUpdate {
+  std::string table_uuid;
+  std::vector<LedgerEntry> entries;
+  std::vector<SeenObject> objects;
+};
+
+}  // namespace tarn::catalog

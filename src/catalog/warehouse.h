@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "iceberg/table_metadata.h"
+#include "iceberg/table_update.h"
+#include "storage/object_store.h"
+
+namespace tarn::catalog {
+
+struct TableDefinition {
+  iceberg::Schema schema;
+  iceberg::PartitionSpec spec;
+  iceberg::Properties properties;
+};
+
+struct TableChange {
+  TableName table;
+  iceberg::TableUpdate* update = nullptr;
+};
+
+/// A catalog together with the store that holds its tables. Thread-safe.
+class Warehouse {
+ public:
+  /// New tables go to `root`/DATABASE/TABLE.
+  Warehouse(std::shared_ptr<Catalog> catalog, std::shared_ptr<storage::ObjectStore> store, std::string root);
+
+  Catalog& catalog() const { return *catalog_; }
+  storage::ObjectStore& store() const { return *store_; }
+
+  /// The table's current version, if there is such a table.
+  std::optional<iceberg::TableVersion> Load(const TableName& name) const;
+
+  /// Creates the table, and its database, unless it exists. Of racing creators, all get the winner's table.
+  iceberg::TableVersion LoadOrCreate(const TableName& name, const TableDefinition& definition) const;
+
+  /// Publishes all of `changes` and `ledger` in one transaction, rebasing after a lost race.
+  /// Returns false, with nothing published, if another process has taken one of the ledger's inputs.
+  /// Throws Error with code:
+  ///   kCommitConflict  other writers won every retry; nothing is published.
+  ///   kCommitUnknown   the catalog did not answer; no file is removed.
+  [[nodiscard]] bool Commit(const std::vector<TableChange>& changes, const LedgerUpdate& ledger = {}) const;
+
+ private:
+  std::shared_ptr<Catalog> catalog_;
+  std::shared_ptr<storage::ObjectStore> store_;
+  std::string root_;
+};
+
+}  // namespace tarn::catalog

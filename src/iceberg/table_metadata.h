@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "iceberg/partition_spec.h"
+#include "iceberg/schema.h"
+
+namespace tarn::iceberg {
+
+using Properties = std::map<std::string, std::string, std::less<>>;
+
+struct Snapshot {
+  std::int64_t id = 0;
+  std::optional<std::int64_t> parent_id;
+  std::int64_t sequence_number = 0;
+  std::int64_t timestamp_ms = 0;
+  std::string manifest_list;
+  Properties summary;
+  std::optional<int> schema_id;
+};
+
+/// One version of a table: the contents of one metadata file.
+struct TableMetadata {
+  int format_version = 2;
+  std::string uuid;
+  std::string location;
+  std::int64_t last_sequence_number = 0;
+  std::vector<Schema> schemas;
+  int current_schema_id = 0;
+  std::vector<PartitionSpec> specs;
+  int default_spec_id = 0;
+  Properties properties;
+  std::vector<Snapshot> snapshots;
+  std::optional<std::int64_t> current_snapshot_id;
+
+  const Schema& schema() const;
+  const PartitionSpec& spec() const;
+  /// Null while the table is empty.
+  const Snapshot* current_snapshot() const;
+
+  std::string Property(std::string_view key, std::string_view fallback) const;
+  /// Throws kInvalidConfig if the property is set to something other than a whole number.
+  std::int64_t NumberProperty(std::string_view key, std::int64_t fallback) const;
+};
+
+/// A table's metadata and the file that it came from.
+struct TableVersion {
+  std::string metadata_location;
+  TableMetadata metadata;
+};
+
+}  // namespace tarn::iceberg

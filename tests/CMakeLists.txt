@@ -1,0 +1,14 @@
+include(GoogleTest)
+
+# Each folder under unit/ tests the library of the same name.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(folder ${folders})
+  file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
+  add_executable(${folder}_test ${sources})
+  # Tests compile unoptimised: it is several times quicker, and the code under test is still optimised.
+  target_compile_options(${folder}_test PRIVATE -O0)
+  target_include_directories(${folder}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${folder}_test PRIVATE
+    tarn_${folder} GTest::gmock GTest::gtest_main dep::rapidcheck nlohmann_json::nlohmann_json)
+  gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endforeach()
