@@ -2,26 +2,31 @@
 ENV   ?= $(CURDIR)/.env
 BUILD ?= build
 JOBS  ?= $(shell nproc)
-CONDA ?= $(or $(shell command -v micromamba mamba conda | head -n 1),$(MAMBA_EXE),$(CONDA_EXE))
+CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))) $(MAMBA_EXE) $(CONDA_EXE))
 TOOLS := $(ENV)/cxx
+VENV  := $(ENV)/python
 
 export PATH := $(TOOLS)/bin:$(PATH)
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
 export CCACHE_COMPILERCHECK := content
 export AWS_EC2_METADATA_DISABLED := true
+export TARN_BINARY := $(abspath $(BUILD))/tarn
 
 .DELETE_ON_ERROR:
-.PHONY: all test test-unit clean
+.PHONY: all test test-unit test-python clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) -j $(JOBS) tarn
 
-test: test-unit
+test: test-unit test-python
 
 test-unit: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+test-python: all $(VENV)/requirements.txt
+	$(VENV)/bin/python -m pytest $(PYTEST_ARGS)
 
 clean:
 	rm -rf $(BUILD)
@@ -30,6 +35,10 @@ clean:
 $(TOOLS)/environment.yml: environment.yml
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda, then run make again." >&2; exit 1; }
 	@cmp -s $< $@ || { rm -rf $(TOOLS) && $(CONDA) env create --quiet --yes --prefix $(TOOLS) --file $<; }
+	@cp $< $@
+
+$(VENV)/requirements.txt: requirements.txt | $(TOOLS)/environment.yml
+	@cmp -s $< $@ || { $(TOOLS)/bin/python -m venv $(VENV) && $(VENV)/bin/python -m pip install --quiet -r $<; }
 	@cp $< $@
 
 $(ENV)/duckdb/duckdb.hpp: scripts/duckdb-headers.txt | $(TOOLS)/environment.yml

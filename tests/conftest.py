@@ -1,0 +1,45 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.lake import REPOSITORY, Lake, isolated_environment
+from support.minio import running_minio
+
+
+def pytest_configure():
+    # The readers that run inside this process must not find a real account either.
+    environment = isolated_environment()
+    os.environ.clear()
+    os.environ.update(environment)
+    # MinIO is installed beside the interpreter that the virtual environment was made from.
+    os.environ["PATH"] = f"{Path(sys.base_prefix) / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
+
+@pytest.fixture
+def lake(tmp_path):
+    """A new lake on disk."""
+    return Lake(tmp_path / "lake")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of real public logs, which is not part of this repository."""
+    folder = REPOSITORY.parent / "shared" / "corpus"
+    if not folder.is_dir():
+        pytest.skip("the corpus of real logs is not at ../shared/corpus")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def minio(tmp_path_factory):
+    with running_minio(tmp_path_factory.mktemp("minio")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session", params=["disk", "s3"])
+def new_lake(request, tmp_path_factory):
+    """Makes new lakes. A test that uses it runs twice: with tables on disk, and on MinIO."""
+    make = request.getfixturevalue("minio").new_lake if request.param == "s3" else Lake
+    return lambda: make(tmp_path_factory.mktemp("lake"))
