@@ -3,47 +3,110 @@ ENV   ?= $(CURDIR)/.env
 BUILD ?= build
 JOBS  ?= $(shell nproc)
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))) $(MAMBA_EXE) $(CONDA_EXE))
-TOOLS := $(ENV)/cxx
-VENV  := $(ENV)/python
+TIDY_PATHS ?= src tests
+
+TOOLS   := $(ENV)/cxx
+VENV    := $(ENV)/python
+LINT    := $(ENV)/lint
+ENGINES := $(ENV)/engines
+PEERS   := $(ENV)/bench
+# The machine's own Maven comes first, because its Java trusts the machine's certificates.
+MAVEN   ?= $(or $(shell command -v mvn),JAVA_HOME=$(ENGINES)/lib/jvm $(ENGINES)/bin/mvn)
+CXX_FILES = $(shell find src tests -name '*.cpp' -o -name '*.h')
 
 export PATH := $(TOOLS)/bin:$(PATH)
+# These let a clone in another folder reuse the compiler cache, precompiled headers included.
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
 export CCACHE_COMPILERCHECK := content
+export CCACHE_SLOPPINESS := pch_defines,time_macros
 export AWS_EC2_METADATA_DISABLED := true
 export TARN_BINARY := $(abspath $(BUILD))/tarn
 
 .DELETE_ON_ERROR:
-.PHONY: all test test-unit test-python clean
+# Ninja and the linters use every core themselves, and two Ninjas cannot share a build folder.
+.NOTPARALLEL:
+.PHONY: all demo test test-unit test-python test-engines bench lint lint-format lint-python lint-cxx format clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) -j $(JOBS) tarn
+
+demo: all
+	@$(TOOLS)/bin/python -m demo --tarn $(BUILD)/tarn $(BUILD)/demo
 
 test: test-unit test-python
 
 test-unit: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) -j $(JOBS)
-	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 test-python: all $(VENV)/requirements.txt
 	$(VENV)/bin/python -m pytest $(PYTEST_ARGS)
 
+test-engines: all $(VENV)/requirements.txt $(ENGINES)/jars/pom.xml
+	ENGINES_ENV=$(ENGINES) $(VENV)/bin/python -m pytest tests/engines $(PYTEST_ARGS)
+
+bench: all $(PEERS)/requirements.txt
+	$(PEERS)/bin/python -m bench --tarn $(BUILD)/tarn --work $(BUILD)/bench $(BENCH_ARGS)
+
+lint: lint-format lint-python lint-cxx
+
+lint-format: $(LINT)/environment.yml $(VENV)/requirements.txt
+	@$(LINT)/bin/clang-format --dry-run --Werror $(CXX_FILES)
+	$(VENV)/bin/ruff format --check
+
+lint-python: $(VENV)/requirements.txt
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/mypy
+
+lint-cxx: $(LINT)/environment.yml $(BUILD)/build.ninja
+	@ninja -C $(BUILD) --quiet build.ninja
+	$(TOOLS)/bin/python scripts/tidy.py --clang-tidy $(LINT)/bin/clang-tidy --build $(BUILD) --env $(ENV) \
+	  --jobs $(JOBS) $(TIDY_PATHS)
+
+format: $(LINT)/environment.yml $(VENV)/requirements.txt
+	@$(LINT)/bin/clang-format -i $(CXX_FILES)
+	$(VENV)/bin/ruff check --fix-only --quiet
+	$(VENV)/bin/ruff format
+
 clean:
 	rm -rf $(BUILD)
 
-# The stamp is a copy of the file, so a checkout that only touches it installs nothing.
+# An environment's stamp is a copy of the file it was made from, so a checkout that only touches that file
+# installs nothing.
+define conda_environment
+@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda, then run make again." >&2; exit 1; }
+@cmp -s $< $@ || { echo "Installing $< into $(@D)" && rm -rf $(@D) && \
+  $(CONDA) env create --quiet --yes --prefix $(@D) --file $<; }
+@cp $< $@
+endef
+
+define python_environment
+@cmp -s $< $@ || { echo "Installing $< into $(@D)" && $(TOOLS)/bin/python -m venv --clear $(@D) && \
+  $(@D)/bin/python -m pip install --quiet --requirement $<; }
+@cp $< $@
+endef
+
 $(TOOLS)/environment.yml: environment.yml
-	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda, then run make again." >&2; exit 1; }
-	@cmp -s $< $@ || { rm -rf $(TOOLS) && $(CONDA) env create --quiet --yes --prefix $(TOOLS) --file $<; }
-	@cp $< $@
+	$(conda_environment)
+
+$(LINT)/environment.yml $(ENGINES)/environment.yml: $(ENV)/%/environment.yml: environments/%.yml
+	$(conda_environment)
 
 $(VENV)/requirements.txt: requirements.txt | $(TOOLS)/environment.yml
-	@cmp -s $< $@ || { $(TOOLS)/bin/python -m venv $(VENV) && $(VENV)/bin/python -m pip install --quiet -r $<; }
+	$(python_environment)
+
+$(PEERS)/requirements.txt: environments/bench.txt | $(TOOLS)/environment.yml
+	$(python_environment)
+
+$(ENGINES)/jars/pom.xml: tests/engines/pom.xml $(ENGINES)/environment.yml
+	rm -rf $(@D)
+	$(MAVEN) --quiet --batch-mode --file $< dependency:copy-dependencies -DexcludeTransitive -DoutputDirectory=$(@D)
 	@cp $< $@
 
 $(ENV)/duckdb/duckdb.hpp: scripts/duckdb-headers.txt | $(TOOLS)/environment.yml
 	rm -rf $(@D) && mkdir -p $(@D)
-	python -m pip download --quiet --no-deps --no-binary duckdb --require-hashes -r $< -d $(@D)
+	$(TOOLS)/bin/python -m pip download --quiet --no-deps --no-binary duckdb --require-hashes -r $< -d $(@D)
 	tar -xzmf $(@D)/duckdb-*.tar.gz -C $(@D) --strip-components=5 --wildcards '*/external/duckdb/src/include/*'
 	rm $(@D)/duckdb-*.tar.gz
 

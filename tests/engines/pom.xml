@@ -1,0 +1,23 @@
+<!-- The jars that Spark needs to read Iceberg tables, on disk and on S3. Nothing is built. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>tarn</groupId>
+  <artifactId>engine-tests</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+  <properties>
+    <iceberg.version>1.11.0</iceberg.version>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-aws-bundle</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
+  </dependencies>
+</project>
