@@ -1,0 +1,1 @@
+"""Measures Tarn beside DuckDB and ClickHouse. docs/performance.md gives the method."""

@@ -1,0 +1,71 @@
+"""Writes gzip logs to OUT/logs and their right answers to OUT/truth.json, from the demo's formats."""
+
+import argparse
+import gzip
+import json
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+from demo import formats, ordinary
+from demo.logs import DAY_START
+
+NEEDLE = "203.0.113.77"
+NEEDLE_EVENTS = 3
+
+type Arrivals = list[tuple[float, str]]
+
+
+def skewed_address(rng: Random) -> str:
+    """A few busy addresses and a long tail, all in 198.18.0.0/15, which is reserved for benchmarks."""
+    n = int(2 ** (17 * rng.random())) * 40503 % 2**17
+    return f"198.{18 + (n >> 16)}.{n >> 8 & 255}.{n & 255}"
+
+
+def cloudtrail(rng: Random, arrivals: Arrivals, truth: Counter[str]) -> str:
+    calls = [
+        ordinary.api_call(rng, time, client, f"job-{int(2000 ** rng.random())}") for time, client in arrivals
+    ]
+    truth["errors"] += sum(call.denied for call in calls)
+    return formats.cloudtrail_file(rng, calls)
+
+
+def vpcflow(rng: Random, arrivals: Arrivals, truth: Counter[str]) -> str:
+    flows = [ordinary.flow(rng, time, source, hosts=500) for time, source in arrivals]
+    truth["bytes"] += sum(flow.size for flow in flows)
+    truth["rejects"] += sum(not flow.accepted for flow in flows)
+    return formats.vpcflow_file(rng, flows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kind", choices=["cloudtrail", "vpcflow"])
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--events", type=int, required=True)
+    parser.add_argument("--hours", type=int, required=True)
+    parser.add_argument("--scatter", action="store_true", help="give events random times, not rising ones")
+    args = parser.parse_args()
+    render, suffix, per_file = (
+        (cloudtrail, "json", 2000) if args.kind == "cloudtrail" else (vpcflow, "log", 50000)
+    )
+
+    rng = Random(1)
+    needles = rng.sample(range(args.events), NEEDLE_EVENTS)
+    truth = Counter(events=args.events, needle_events=NEEDLE_EVENTS)
+    (args.out / "logs").mkdir(parents=True)
+    for first in range(0, args.events, per_file):
+        arrivals = [
+            (
+                DAY_START + args.hours * 3600 * (rng.random() if args.scatter else n / args.events),
+                NEEDLE if n in needles else skewed_address(rng),
+            )
+            for n in range(first, min(first + per_file, args.events))
+        ]
+        data = render(rng, arrivals, truth).encode()
+        truth["raw_bytes"] += len(data)
+        (args.out / "logs" / f"{first:010}.{suffix}.gz").write_bytes(gzip.compress(data, 6, mtime=0))
+    (args.out / "truth.json").write_text(json.dumps({**truth, "needle": NEEDLE}))
+
+
+if __name__ == "__main__":
+    main()

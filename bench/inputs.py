@@ -1,0 +1,92 @@
+"""The cases, and the input files of each. An input is a folder with logs/*.gz and truth.json."""
+
+import gzip
+import json
+import math
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+SINGLE_FILE_BYTES = 5_000_000_000
+EVENTS = {"cloudtrail": 1_000_000, "vpcflow": 10_000_000}
+
+
+@dataclass(frozen=True)
+class Case:
+    kind: str
+    single_file: bool = False
+    scatter: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.kind + "-single" * self.single_file + "-scatter" * self.scatter
+
+
+CASES = {
+    case.name: case
+    for shape in ({}, {"single_file": True}, {"scatter": True})
+    for case in (Case(kind, **shape) for kind in EVENTS)
+}
+
+
+def read_truth(folder: Path) -> dict[str, Any]:
+    truth: dict[str, Any] = json.loads((folder / "truth.json").read_text())
+    return truth
+
+
+@dataclass(frozen=True)
+class Inputs:
+    cache: Path
+    scale: float
+    workload: Path | None  # A folder with another generator, `make-logs`, and pipelines for its logs.
+    given: Mapping[str, Path]  # Inputs that exist already, by case.
+
+    def pipeline(self, program: str, case: Case) -> Path:
+        return (self.workload or REPOSITORY / "bench" / "pipelines") / f"{program}-{case.kind}.sql"
+
+    def folder(self, case: Case) -> Path:
+        if case.name in self.given:
+            return self.given[case.name]
+        origin = "make-logs" if self.workload else "own"
+        if case.single_file and case.kind in self.given:
+            origin = f"from-{read_truth(self.given[case.kind])['raw_bytes']}"
+        folder = self.cache / f"{case.name}-{origin}-x{self.scale:g}"
+        # truth.json is written last, so a folder without it is unfinished.
+        if not (folder / "truth.json").exists():
+            print(f"Writing {folder}", file=sys.stderr)
+            shutil.rmtree(folder, ignore_errors=True)
+            if case.single_file:
+                join_files(self.folder(Case(case.kind)), folder, int(SINGLE_FILE_BYTES * self.scale))
+            else:
+                self._generate(case, folder)
+        return folder
+
+    def _generate(self, case: Case, folder: Path) -> None:
+        generator = [str(self.workload / "make-logs")] if self.workload else ["-m", "bench.generate"]
+        options = ["--events", str(int(EVENTS[case.kind] * self.scale))]
+        options += ["--hours", "2000", "--scatter"] if case.scatter else ["--hours", "24"]
+        subprocess.run([sys.executable, *generator, case.kind, folder, *options], cwd=REPOSITORY, check=True)
+
+
+def join_files(source: Path, target: Path, least_bytes: int) -> None:
+    """Repeats all of `source` in one gzip member, under one header or in one array, up to `least_bytes`."""
+    truth = read_truth(source)
+    files = sorted((source / "logs").iterdir()) * math.ceil(least_bytes / truth["raw_bytes"])
+    repeats = len(files) // len(set(files))
+    is_json = files[0].name.endswith(".json.gz")
+    (target / "logs").mkdir(parents=True)
+    with gzip.open(target / "logs" / ("all.json.gz" if is_json else "all.log.gz"), "wb", 3) as joined:
+        for number, file in enumerate(files):
+            data = gzip.decompress(file.read_bytes())
+            head, mark, rest = data.partition(b"[" if is_json else b"\n")
+            joined.write(head + mark if number == 0 else b"," * is_json)
+            joined.write(rest.removesuffix(b"]}"))
+        joined.write(b"]}" * is_json)
+        raw_bytes = joined.tell()
+    truth = {name: value * repeats if isinstance(value, int) else value for name, value in truth.items()}
+    (target / "truth.json").write_text(json.dumps(truth | {"raw_bytes": raw_bytes}))

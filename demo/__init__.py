@@ -1,0 +1,1 @@
+"""Sample logs of a small online shop, with one planted intrusion. Needs only the standard library."""

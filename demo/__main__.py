@@ -1,0 +1,45 @@
+"""Writes sample logs, ingests them into a fresh lake, and follows the intrusion through them."""
+
+import argparse
+import shlex
+import shutil
+import subprocess
+import textwrap
+from pathlib import Path
+
+from demo.logs import write_logs
+from demo.story import STORY
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="demo", description=__doc__)
+    parser.add_argument("--tarn", required=True, help="the program")
+    parser.add_argument("folder", type=Path, help="its subfolders logs and lake are replaced")
+    args = parser.parse_args()
+    logs, lake = args.folder / "logs", args.folder / "lake"
+    for folder in (logs, lake):
+        if folder.exists():
+            shutil.rmtree(folder)
+    tarn = [args.tarn, "--lake", str(lake)]
+
+    records = write_logs(logs)
+    print(
+        f"One day at a small online shop: {sum(records.values()):,} records from {len(records)} AWS services."
+    )
+    for source in records:
+        print(f"\n$ tarn ingest {source} {logs / source}", flush=True)
+        subprocess.run([*tarn, "ingest", source, logs / source], check=True)
+
+    for number, step in enumerate(STORY, 1):
+        print(f"\n{number}. {step.question}\n\n{textwrap.indent(step.sql, '   ')}\n", flush=True)
+        subprocess.run([*tarn, "sql", step.sql, "--format", "table"], check=True)
+
+    print("\nThe database was copied out. To explore further:\n")
+    print(f"  export TARN_LAKE={shlex.quote(str(lake))}")
+    print(f"  {args.tarn} sql 'SHOW TABLES'")
+    print(f"  {args.tarn} sql 'DESCRIBE aws_cloudtrail'")
+    print(f"  {args.tarn} sql    # a shell with history and completion")
+
+
+if __name__ == "__main__":
+    main()
