@@ -9,12 +9,12 @@ namespace tarn::catalog {
 /// Says that a table has taken every record in the first `length` bytes of some content.
 /// Lengths and hashes are of the bytes after decompression.
 struct LedgerMark {
-  std::string head;    ///< Hash of the content up to the end of its first record; finds the marks.
+  std::string head;  ///< Hash of the content up to the end of its first record; finds the marks.
   std::int64_t length = 0;
   std::string digest;  ///< Hash of all `length` bytes.
   /// The last record had no terminator and was stored, so what follows may be the rest of it.
   bool open_ended = false;
-  std::string file;    ///< The name that it had, for people.
+  std::string file;  ///< The name that it had, for people.
 };
 
 /// One input that a commit records.

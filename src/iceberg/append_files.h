@@ -21,6 +21,7 @@ class AppendFiles final : public TableUpdate {
   void Add(const DataFile& file);
   bool empty() const;
 
+  /// With no files, returns `base` itself.
   TableVersion Prepare(const TableVersion& base) override;
   void Settle(CommitOutcome outcome) noexcept override;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -12,12 +13,18 @@ namespace tarn::iceberg {
 __extension__ using Int128 = __int128;
 
 /// One value of a primitive type: int64 for int, long, date, time and timestamps; double for float and
-/// double; Int128 for a decimal's unscaled value; bytes for string, uuid, fixed and binary. Monostate is null.
+/// double; Int128 for a decimal's unscaled value; bytes for string, uuid, fixed and binary. Monostate is
+/// null.
 using Literal = std::variant<std::monostate, bool, std::int64_t, double, Int128, std::string>;
 
 /// The spec's single-value binary form, as bounds are stored.
 std::string SerializeLiteral(const Literal& value, const Type& type);
 /// Also reads a bound that was written before its column was widened.
 Literal DeserializeLiteral(std::string_view bytes, const Type& type);
+
+inline bool IsNull(const Literal& value) { return std::holds_alternative<std::monostate>(value); }
+bool IsNan(const Literal& value);
+/// Bytes compare unsigned. Null, NaN and values of different kinds are unordered.
+std::partial_ordering Compare(const Literal& a, const Literal& b);
 
 }  // namespace tarn::iceberg

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "iceberg/literal.h"
@@ -14,7 +15,12 @@ enum class TransformKind : std::uint8_t { kIdentity, kBucket, kTruncate, kYear, 
 struct Transform {
   TransformKind kind = TransformKind::kIdentity;
   int width = 0;  ///< Of bucket and truncate.
+  /// Set, with kVoid, for a transform that we do not know. It prunes nothing, and we cannot write under it.
+  std::string unknown_name;
 
+  static Transform Parse(std::string_view name);
+
+  bool Accepts(const Type& source) const;
   Literal Apply(const Literal& value, const Type& source) const;
   Type ResultType(const Type& source) const;
   /// As the spec spells it, such as "hour" or "bucket[16]".

@@ -12,8 +12,20 @@ namespace tarn::iceberg {
 /// is greater than every other number.
 struct Predicate {
   enum class Op : std::uint8_t {
-    kTrue, kFalse, kAnd, kOr, kIsNull, kNotNull, kEqual, kNotEqual, kLess, kLessEqual, kGreater, kGreaterEqual,
-    kIn, kStartsWith,
+    kTrue,
+    kFalse,
+    kAnd,
+    kOr,
+    kIsNull,
+    kNotNull,
+    kEqual,
+    kNotEqual,
+    kLess,
+    kLessEqual,
+    kGreater,
+    kGreaterEqual,
+    kIn,
+    kStartsWith,
   };
 
   Op op = Op::kTrue;

@@ -8,8 +8,23 @@
 namespace tarn::iceberg {
 
 enum class TypeId : std::uint8_t {
-  kBoolean, kInt, kLong, kFloat, kDouble, kDecimal, kDate, kTime, kTimestamp, kTimestampTz, kString, kUuid,
-  kFixed, kBinary, kStruct, kList, kMap,
+  kBoolean,
+  kInt,
+  kLong,
+  kFloat,
+  kDouble,
+  kDecimal,
+  kDate,
+  kTime,
+  kTimestamp,
+  kTimestampTz,
+  kString,
+  kUuid,
+  kFixed,
+  kBinary,
+  kStruct,
+  kList,
+  kMap,
 };
 
 struct Field;
@@ -41,6 +56,8 @@ struct Schema {
   const Field* FindById(int field_id) const;
   /// By dotted path, such as "src_endpoint.ip" or "resources.element.uid"; null if there is none.
   const Field* FindByPath(std::string_view path) const;
+  /// Like FindById(), but only a primitive outside every list and map: one with a single value in each row.
+  const Field* FindScalar(int field_id) const;
   int HighestFieldId() const;
   /// Numbers every field from 1, as Iceberg does for a new table.
   void AssignFreshIds();
@@ -48,5 +65,7 @@ struct Schema {
 
 /// The type as Iceberg spells it, such as "timestamptz" or "decimal(9, 2)".
 std::string TypeName(const Type& type);
+/// The reverse, for primitive types. Throws kUnsupported for any other name.
+Type ParsePrimitiveType(std::string_view name);
 
 }  // namespace tarn::iceberg

@@ -22,7 +22,28 @@ struct Snapshot {
   std::string manifest_list;
   Properties summary;
   std::optional<int> schema_id;
+  std::vector<std::string> v1_manifests;  ///< What the oldest tables have in place of a manifest list.
+  std::string other_json;                 ///< The keys that we do not interpret, as a JSON object.
 };
+
+/// A branch or a tag.
+struct SnapshotRef {
+  std::int64_t snapshot_id = 0;
+  std::string type = "branch";
+  std::string other_json;
+};
+
+struct SnapshotLogEntry {
+  std::int64_t timestamp_ms = 0;
+  std::int64_t snapshot_id = 0;
+};
+
+struct MetadataLogEntry {
+  std::int64_t timestamp_ms = 0;
+  std::string location;
+};
+
+inline constexpr int kFirstPartitionFieldId = 1000;
 
 /// One version of a table: the contents of one metadata file.
 struct TableMetadata {
@@ -37,15 +58,28 @@ struct TableMetadata {
   Properties properties;
   std::vector<Snapshot> snapshots;
   std::optional<std::int64_t> current_snapshot_id;
+  std::int64_t last_updated_ms = 0;
+  int last_column_id = 0;
+  int last_partition_id = kFirstPartitionFieldId - 1;
+  std::map<std::string, SnapshotRef> refs;
+  std::vector<SnapshotLogEntry> snapshot_log;
+  std::vector<MetadataLogEntry> metadata_log;
+  std::string other_json;  ///< Sort orders, statistics and whatever else we do not interpret.
 
   const Schema& schema() const;
   const PartitionSpec& spec() const;
   /// Null while the table is empty.
   const Snapshot* current_snapshot() const;
+  /// Throws kCorrupt if there is none.
+  const PartitionSpec& SpecById(int spec_id) const;
+  /// The type of each of the spec's partition values, also where the source column has been dropped.
+  std::vector<Type> PartitionTypes(const PartitionSpec& partition_spec) const;
 
   std::string Property(std::string_view key, std::string_view fallback) const;
   /// Throws kInvalidConfig if the property is set to something other than a whole number.
   std::int64_t NumberProperty(std::string_view key, std::int64_t fallback) const;
+  /// Throws kInvalidConfig if the property is set to something other than true or false.
+  bool BoolProperty(std::string_view key, bool fallback) const;
 };
 
 /// A table's metadata and the file that it came from.

@@ -52,10 +52,11 @@ class ObjectStore {
   /// A known `size` saves a request.
   virtual std::shared_ptr<arrow::io::RandomAccessFile> Open(const std::string& location,
                                                             std::optional<std::int64_t> size) = 0;
-  /// Creates any missing folders.
+  /// Commit() creates any missing folders, and replaces an existing object in one step.
   virtual std::unique_ptr<ObjectWriter> Create(const std::string& location) = 0;
   virtual std::optional<ObjectInfo> Stat(const std::string& location) = 0;
   /// Every object at any depth under a folder, sorted, spelled with `folder` as its prefix.
+  /// A missing folder is empty. Symbolic links are followed, and each folder is visited once.
   virtual std::vector<ObjectInfo> List(const std::string& folder) = 0;
   /// A missing object is no error.
   virtual void Remove(const std::string& location) = 0;
@@ -64,6 +65,10 @@ class ObjectStore {
   std::string Read(const std::string& location, std::optional<std::int64_t> size = std::nullopt);
   /// Durable on return.
   void Write(const std::string& location, std::string_view bytes);
+
+ protected:
+  /// What Read() does, for a store that has a cheaper way than Open().
+  virtual std::string ReadWhole(const std::string& location, std::optional<std::int64_t> size);
 };
 
 struct StoreOptions {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string_view>
-#include <atomic>
 
 namespace tarn::storage {
 

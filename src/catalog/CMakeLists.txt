@@ -1,0 +1,1 @@
+tarn_library(catalog PUBLIC tarn_iceberg PRIVATE dep::sqlite3)

@@ -1,0 +1,89 @@
+#include "catalog/sqlite_format.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace tarn::catalog {
+namespace {
+
+constexpr std::int64_t kApplicationId = 0x5461726e;  // "Tarn"
+
+// Only ever append: lakes in use have run the scripts that are here.
+constexpr auto kMigrations = std::to_array<std::string_view>({R"(
+  CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+
+  CREATE TABLE databases (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL COLLATE NOCASE UNIQUE) STRICT;
+
+  CREATE TABLE tables (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    database_id INTEGER NOT NULL REFERENCES databases,
+    name TEXT NOT NULL COLLATE NOCASE,
+    uuid TEXT NOT NULL UNIQUE,
+    metadata_location TEXT NOT NULL,
+    sequence_number INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (database_id, name)
+  ) STRICT;
+
+  -- In both ledger tables, sequence_number is the table's after the commit that wrote the row.
+  CREATE TABLE ledger_marks (
+    table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,
+    head BLOB NOT NULL,
+    length INTEGER NOT NULL,
+    digest BLOB NOT NULL,
+    open_ended INTEGER NOT NULL,
+    file TEXT NOT NULL,
+    sequence_number INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX ledger_marks_by_head ON ledger_marks (table_id, head);
+
+  CREATE TABLE ledger_objects (
+    table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,
+    location TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    modified INTEGER NOT NULL,
+    sequence_number INTEGER NOT NULL,
+    PRIMARY KEY (table_id, location)
+  ) STRICT, WITHOUT ROWID;
+)"});
+
+}  // namespace
+
+std::int64_t CheckFormat(sqlite::Connection& connection, std::int64_t newest, const std::string& name) {
+  // One statement, so that all three are from the same moment.
+  sqlite::Rows row = connection.Query(
+      "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) "
+      "FROM pragma_user_version, pragma_application_id");
+  row.Next();
+  const std::int64_t format = row.Number(0);
+  const bool empty = format == 0 && row.Number(2) == 0;
+  if (!empty && (row.Number(1) != kApplicationId || format < 0)) {
+    throw Error(ErrorCode::kCatalog, fmt::format("'{}' is not a Tarn catalog", name));
+  }
+  if (format > newest) {
+    throw Error(ErrorCode::kUnsupported,
+                fmt::format("the catalog '{}' has format {}, and this Tarn reads up to format {}", name,
+                            format, newest),
+                Hint{"use a newer release of Tarn"});
+  }
+  return format;
+}
+
+std::span<const std::string_view> CatalogMigrations() { return kMigrations; }
+
+void Migrate(sqlite::Connection& connection, std::span<const std::string_view> migrations,
+             const std::string& name) {
+  const std::int64_t newest = std::ssize(migrations);
+  if (CheckFormat(connection, newest, name) == newest) return;
+  connection.Transact([&] {
+    // Another process may have migrated while we waited for the lock.
+    const auto format = static_cast<std::size_t>(CheckFormat(connection, newest, name));
+    for (const std::string_view script : migrations.subspan(format))
+      connection.RunScript(std::string(script));
+    connection.RunScript(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, newest));
+    return true;
+  });
+}
+
+}  // namespace tarn::catalog

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "catalog/sqlite.h"
+
+namespace tarn::catalog {
+
+/// Script N takes a catalog from format N to format N + 1; an empty file has format 0.
+std::span<const std::string_view> CatalogMigrations();
+
+/// Returns the file's format. Throws kUnsupported for one after `newest`, and kCatalog for another program's
+/// database. `name` is for errors.
+std::int64_t CheckFormat(sqlite::Connection& connection, std::int64_t newest, const std::string& name);
+
+/// Checks the format, and runs the scripts that the file lacks in one transaction.
+void Migrate(sqlite::Connection& connection, std::span<const std::string_view> migrations,
+             const std::string& name);
+
+}  // namespace tarn::catalog

@@ -1,0 +1,192 @@
+#include "catalog/warehouse.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <set>
+#include <thread>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/uuid.h"
+#include "iceberg/metadata_file.h"
+#include "iceberg/stored_file.h"
+
+namespace tarn::catalog {
+namespace {
+
+using iceberg::CommitOutcome;
+using iceberg::TableVersion;
+
+constexpr std::size_t kMaxNameSize = 255;
+
+/// A name becomes a folder, and must not lead out of the warehouse or mean something in a URI.
+std::string FolderName(const std::string& name) {
+  const bool has_control = std::ranges::any_of(name, [](unsigned char c) { return c < ' '; });
+  if (name.empty() || name.size() > kMaxNameSize || name.starts_with('.') || has_control ||
+      name.find_first_of("/\\?#%") != std::string::npos) {
+    throw Error(ErrorCode::kUsage, fmt::format("{:?} cannot name a database or a table", name),
+                Hint{R"(use 1 to 255 bytes, with no dot first and none of / \ ? # %)"});
+  }
+  return ToLower(name);
+}
+
+/// Exponential back-off with full jitter, which spreads out writers that have just collided.
+struct RetryPolicy {
+  RetryPolicy() = default;
+  explicit RetryPolicy(const iceberg::TableMetadata& table) {
+    retries = table.NumberProperty("commit.retry.num-retries", retries);
+    min_wait_ms = table.NumberProperty("commit.retry.min-wait-ms", min_wait_ms);
+    max_wait_ms = table.NumberProperty("commit.retry.max-wait-ms", max_wait_ms);
+  }
+
+  void Wait(std::int64_t losses) const {
+    constexpr std::int64_t kHourMs = 3'600'000;
+    const std::int64_t least = std::clamp<std::int64_t>(min_wait_ms, 0, kHourMs);
+    const std::int64_t most =
+        std::clamp(least << std::min<std::int64_t>(losses, 20), least, std::max(least, max_wait_ms));
+    std::this_thread::sleep_for(std::chrono::milliseconds(least + (NewRandomId() % (most - least + 1))));
+  }
+
+  std::int64_t retries = 100;
+  std::int64_t min_wait_ms = 10;
+  std::int64_t max_wait_ms = 2000;
+};
+
+/// The attempts to publish one set of changes.
+class Committer {
+ public:
+  Committer(const Warehouse& warehouse, const std::vector<TableChange>& changes)
+      : warehouse_(warehouse), changes_(changes), uuids_(changes.size()) {}
+
+  const RetryPolicy& policy() const { return policy_; }
+
+  SwapResult Attempt(const LedgerUpdate& ledger) {
+    prepared_ = 0;
+    std::vector<PointerSwap> swaps;
+    try {
+      swaps = Prepare();
+    } catch (...) {
+      Settle(CommitOutcome::kLost);
+      throw;
+    }
+    try {
+      const SwapResult result = warehouse_.catalog().Swap(swaps, ledger);
+      Settle(result == SwapResult::kDone ? CommitOutcome::kCommitted : CommitOutcome::kLost);
+      return result;
+    } catch (const Error& error) {
+      // Only these promise that nothing was done. After anything else, every file must stay.
+      if (error.code() == ErrorCode::kCatalog || error.code() == ErrorCode::kUnsupported)
+        Settle(CommitOutcome::kLost);
+      throw;
+    }
+  }
+
+ private:
+  std::vector<PointerSwap> Prepare() {
+    std::vector<PointerSwap> swaps;
+    for (std::size_t i = 0; i < changes_.size(); ++i) {
+      const TableVersion base = LoadSameTable(i);
+      if (i == 0) policy_ = RetryPolicy(base.metadata);
+      const TableVersion next = changes_[i].update->Prepare(base);
+      ++prepared_;
+      if (next.metadata_location == base.metadata_location) continue;
+      swaps.push_back(
+          {uuids_[i], base.metadata_location, next.metadata_location, next.metadata.last_sequence_number});
+    }
+    return swaps;
+  }
+
+  TableVersion LoadSameTable(std::size_t i) {
+    const std::string name = changes_[i].table.ToString();
+    std::optional<TableVersion> base = warehouse_.Load(changes_[i].table);
+    if (!base) throw Error(ErrorCode::kNotFound, fmt::format("there is no table '{}'", name));
+    if (uuids_[i].empty()) uuids_[i] = base->metadata.uuid;
+    if (uuids_[i] != base->metadata.uuid) {
+      throw Error(ErrorCode::kCommitConflict, fmt::format("table '{}' was replaced during the commit", name));
+    }
+    return std::move(*base);
+  }
+
+  void Settle(CommitOutcome outcome) const {
+    for (std::size_t i = 0; i < prepared_; ++i) changes_[i].update->Settle(outcome);
+  }
+
+  const Warehouse& warehouse_;
+  const std::vector<TableChange>& changes_;
+  std::vector<std::string> uuids_;
+  std::size_t prepared_ = 0;
+  RetryPolicy policy_;
+};
+
+}  // namespace
+
+Warehouse::Warehouse(std::shared_ptr<Catalog> catalog, std::shared_ptr<storage::ObjectStore> store,
+                     std::string root)
+    : catalog_(std::move(catalog)), store_(std::move(store)), root_(std::move(root)) {
+  while (root_.ends_with('/')) root_.pop_back();
+}
+
+std::optional<TableVersion> Warehouse::Load(const TableName& name) const {
+  std::optional<TableRecord> record = catalog_->FindTable(name);
+  while (record) {
+    try {
+      TableVersion version = iceberg::ReadTableVersion(*store_, record->metadata_location);
+      if (version.metadata.uuid.empty())
+        version.metadata.uuid = record->uuid;  // Optional in format version 1.
+      if (version.metadata.uuid != record->uuid) {
+        throw Error(ErrorCode::kCorrupt, fmt::format("'{}' describes another table than '{}'",
+                                                     record->metadata_location, name.ToString()));
+      }
+      return version;
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kNotFound) throw;
+      // Later commits may have removed the file since we read the pointer.
+      const std::string missing = record->metadata_location;
+      record = catalog_->FindTable(name);
+      if (record && record->metadata_location == missing) throw;
+    }
+  }
+  return std::nullopt;
+}
+
+TableVersion Warehouse::LoadOrCreate(const TableName& name, const TableDefinition& definition) const {
+  while (true) {
+    if (auto existing = Load(name)) return std::move(*existing);
+    std::string location = fmt::format("{}/{}/{}", root_, FolderName(name.database), FolderName(name.table));
+    TableVersion first =
+        iceberg::WriteTableVersion(*store_,
+                                   iceberg::NewTableMetadata(std::move(location), definition.schema,
+                                                             definition.spec, definition.properties),
+                                   nullptr);
+    catalog_->CreateDatabase(name.database);
+    if (catalog_->CreateTable({name, first.metadata.uuid, first.metadata_location})) return first;
+    iceberg::RemoveUnused(*store_, {first.metadata_location});
+  }
+}
+
+bool Warehouse::Commit(const std::vector<TableChange>& changes, const LedgerUpdate& ledger) const {
+  std::set<std::string> names;
+  for (const TableChange& change : changes) {
+    if (!names.insert(ToLower(change.table.database + "/" + change.table.table)).second) {
+      throw Error(ErrorCode::kUsage,
+                  fmt::format("one commit cannot change '{}' twice", change.table.ToString()));
+    }
+  }
+  Committer committer(*this, changes);
+  for (std::int64_t attempts = 1;; ++attempts) {
+    const SwapResult result = committer.Attempt(ledger);
+    if (result != SwapResult::kTableChanged) return result == SwapResult::kDone;
+    if (attempts > committer.policy().retries) {
+      throw Error(ErrorCode::kCommitConflict,
+                  fmt::format("other writers changed '{}' before each of {} attempts to commit",
+                              changes.at(0).table.ToString(), attempts),
+                  Hint{"try again, or raise the table property commit.retry.num-retries"});
+    }
+    committer.policy().Wait(attempts);
+  }
+}
+
+}  // namespace tarn::catalog
