@@ -73,11 +73,12 @@ clean:
 	rm -rf $(BUILD)
 
 # An environment's stamp is a copy of the file it was made from, so a checkout that only touches that file
-# installs nothing.
+# installs nothing. Packages are passed by name because the three installers disagree on `env create`.
 define conda_environment
 @test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda, then run make again." >&2; exit 1; }
 @cmp -s $< $@ || { echo "Installing $< into $(@D)" && rm -rf $(@D) && \
-  $(CONDA) env create --quiet --yes --prefix $(@D) --file $<; }
+  $(CONDA) create --quiet --yes --prefix $(@D) --override-channels --channel conda-forge \
+    $$(sed -n '/^dependencies:/,$$ s/^ *- *\([^ ]*\).*/\1/p' $<); }
 @cp $< $@
 endef
 
