@@ -1,0 +1,9 @@
+if(NOT TARGET tarn_ingest)
+  return()
+endif()
+
+tarn_library(cli PUBLIC tarn_lake PRIVATE dep::edit indicators::indicators nlohmann_json::nlohmann_json)
+
+add_executable(tarn main.cpp)
+target_link_libraries(tarn PRIVATE tarn_cli CLI11::CLI11)
+target_compile_definitions(tarn PRIVATE TARN_VERSION="${PROJECT_VERSION}")

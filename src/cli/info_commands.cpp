@@ -1,0 +1,28 @@
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "lake/lake.h"
+
+namespace tarn::cli {
+
+void RunSources(const CommonArguments& common, Output& out) {
+  std::vector<std::vector<std::string>> rows;
+  for (const ingest::SourceInfo& source : Lake::Sources()) rows.push_back({source.name, source.description});
+  PrintRows(common.format.value_or(Format::kTable), out, {{.name = "name"}, {.name = "description"}}, rows);
+}
+
+void RunMetadataLocation(const CommonArguments& common, const std::string& table, Output& out) {
+  const MetadataLocation metadata = Lake(common.lake).FindMetadata(table);
+  if (!metadata.moved_from.empty()) {
+    PrintMessage("warning", "this lake was moved or copied. Its metadata still names files under " +
+                                Printable(metadata.moved_from) +
+                                ", which is where other Iceberg readers will look");
+  }
+  if (common.format.value_or(Format::kTable) != Format::kTable) {
+    PrintRows(*common.format, out, {{.name = "metadata_location"}}, {{metadata.location}});
+    return;
+  }
+  out.Write(TerminalWidth(out.descriptor()) ? Printable(metadata.location) : metadata.location);
+  out.Write("\n");
+}
+
+}  // namespace tarn::cli

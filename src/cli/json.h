@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "query/result.h"
+
+namespace tarn::cli {
+
+/// Valid JSON on one line, with no character that a terminal would act on. NaN and the infinities are
+/// strings.
+std::string ToJson(const query::Value& value);
+
+/// The same without the NULL fields of structs, for people.
+std::string ToBriefJson(const query::Value& value);
+
+}  // namespace tarn::cli

@@ -1,0 +1,112 @@
+#include "engine/database.h"
+
+#include <algorithm>
+#include <array>
+#include <duckdb/catalog/catalog.hpp>
+#include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
+#include <duckdb/catalog/catalog_entry/table_function_catalog_entry.hpp>
+#include <duckdb/main/client_context.hpp>
+#include <duckdb/main/config.hpp>
+#include <string_view>
+
+#include "base/uuid.h"
+#include "engine/errors.h"
+#include "engine/file_system.h"
+#include "engine/statement_io.h"
+
+namespace tarn::engine {
+namespace {
+
+// The duckdb_* functions are what information_schema is made of.
+constexpr auto kAllowedTableFunctions = std::to_array<std::string_view>({
+    "duckdb_columns",
+    "duckdb_constraints",
+    "duckdb_functions",
+    "duckdb_keywords",
+    "duckdb_schemas",
+    "duckdb_tables",
+    "duckdb_types",
+    "duckdb_views",
+    "generate_series",
+    "json_each",
+    "json_tree",
+    "pg_timezone_names",
+    "range",
+    "repeat",
+    "unnest",
+});
+
+duckdb::unique_ptr<duckdb::FunctionData> RefuseTableFunction(duckdb::ClientContext& /*context*/,
+                                                             duckdb::TableFunctionBindInput& input,
+                                                             duckdb::vector<duckdb::LogicalType>& /*types*/,
+                                                             duckdb::vector<std::string>& /*names*/) {
+  ThrowThroughDuckDb(Error(ErrorCode::kPermissionDenied,
+                           "the table function " + input.table_function.name + "() is not allowed",
+                           Hint{"SQL reads only the lake's tables; load files with `tarn ingest`"}));
+}
+
+/// Disarms the functions themselves, so that no syntax, macro or view is a way around the list.
+void DisarmTableFunctions(duckdb::ClientContext& context, duckdb::SchemaCatalogEntry& schema) {
+  const auto disarm = [](duckdb::CatalogEntry& entry) {
+    if (entry.type != duckdb::CatalogType::TABLE_FUNCTION_ENTRY) return;
+    if (std::ranges::find(kAllowedTableFunctions, entry.name) != kAllowedTableFunctions.end()) return;
+    for (auto& function : entry.Cast<duckdb::TableFunctionCatalogEntry>().functions.functions) {
+      function.bind = RefuseTableFunction;
+      function.bind_replace = nullptr;
+      function.bind_operator = nullptr;
+    }
+  };
+  schema.Scan(context, duckdb::CatalogType::TABLE_FUNCTION_ENTRY, disarm);
+}
+
+std::unique_ptr<duckdb::DuckDB> Start(const DatabaseOptions& options) {
+  duckdb::DBConfig config;
+  if (options.memory != 0) config.options.maximum_memory = options.memory;
+  if (options.threads != 0) config.options.maximum_threads = options.threads;
+  // DuckDB gives its spill files the same names in every process.
+  config.options.temporary_directory = options.scratch_folder / ("sql-" + NewUuid());
+  for (const char* setting : {"autoinstall_known_extensions", "autoload_known_extensions",
+                              "allow_community_extensions", "allow_persistent_secrets"}) {
+    config.SetOptionByName(setting, duckdb::Value::BOOLEAN(false));
+  }
+  return std::make_unique<duckdb::DuckDB>(nullptr, &config);
+}
+
+}  // namespace
+
+Database::Database(const DatabaseOptions& options) {
+  CallDuckDb([&] {
+    duckdb_ = Start(options);
+    instance().GetFileSystem().RegisterSubSystem(MakeFileSystem());
+    // These would turn FROM 'file.csv' into a scan of that file.
+    instance().config.replacement_scans.clear();
+
+    duckdb::Connection setup(*duckdb_);
+    duckdb::ClientContext& context = *setup.context;
+    context.RunFunctionInTransaction([&] {
+      auto& system = duckdb::Catalog::GetSystemCatalog(context);
+      parquet_scan_ =
+          system.GetEntry<duckdb::TableFunctionCatalogEntry>(context, DEFAULT_SCHEMA, "parquet_scan")
+              .functions.GetFunctionByArguments(context, {duckdb::LogicalType::VARCHAR});
+      DisarmTableFunctions(context, system.GetSchema(context, DEFAULT_SCHEMA));
+    });
+    // Without the file cache, a statement's count of bytes does not depend on those before it.
+    Execute(setup, std::string("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian';"
+                               "SET enable_external_file_cache = false; SET allowed_directories = ['") +
+                       kScheme + "']; SET enable_external_access = false; SET lock_configuration = true");
+  });
+}
+
+std::unique_ptr<duckdb::Connection> Database::Connect() const {
+  auto connection = std::make_unique<duckdb::Connection>(*duckdb_);
+  connection->context->registered_state->Insert(StatementIo::kKey,
+                                                duckdb::make_shared_ptr<StatementIo>(parquet_scan_));
+  return connection;
+}
+
+void Execute(duckdb::Connection& connection, const std::string& sql) {
+  const auto result = connection.Query(sql);
+  if (result->HasError()) throw FromDuckDb(result->GetErrorObject());
+}
+
+}  // namespace tarn::engine

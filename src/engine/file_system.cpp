@@ -1,0 +1,115 @@
+#include "engine/file_system.h"
+
+#include <arrow/io/interfaces.h>
+
+#include <duckdb/common/file_opener.hpp>
+#include <string_view>
+
+#include "engine/errors.h"
+#include "engine/statement_io.h"
+#include "storage/arrow_status.h"
+
+namespace tarn::engine {
+namespace {
+
+using duckdb::FileHandle;
+using duckdb::idx_t;
+using Opener = duckdb::optional_ptr<duckdb::FileOpener>;
+
+constexpr const char* kSizeKey = "file_size";
+constexpr const char* kNumberKey = "tarn_file_number";
+
+/// A data file to read, or the export, which has no `file`.
+struct Handle final : FileHandle {
+  Handle(duckdb::FileSystem& system, const std::string& name, duckdb::FileOpenFlags open_flags,
+         StatementIo& statement)
+      : FileHandle(system, name, open_flags), io(statement) {}
+  void Close() override {}
+
+  StatementIo& io;
+  std::string location;
+  std::shared_ptr<arrow::io::RandomAccessFile> file;
+  std::int64_t size = 0;
+};
+
+class StoreFileSystem final : public duckdb::FileSystem {
+ public:
+  std::string GetName() const override { return "tarn"; }
+  bool CanHandleFile(const std::string& path) override { return path.starts_with(kScheme); }
+  std::string CanonicalizePath(const std::string& path, Opener /*opener*/) override { return path; }
+  bool CanSeek() override { return true; }
+  /// DuckDB merges and prefetches the reads of files that are not on disk.
+  bool OnDiskFile(FileHandle& handle) override { return !storage::IsRemote(handle.Cast<Handle>().location); }
+  std::int64_t GetFileSize(FileHandle& handle) override { return handle.Cast<Handle>().size; }
+  /// Data files never change, and asking would cost a request.
+  duckdb::timestamp_t GetLastModifiedTime(FileHandle& /*handle*/) override { return duckdb::timestamp_t(0); }
+
+  void Read(FileHandle& file, void* buffer, std::int64_t length, idx_t offset) override {
+    const auto& handle = file.Cast<Handle>();
+    InsideDuckDb([&] {
+      const auto read = handle.file->ReadAt(static_cast<std::int64_t>(offset), length, buffer);
+      if (!read.ok()) storage::Check(read.status(), "cannot read " + handle.location);
+      if (*read != length) {
+        throw Error(ErrorCode::kCorrupt,
+                    "the data file " + handle.location + " is shorter than its table says");
+      }
+    });
+    handle.io.CountBytes(length);
+  }
+
+  std::int64_t Write(FileHandle& file, void* buffer, std::int64_t length) override {
+    auto& handle = file.Cast<Handle>();
+    InsideDuckDb(
+        [&] { handle.io.writer()({static_cast<const char*>(buffer), static_cast<std::size_t>(length)}); });
+    handle.size += length;
+    return length;
+  }
+
+  // What COPY asks about its target, which belongs to whoever gave the writer.
+  void FileSync(FileHandle& /*handle*/) override {}
+  bool FileExists(const std::string& /*path*/, Opener /*opener*/) override { return false; }
+  bool TryRemoveFile(const std::string& /*path*/, Opener /*opener*/) override { return false; }
+
+ protected:
+  bool SupportsOpenFileExtended() const override { return true; }
+
+  duckdb::unique_ptr<FileHandle> OpenFileExtended(const duckdb::OpenFileInfo& info,
+                                                  duckdb::FileOpenFlags flags, Opener opener) override {
+    StatementIo& io = StatementIo::Of(*duckdb::FileOpener::TryGetClientContext(opener));
+    const bool granted = flags.OpenForWriting()
+                             ? info.path == kExportPath && io.writer()
+                             : info.extended_info && info.extended_info->options.contains(kNumberKey);
+    if (!granted) throw duckdb::PermissionException("SQL cannot open files");
+
+    auto handle = duckdb::make_uniq<Handle>(*this, info.path, flags, io);
+    if (!flags.OpenForWriting()) {
+      handle->location = LocationOf(info);
+      handle->size = info.extended_info->options.at(kSizeKey).GetValue<std::int64_t>();
+      handle->file = InsideDuckDb([&] { return io.store().Open(handle->location, handle->size); });
+      io.CountOpen(FileNumberOf(info));
+    }
+    return handle;
+  }
+};
+
+}  // namespace
+
+duckdb::OpenFileInfo GrantFile(const std::string& location, std::int64_t size, std::uint64_t file_number) {
+  duckdb::OpenFileInfo info(kScheme + location);
+  info.extended_info = duckdb::make_shared_ptr<duckdb::ExtendedOpenFileInfo>();
+  info.extended_info->options = {{kSizeKey, duckdb::Value::BIGINT(size)},
+                                 {kNumberKey, duckdb::Value::UBIGINT(file_number)}};
+  return info;
+}
+
+std::uint64_t FileNumberOf(const duckdb::OpenFileInfo& granted) {
+  return granted.extended_info->options.at(kNumberKey).GetValue<std::uint64_t>();
+}
+
+std::string LocationOf(const duckdb::OpenFileInfo& granted) {
+  return granted.path.substr(std::string_view(kScheme).size());
+}
+
+duckdb::unique_ptr<duckdb::FileSystem> MakeFileSystem() { return duckdb::make_uniq<StoreFileSystem>(); }
+
+}  // namespace tarn::engine

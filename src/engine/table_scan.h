@@ -1,0 +1,16 @@
+#pragma once
+
+#include <duckdb/catalog/catalog_entry/table_catalog_entry.hpp>
+#include <duckdb/function/table_function.hpp>
+
+#include "iceberg/table_metadata.h"
+
+namespace tarn::engine {
+
+/// Binds a scan of the current snapshot of `table`, for TableCatalogEntry::GetScanFunction(). Columns are
+/// matched by field id, and those that a file lacks are NULL. `entry` and `table` must outlive the statement.
+duckdb::TableFunction BindTableScan(duckdb::ClientContext& context, duckdb::TableCatalogEntry& entry,
+                                    const iceberg::TableMetadata& table,
+                                    duckdb::unique_ptr<duckdb::FunctionData>& bind_data);
+
+}  // namespace tarn::engine

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "ingest/options.h"
+#include "query/service.h"
+#include "storage/s3_options.h"
+
+namespace tarn::lake {
+
+/// What tarn.yml says, with defaults for what it does not.
+struct Config {
+  std::string location;  ///< An s3:// prefix, or empty for the lake's own folder.
+  storage::S3Options s3;
+  ingest::Options ingest;
+  query::Options query;
+};
+
+/// Reads `folder`/tarn.yml, which need not exist. Throws kInvalidConfig, naming the file and the line.
+Config LoadConfig(const std::filesystem::path& folder);
+
+/// The tarn.yml of a new lake: every key, commented out.
+std::string ConfigTemplate();
+
+}  // namespace tarn::lake

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "ingest/options.h"
+#include "query/session.h"
+
+namespace tarn {
+
+/// Settings that win over tarn.yml.
+struct LakeOverrides {
+  std::optional<std::size_t> ingest_threads;
+};
+
+struct MetadataLocation {
+  /// An absolute path, or an s3:// location.
+  std::string location;
+  /// Set if the lake was moved or copied: the folder that the paths inside the metadata still name.
+  std::string moved_from;
+};
+
+/// A security data lake in one folder. Thread-safe, and several processes may use one folder at once.
+/// Every failure throws Error.
+class Lake {
+ public:
+  /// Reads tarn.yml, if there is one. The folder is created by the first write, not here.
+  explicit Lake(const std::filesystem::path& folder, const LakeOverrides& overrides = {});
+  ~Lake();
+  Lake(const Lake&) = delete;
+  Lake& operator=(const Lake&) = delete;
+
+  static std::vector<ingest::SourceInfo> Sources();
+
+  const Limits& limits() const;
+
+  /// Stores every record of the inputs exactly once, in logs.SOURCE or in system.quarantine. An unreadable
+  /// file is reported in the summary. After a failure or a kill, the same request takes what is missing.
+  ingest::Summary Ingest(const ingest::Request& request);
+
+  /// The first call starts the SQL engine. The session must not outlive the lake.
+  query::Session NewSession();
+
+  /// The current metadata file of "DATABASE.TABLE", or of "TABLE" in `logs`, for other Iceberg readers.
+  MetadataLocation FindMetadata(std::string_view table);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace tarn

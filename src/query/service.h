@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "base/error.h"
+#include "base/limits.h"
+
+namespace tarn::catalog {
+class Warehouse;
+}
+namespace tarn::engine {
+class Database;
+}
+
+namespace tarn::query {
+
+/// The `query` section of tarn.yml, and what queries need of the others.
+struct Options {
+  std::size_t memory = 0;   ///< 0 is 80% of the machine's.
+  std::size_t threads = 0;  ///< 0 is one a core.
+  std::filesystem::path scratch_folder = std::filesystem::temp_directory_path();
+  Limits limits;
+};
+
+struct LakeAccess {
+  std::string folder;  ///< For messages.
+  /// Called before each statement. Null while there is no lake.
+  std::function<const catalog::Warehouse*()> find_warehouse;
+};
+
+/// The running SQL engine that a lake's sessions share, with its memory and threads. Thread-safe.
+class Service {
+ public:
+  Service(Options options, LakeAccess lake);
+  ~Service();
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+
+  const Options& options() const { return options_; }
+  const LakeAccess& lake() const { return lake_; }
+  engine::Database& database() const { return *database_; }
+
+ private:
+  Options options_;
+  LakeAccess lake_;
+  std::unique_ptr<engine::Database> database_;
+};
+
+inline Error NoLake(const std::string& folder) {
+  return {ErrorCode::kNotFound, "there is no lake at " + folder,
+          Hint{"name the lake's folder with --lake or TARN_LAKE, or create it with `tarn ingest`"}};
+}
+
+}  // namespace tarn::query

@@ -1,0 +1,225 @@
+#include "query/statement.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <duckdb/catalog/catalog_search_path.hpp>
+#include <duckdb/main/client_data.hpp>
+#include <duckdb/parser/expression/constant_expression.hpp>
+#include <duckdb/parser/keyword_helper.hpp>
+#include <duckdb/parser/parser.hpp>
+#include <duckdb/parser/qualified_name.hpp>
+#include <duckdb/parser/query_node/select_node.hpp>
+#include <duckdb/parser/statement/copy_statement.hpp>
+#include <duckdb/parser/statement/create_statement.hpp>
+#include <duckdb/parser/statement/explain_statement.hpp>
+#include <duckdb/parser/statement/multi_statement.hpp>
+#include <duckdb/parser/statement/select_statement.hpp>
+#include <duckdb/parser/statement/set_statement.hpp>
+#include <duckdb/parser/tableref/showref.hpp>
+#include <duckdb/planner/binder.hpp>
+
+#include "base/text.h"
+#include "engine/errors.h"
+#include "engine/file_system.h"
+#include "query/lake_catalog.h"
+
+namespace tarn::query {
+namespace {
+
+using duckdb::ClientContext;
+using duckdb::KeywordHelper;
+using duckdb::LogicalType;
+using duckdb::LogicalTypeId;
+using duckdb::SQLStatement;
+using duckdb::StatementType;
+using StatementPtr = duckdb::unique_ptr<SQLStatement>;
+
+constexpr const char* kWhatRuns = "Tarn runs SELECT, SHOW, DESCRIBE, SUMMARIZE, EXPLAIN and USE";
+
+StatementPtr Parse(const std::string& sql) {
+  duckdb::Parser parser;
+  try {
+    parser.ParseQuery(sql);
+  } catch (const duckdb::Exception& exception) {
+    duckdb::ErrorData error(exception);
+    error.AddErrorLocation(sql);
+    throw engine::FromDuckDb(error);
+  }
+  if (parser.statements.size() != 1) throw Error(ErrorCode::kInvalidSql, "expected one statement");
+  return std::move(parser.statements[0]);
+}
+
+Error Refusal(const SQLStatement& statement) {
+  using enum StatementType;
+  switch (statement.type) {
+    case COPY_STATEMENT:
+      return {ErrorCode::kUnsupported, "COPY is not supported",
+              Hint{statement.Cast<duckdb::CopyStatement>().info->is_from
+                       ? "load logs with `tarn ingest SOURCE PATH`"
+                       : "export a query with `tarn sql --output FILE.parquet \"SELECT ...\"`, or .csv, "
+                         ".json, .jsonl"}};
+    case SET_STATEMENT:
+      return {ErrorCode::kUnsupported, "SET and RESET are not supported",
+              Hint{"memory and threads are set in the `query` section of tarn.yml; SQL always runs in UTC"}};
+    case INSERT_STATEMENT:
+    case UPDATE_STATEMENT:
+    case DELETE_STATEMENT:
+    case MERGE_INTO_STATEMENT:
+    case CREATE_STATEMENT:
+    case ALTER_STATEMENT:
+    case DROP_STATEMENT:
+      return {ErrorCode::kUnsupported,
+              duckdb::StatementTypeToString(statement.type) + " is not supported: SQL cannot change the lake",
+              Hint{"load logs with `tarn ingest SOURCE PATH`"}};
+    default:
+      return {ErrorCode::kUnsupported,
+              duckdb::StatementTypeToString(statement.type) + " statements are not supported",
+              Hint{kWhatRuns}};
+  }
+}
+
+std::string TextList(const std::vector<std::string>& texts) {
+  std::vector<std::string> literals;
+  literals.reserve(texts.size());
+  for (const std::string& text : texts) literals.push_back(KeywordHelper::WriteQuoted(text, '\''));
+  return fmt::format("unnest([{}]::VARCHAR[])", fmt::join(literals, ", "));
+}
+
+struct Description {
+  std::vector<std::string> names;
+  std::vector<std::string> types;
+
+  /// One line for each struct and each of its fields, where DuckDB would give one line for them all.
+  void Add(const std::string& name, const LogicalType& type) {
+    const LogicalType* element = &type;
+    std::string brackets;
+    for (; element->id() == LogicalTypeId::LIST; brackets += "[]")
+      element = &duckdb::ListType::GetChildType(*element);
+    const bool has_fields =
+        element->id() == LogicalTypeId::STRUCT && !duckdb::StructType::IsUnnamed(*element);
+    names.push_back(name);
+    types.push_back(has_fields ? "STRUCT" + brackets : type.ToString());
+    if (!has_fields) return;
+    for (const auto& [field, field_type] : duckdb::StructType::GetChildTypes(*element)) {
+      Add(fmt::format("{}{}.{}", name, brackets, field), field_type);
+    }
+  }
+};
+
+StatementPtr Describe(ClientContext& context, duckdb::QueryNode& query) {
+  Description description;
+  context.RunFunctionInTransaction([&] {
+    duckdb::SelectStatement select;
+    select.node = query.Copy();
+    const duckdb::BoundStatement bound =
+        duckdb::Binder::CreateBinder(context)->Bind(static_cast<SQLStatement&>(select));
+    for (std::size_t i = 0; i < bound.names.size(); ++i) description.Add(bound.names[i], bound.types[i]);
+  });
+  return Parse(fmt::format("SELECT {} AS column_name, {} AS column_type", TextList(description.names),
+                           TextList(description.types)));
+}
+
+/// The database that `catalog`.`database` names, where the catalog may be left out.
+std::string RequireDatabase(ClientContext& context, const std::string& catalog, const std::string& database) {
+  const bool ours = catalog.empty() || EqualsIgnoreCase(catalog, kCatalogName);
+  return LakeView::Of(context).RequireDatabase(ours ? database : catalog + "." + database);
+}
+
+/// Null for what DuckDB answers well by itself.
+StatementPtr AnswerShow(ClientContext& context, duckdb::ShowRef& show) {
+  if (show.show_type == duckdb::ShowType::SUMMARY) return nullptr;
+  if (show.query) return Describe(context, *show.query);
+  LakeView& lake = LakeView::Of(context);
+  const auto list_tables = [&](const std::string& database) {
+    return Parse("SELECT " + TextList(lake.Tables(database)) + " AS table_name");
+  };
+  if (show.show_type == duckdb::ShowType::SHOW_FROM) {
+    return list_tables(RequireDatabase(context, show.catalog_name, show.schema_name));
+  }
+  const std::string what = ToLower(show.table_name);
+  if (what == R"("tables")")
+    return list_tables(duckdb::ClientData::Get(context).catalog_search_path->GetDefault().schema);
+  if (what == R"("databases")" || what == R"("schemas")") {
+    return Parse("SELECT " + TextList(lake.Databases()) + " AS database_name");
+  }
+  if (what == "__show_tables_expanded") {
+    return Parse(
+        "SELECT table_schema AS database_name, table_name FROM information_schema.tables ORDER BY ALL");
+  }
+  throw Error(ErrorCode::kUnsupported, "this SHOW is not supported",
+              Hint{"try SHOW DATABASES, SHOW TABLES or SHOW COLUMNS FROM a table"});
+}
+
+StatementPtr AdmitSelect(ClientContext& context, StatementPtr statement) {
+  duckdb::QueryNode& node = *statement->Cast<duckdb::SelectStatement>().node;
+  if (node.type != duckdb::QueryNodeType::SELECT_NODE) return statement;
+  // Only a bare SHOW has this shape: inside a query it is wrapped in a subquery.
+  duckdb::TableRef& from = *node.Cast<duckdb::SelectNode>().from_table;
+  if (from.type != duckdb::TableReferenceType::SHOW_REF) return statement;
+  StatementPtr answer = AnswerShow(context, from.Cast<duckdb::ShowRef>());
+  return answer ? std::move(answer) : std::move(statement);
+}
+
+/// DuckDB parses USE as a SET of `schema`.
+StatementPtr AdmitUse(ClientContext& context, const duckdb::SetStatement& set) {
+  if (set.set_type != duckdb::SetType::SET || set.name != "schema") throw Refusal(set);
+  const duckdb::ParsedExpression& value = *set.Cast<duckdb::SetVariableStatement>().value;
+  if (value.GetExpressionClass() != duckdb::ExpressionClass::CONSTANT) throw Refusal(set);
+  const auto name = duckdb::QualifiedName::Parse(value.Cast<duckdb::ConstantExpression>().value.ToString());
+  const std::string database = RequireDatabase(context, name.schema, name.name);
+  return Parse(fmt::format("USE {}.{}", kCatalogName, KeywordHelper::WriteQuoted(database, '"')));
+}
+
+/// A PIVOT that does not list its columns is parsed as temporary enum types, then a SELECT.
+Statement AdmitPivot(duckdb::MultiStatement& steps) {
+  Statement pivot{.query = std::move(steps.statements.back())};
+  steps.statements.pop_back();
+  if (pivot.query->type != StatementType::SELECT_STATEMENT) throw Refusal(*pivot.query);
+  for (StatementPtr& step : steps.statements) {
+    if (step->type != StatementType::CREATE_STATEMENT) throw Refusal(*step);
+    const duckdb::CreateInfo& info = *step->Cast<duckdb::CreateStatement>().info;
+    if (info.type != duckdb::CatalogType::TYPE_ENTRY || !info.temporary) throw Refusal(*step);
+    pivot.preparations.push_back(std::move(step));
+  }
+  return pivot;
+}
+
+}  // namespace
+
+Statement AdmitStatement(ClientContext& context, const std::string& sql) {
+  StatementPtr statement = Parse(sql);
+  switch (statement->type) {
+    case StatementType::SELECT_STATEMENT:
+      return {.query = AdmitSelect(context, std::move(statement))};
+    case StatementType::EXPLAIN_STATEMENT: {
+      // EXPLAIN ANALYZE runs what it explains.
+      const SQLStatement& explained = *statement->Cast<duckdb::ExplainStatement>().stmt;
+      if (explained.type != StatementType::SELECT_STATEMENT) throw Refusal(explained);
+      return {.query = std::move(statement)};
+    }
+    case StatementType::SET_STATEMENT: {
+      Statement use;
+      use.preparations.push_back(AdmitUse(context, statement->Cast<duckdb::SetStatement>()));
+      return use;
+    }
+    case StatementType::MULTI_STATEMENT:
+      return AdmitPivot(statement->Cast<duckdb::MultiStatement>());
+    default:
+      throw Refusal(*statement);
+  }
+}
+
+StatementPtr ExportStatement(StatementPtr query) {
+  if (query->type != StatementType::SELECT_STATEMENT) {
+    throw Error(ErrorCode::kUsage, "the result of EXPLAIN cannot be written as Parquet");
+  }
+  StatementPtr copy = Parse(fmt::format(
+      "COPY (SELECT 1) TO '{}' (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)", engine::kExportPath));
+  copy->Cast<duckdb::CopyStatement>().info->select_statement =
+      std::move(query->Cast<duckdb::SelectStatement>().node);
+  copy->query = query->query;
+  return copy;
+}
+
+}  // namespace tarn::query
