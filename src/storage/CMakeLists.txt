@@ -1,1 +1,7 @@
-tarn_library(storage PUBLIC tarn_base dep::arrow)
+# The AWS SDK is the one that Arrow brings. Its inline code calls the two libraries beneath it.
+foreach(name aws-cpp-sdk-s3 aws-cpp-sdk-core aws-crt-cpp aws-c-common)
+  tarn_import(${name})
+  list(APPEND aws_libraries dep::${name})
+endforeach()
+
+tarn_library(storage PUBLIC tarn_base dep::arrow PRIVATE ${aws_libraries})

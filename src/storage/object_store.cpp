@@ -9,6 +9,7 @@
 
 #include "storage/arrow_status.h"
 #include "storage/local_store.h"
+#include "storage/s3_store.h"
 
 namespace tarn::storage {
 namespace {
@@ -107,12 +108,16 @@ class RoutingStore final : public ObjectStore {
 
   ObjectStore& StoreOf(const std::string& target) {
     if (!IsRemote(target)) return *local_;
-    throw Error(ErrorCode::kUnsupported, "S3 is not supported yet");
+    const std::scoped_lock lock(s3_mutex_);
+    if (!s3_) s3_ = OpenS3Store(options_, counter_);
+    return *s3_;
   }
 
   StoreOptions options_;
   std::shared_ptr<IoCounter> counter_ = std::make_shared<IoCounter>();
   std::unique_ptr<ObjectStore> local_ = OpenLocalStore(counter_);
+  std::mutex s3_mutex_;
+  std::unique_ptr<ObjectStore> s3_;
 };
 
 }  // namespace
