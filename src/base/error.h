@@ -10,21 +10,21 @@ namespace tarn {
 
 /// Stable: programs match the code, people read the message.
 enum class ErrorCode : std::uint8_t {
-  kUsage,            ///< The caller asked for something that makes no sense.
-  kInvalidConfig,    ///< tarn.yml or a source definition is wrong.
-  kInvalidInput,     ///< An input file cannot be read as logs.
-  kInvalidSql,       ///< A statement does not parse or bind.
-  kQueryFailed,      ///< A statement failed while it ran.
+  kUsage,          ///< The caller asked for something that makes no sense.
+  kInvalidConfig,  ///< tarn.yml or a source definition is wrong.
+  kInvalidInput,   ///< An input file cannot be read as logs.
+  kInvalidSql,     ///< A statement does not parse or bind.
+  kQueryFailed,    ///< A statement failed while it ran.
   kNotFound,
   kAlreadyExists,
   kPermissionDenied,
   kUnsupported,
   kLimitExceeded,
-  kStorage,          ///< The disk or the object store failed.
-  kCatalog,          ///< The catalog's database failed.
-  kCorrupt,          ///< Something that the lake stored is damaged.
-  kCommitConflict,   ///< Other writers won; nothing of this commit is visible.
-  kCommitUnknown,    ///< The commit may have happened, so none of its files may be removed.
+  kStorage,         ///< The disk or the object store failed.
+  kCatalog,         ///< The catalog's database failed.
+  kCorrupt,         ///< Something that the lake stored is damaged.
+  kCommitConflict,  ///< Other writers won; nothing of this commit is visible.
+  kCommitUnknown,   ///< The commit may have happened, so none of its files may be removed.
   kCancelled,
   kInternal,
 };

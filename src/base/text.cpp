@@ -29,7 +29,8 @@ std::string FormatSize(std::uint64_t bytes) {
   auto size = static_cast<double>(bytes);
   std::size_t unit = 0;
   for (; size >= 1024 && unit + 1 < kUnits.size(); ++unit) size /= 1024;
-  return fmt::format("{:.{}f} {}", size, size == static_cast<double>(static_cast<int>(size)) ? 0 : 1, kUnits[unit]);
+  return fmt::format("{:.{}f} {}", size, size == static_cast<double>(static_cast<int>(size)) ? 0 : 1,
+                     kUnits[unit]);
 }
 
 std::optional<std::size_t> ParseSize(std::string_view text) {

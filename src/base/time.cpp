@@ -83,7 +83,8 @@ std::optional<ParsedTime> FinishDateTime(Cursor& cursor, std::int64_t year) {
   std::int64_t second = 0;
   if (!separator() || cursor.Digits(2, month) == 0 || !separator() || cursor.Digits(2, day) == 0 ||
       !(cursor.Take('T') || cursor.Take(' ') || cursor.Take('t')) || cursor.Digits(2, hour) == 0 ||
-      !cursor.Take(':') || cursor.Digits(2, minute) != 2 || (cursor.Take(':') && cursor.Digits(2, second) != 2)) {
+      !cursor.Take(':') || cursor.Digits(2, minute) != 2 ||
+      (cursor.Take(':') && cursor.Digits(2, second) != 2)) {
     return std::nullopt;
   }
   const std::chrono::year_month_day date{std::chrono::year(static_cast<int>(year)),

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "catalog/warehouse.h"
+#include "ingest/definition/source_definition.h"
 #include "ingest/options.h"
 
 namespace tarn::ingest {
@@ -12,6 +13,9 @@ namespace tarn::ingest {
 /// Throws kUsage for an unknown source and kNotFound if no path names anything. After any other failure,
 /// or a kill, the same request takes what is still missing.
 Summary Ingest(const catalog::Warehouse& warehouse, const Options& options, const Request& request);
+/// The same with a definition of the caller's, whatever source the request names.
+Summary Ingest(const catalog::Warehouse& warehouse, const Options& options, const Request& request,
+               const SourceDefinition& source);
 
 std::vector<SourceInfo> BuiltInSources();
 

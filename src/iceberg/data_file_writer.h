@@ -1,0 +1,84 @@
+#pragma once
+
+#include <parquet/type_fwd.h>
+#include <parquet/types.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "iceberg/data_file.h"
+#include "iceberg/table_metadata.h"
+#include "storage/object_store.h"
+
+namespace parquet {
+class ParquetFileWriter;
+class RowGroupWriter;
+namespace schema {
+class GroupNode;
+}
+}  // namespace parquet
+
+namespace tarn::iceberg {
+
+/// Some rows of one leaf column, in Parquet's own form, so that a producer's bytes are encoded uncopied.
+struct LeafBatch {
+  std::int64_t count = 0;  ///< Of levels; of values too where the leaf is required.
+  const std::int16_t* definitions = nullptr;
+  const std::int16_t* repetitions = nullptr;  ///< Only inside a list.
+  /// The values that are not null: bool, int32, int64, float, double or parquet::ByteArray.
+  const void* values = nullptr;
+};
+
+/// What the data files of one table and schema have in common. Immutable.
+class DataFileFormat {
+ public:
+  /// `schema` is the table's, or a part of it with the same ids.
+  DataFileFormat(const TableMetadata& table, Schema schema);
+
+  std::int64_t target_size() const { return target_size_; }
+
+ private:
+  friend class DataFileWriter;
+
+  Schema schema_;
+  PartitionSpec spec_;
+  std::string data_folder_;
+  std::int64_t target_size_;
+  std::shared_ptr<parquet::schema::GroupNode> parquet_schema_;
+  std::shared_ptr<parquet::WriterProperties> properties_;
+};
+
+/// Writes one Parquet data file. Destroyed before Commit(), it leaves nothing behind.
+class DataFileWriter {
+ public:
+  DataFileWriter(storage::ObjectStore& store, const DataFileFormat& format, std::vector<Literal> partition);
+  ~DataFileWriter();
+  DataFileWriter(const DataFileWriter&) = delete;
+  DataFileWriter& operator=(const DataFileWriter&) = delete;
+
+  /// Adds to the open row group, which stays in memory until it ends. Leaves count from 0, depth first.
+  /// Every leaf must have been given the same rows by the end of the row group.
+  void Write(int leaf, const LeafBatch& batch);
+  void EndRowGroup();
+
+  /// What the file would take if it ended now; high rather than low while a row group is open.
+  std::int64_t EstimatedSize() const;
+
+  /// Writes the footer. Nothing may be added afterwards.
+  void Finish();
+  /// After Finish(), makes the file durable and describes it. Waits on storage, not on the processor.
+  DataFile Commit();
+
+ private:
+  const DataFileFormat& format_;
+  DataFile file_;
+  std::unique_ptr<storage::ObjectWriter> object_;
+  std::shared_ptr<arrow::io::OutputStream> sink_;
+  std::unique_ptr<parquet::ParquetFileWriter> parquet_;
+  parquet::RowGroupWriter* row_group_ = nullptr;
+};
+
+}  // namespace tarn::iceberg

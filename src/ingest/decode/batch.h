@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "ingest/decode/arena.h"
+#include "ingest/decode/field_tree.h"
+#include "ingest/decode/value.h"
+
+namespace tarn::ingest {
+
+/// A field of a record that no column holds.
+struct Leftover {
+  std::uint32_t row;
+  Slot parent;
+  std::string_view quoted_name;
+  Value value;
+};
+
+/// Decoded records, field by field. Values point into the records' own bytes, which must outlive the batch.
+class Batch {
+ public:
+  explicit Batch(const FieldTree& fields) : fields_(fields), columns_(fields.size()) {}
+
+  const FieldTree& fields() const { return fields_; }
+  std::size_t rows() const { return rows_; }
+  Arena& arena() { return arena_; }
+  void Clear();
+
+  // A decoder fills one row, then keeps or drops it.
+  void BeginRow() {
+    if (rows_ == capacity_) Grow();
+  }
+  bool IsSet(Slot slot) const { return !columns_[slot].values[rows_].null(); }
+  void Set(Slot slot, Value value) {
+    Column& column = columns_[slot];
+    column.values[rows_] = value;
+    column.used = true;
+  }
+  /// For an object whose fields answer for themselves.
+  void SetHeld(Slot slot, Value value) {
+    Set(slot, value);
+    Hold(slot, rows_);
+  }
+  void AddUnknown(Slot parent, std::string_view quoted_name, Value value) {
+    leftovers_.push_back({static_cast<std::uint32_t>(rows_), parent, quoted_name, value});
+  }
+  void KeepRow() { ++rows_; }
+  void DropRow();
+  /// Drops the kept rows from `row` on.
+  void Truncate(std::size_t row);
+
+  /// Constant where every row has the same value, which spares the steps their loops.
+  Vector Read(Slot slot) const;
+  Value At(Slot slot, std::size_t row) const { return columns_[slot].values[row]; }
+
+  /// Notes that a column stores all of this slot's value. Holding slot 0 means nothing.
+  void Hold(Slot slot, std::size_t row) { columns_[slot].held[row] = 1; }
+  void HoldEveryRow(Slot slot) { std::fill_n(columns_[slot].held.begin(), rows_, 1); }
+  bool IsHeld(Slot slot, std::size_t row) const { return columns_[slot].held[row] != 0; }
+
+  /// Once every column has taken its values: the unknown and unheld fields, by row, parents in tree order.
+  const std::vector<Leftover>& CollectLeftovers();
+
+ private:
+  struct Column {
+    std::vector<Value> values;
+    std::vector<std::uint8_t> held;
+    bool used = false;
+  };
+
+  void Grow();
+
+  const FieldTree& fields_;
+  std::vector<Column> columns_;
+  std::size_t rows_ = 0;
+  std::size_t capacity_ = 0;
+  std::vector<Leftover> leftovers_;
+  std::vector<Leftover> sorted_;
+  std::vector<std::uint32_t> row_ends_;
+  Arena arena_;
+};
+
+}  // namespace tarn::ingest

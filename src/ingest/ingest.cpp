@@ -1,0 +1,117 @@
+#include "ingest/ingest.h"
+
+#include <sched.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "ingest/pipeline/round.h"
+
+namespace tarn::ingest {
+namespace {
+
+constexpr int kMostRedos = 100;
+
+std::size_t UsableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+/// The rest of the memory is for the program itself, Parquet's encoders and the largest records.
+Budget Share(const Options& options) {
+  const std::size_t wanted = options.threads == 0 ? UsableCores() : options.threads;
+  const std::size_t threads = std::clamp<std::size_t>(options.memory / (64 * kMiB), 1, wanted);
+  const std::size_t row_group = std::min(options.memory / 4 / threads, 64 * kMiB);
+  return {.threads = threads,
+          .shuffle = options.memory / 6,
+          .row_group = row_group,
+          .chunk = std::clamp(row_group / 4, 16 * kKiB, 4 * kMiB)};
+}
+
+void Add(const Summary& round, Summary& run) {
+  run.skipped_files += round.skipped_files;
+  run.records += round.records;
+  run.stored += round.stored;
+  run.quarantined += round.quarantined;
+  run.bytes_read += round.bytes_read;
+  run.data_files += round.data_files;
+  run.data_bytes += round.data_bytes;
+  run.warnings.insert(run.warnings.end(), round.warnings.begin(), round.warnings.end());
+  for (const ReasonCount& reason : round.quarantine_reasons) {
+    auto known = std::ranges::find(run.quarantine_reasons, reason.reason, &ReasonCount::reason);
+    if (known == run.quarantine_reasons.end()) known = run.quarantine_reasons.insert(known, {reason.reason});
+    known->records += reason.records;
+  }
+}
+
+Progress Sum(Progress earlier, const Progress& round) {
+  earlier.files_done += round.files_done;
+  earlier.bytes_done += round.bytes_done;
+  earlier.records_read += round.records_read;
+  earlier.records_written += round.records_written;
+  return earlier;
+}
+
+void RunRounds(const Job& job, Summary& summary) {
+  Progress done{.files_total = std::ssize(job.inputs)};
+  for (const InputFile& input : job.inputs) done.bytes_total += input.size;
+  const auto report = [&](const Progress& round) {
+    if (job.request.on_progress) job.request.on_progress(Sum(done, round));
+  };
+  Damage damage;
+  int redos = 0;
+  for (std::size_t next = 0; next < job.inputs.size();) {
+    Round round(job, next, damage);
+    if (round.Run(report)) {
+      next = round.next_input();
+      done = Sum(done, round.progress());
+      Add(round.summary(), summary);
+      redos = 0;
+    } else if (++redos == kMostRedos) {
+      throw Error(ErrorCode::kCommitConflict, "inputs kept failing or being taken by other processes",
+                  Hint{"run it again"});
+    }
+  }
+  report({});
+  for (const auto& [input, cause] : damage.failures)
+    summary.failures.push_back({job.inputs[input].location, cause});
+}
+
+}  // namespace
+
+Summary Ingest(const catalog::Warehouse& warehouse, const Options& options, const Request& request) {
+  return Ingest(warehouse, options, request, LoadBuiltInSource(request.source));
+}
+
+Summary Ingest(const catalog::Warehouse& warehouse, const Options& options, const Request& request,
+               const SourceDefinition& source) {
+  if (options.limits.record_size > kGiB || options.limits.json_depth > 4096) {
+    throw Error(ErrorCode::kInvalidConfig,
+                "limits.record_size can be at most 1 GiB, and limits.json_depth 4,096");
+  }
+  const Mapper mapper(source, Mapper::Scope::kAll);
+  Layouts layouts(source.format, mapper.fields());
+  const LayoutId first_layout = request.fields.empty() ? kDefaultLayout : layouts.Declare(request.fields);
+  FoundInputs found = FindInputs(warehouse.store(), request, options.scratch_folder);
+  const TargetTable table = OpenLogTable(warehouse, source, mapper, options.tables);
+  const TargetTable quarantine = OpenQuarantineTable(warehouse, options.tables);
+
+  Summary summary{.table = table.name.ToString(),
+                  .files = std::ssize(found.files) + std::ssize(found.failures) + found.hidden,
+                  .failures = std::move(found.failures),
+                  .warnings = std::move(found.warnings)};
+  const std::size_t seen = std::erase_if(found.files, [&](const InputFile& file) {
+    return storage::IsRemote(file.location) &&
+           warehouse.catalog().HasSeen(table.metadata.uuid, {file.location, file.size, file.modified});
+  });
+  summary.skipped_files = found.hidden + static_cast<std::int64_t>(seen);
+
+  RunRounds({warehouse, options, request, source, layouts, first_layout, found.files, table, quarantine,
+             Share(options)},
+            summary);
+  summary.failed_files = std::ssize(summary.failures);
+  std::ranges::stable_sort(summary.quarantine_reasons, std::greater(), &ReasonCount::records);
+  return summary;
+}
+
+}  // namespace tarn::ingest

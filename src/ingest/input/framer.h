@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "base/limits.h"
+#include "ingest/decode/record_decoder.h"
+
+namespace tarn::ingest {
+
+enum class FrameFault : std::uint8_t {
+  kNone,
+  kTooLarge,  ///< The frame is only the record's start.
+  kBrokenJson,
+  kEndsEarly,  ///< The file ends inside a record or an array.
+  kGrew,       ///< An earlier run stored the start of this line, which then ended the file.
+};
+
+/// Where a record lies in a window of bytes.
+struct Frame {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::int64_t line = 0;
+  RecordForm form;
+  FrameFault fault = FrameFault::kNone;
+  bool unterminated = false;  ///< A line that the file's end cut off, for all that can be told.
+};
+
+/// Finds the records of one input, without decoding them. A damaged record costs no sound one after it,
+/// where lines tell them apart.
+class Framer {
+ public:
+  virtual ~Framer() = default;
+
+  /// Appends the records that are complete in the padded `window`, and returns how many of its bytes are
+  /// done with. The next window must start with the rest. With `at_end`, nothing is left.
+  virtual std::size_t Split(std::string_view window, bool at_end, std::vector<Frame>& frames) = 0;
+
+ protected:
+  static constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+  static void CutShort(Frame& frame, const Limits& limits) {
+    frame.fault = FrameFault::kTooLarge;
+    frame.end = frame.begin + std::min(limits.record_size, kMiB);
+  }
+};
+
+std::unique_ptr<Framer> MakeJsonFramer(const FormatSpec& format, const Limits& limits);
+/// Lines have `layout` until a header says otherwise. One that starts with `{` is JSON.
+std::unique_ptr<Framer> MakeLineFramer(const FormatSpec& format, const Limits& limits, Layouts& layouts,
+                                       LayoutId layout);
+
+}  // namespace tarn::ingest

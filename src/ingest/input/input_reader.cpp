@@ -1,0 +1,40 @@
+#include "ingest/input/input_reader.h"
+
+#include <utility>
+
+namespace tarn::ingest {
+
+void InputReader::Read(Chunk& chunk) {
+  if (stream_ == nullptr) {
+    stream_ = parts_.open();
+    framer_ = parts_.make_framer();
+    carried_.clear();
+    content_position_ = 0;
+  }
+  // Doubling keeps the rescanning of a long record linear.
+  const std::size_t capacity = std::max(parts_.chunk_size, 2 * carried_.size());
+  if (chunk.buffer.size() != capacity) chunk.buffer = PaddedBuffer(capacity);
+  std::size_t size = carried_.copy(chunk.buffer.data(), carried_.size());
+  size += stream_->Read({chunk.buffer.data() + size, capacity - size});
+  chunk.last = size < capacity;
+  if (!chunk.last && stream_->encoded() && std::exchange(parts_.check_first, false)) CheckWholeFile();
+
+  const std::string_view window(chunk.buffer.data(), size);
+  chunk.frames.clear();
+  chunk.bytes = window.substr(0, framer_->Split(window, chunk.last, chunk.frames));
+  chunk.position = std::exchange(content_position_, content_position_ + std::ssize(chunk.bytes));
+  carried_ = window.substr(chunk.bytes.size());
+  if (cursor_.Filter(chunk.bytes, chunk.last, chunk.frames) == LedgerCursor::Verdict::kReadAgain) {
+    stream_.reset();
+    chunk.last = false;
+  }
+}
+
+void InputReader::CheckWholeFile() const {
+  const std::unique_ptr<ByteStream> stream = parts_.open();
+  std::string block(256 * kKiB, '\0');
+  while (stream->Read(block) == block.size()) {
+  }
+}
+
+}  // namespace tarn::ingest

@@ -1,0 +1,213 @@
+#include <optional>
+
+#include "base/text.h"
+#include "ingest/input/framer.h"
+#include "ingest/input/json_nesting.h"
+
+namespace tarn::ingest {
+namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+constexpr std::string_view kBlanks = " \t\r\n";
+/// Deciding what starts here may look this far ahead.
+constexpr std::size_t kLookAhead = 512;
+
+class JsonFramer final : public Framer {
+ public:
+  JsonFramer(const FormatSpec& format, const Limits& limits)
+      : limits_(limits), records_key_(format.records_key.empty() ? "" : '"' + format.records_key + '"') {}
+
+  std::size_t Split(std::string_view window, bool at_end, std::vector<Frame>& frames) override {
+    text_ = window;
+    at_end_ = at_end;
+    at_ = 0;
+    while (at_ < text_.size()) {
+      if (skipping_) {
+        SkipRestOfRecord();
+      } else if (!at_end && text_.size() - at_ < kLookAhead) {
+        return at_;
+      } else if (!TakePunctuation() && !TakeRecord(frames)) {
+        return at_;
+      }
+    }
+    if (at_end && InArray()) {
+      frames.push_back({.begin = at_, .end = at_, .line = line_, .fault = FrameFault::kEndsEarly});
+    }
+    return at_;
+  }
+
+ private:
+  enum class Place : std::uint8_t { kStart, kTop, kArray, kRecordsArray, kAfterRecords };
+
+  bool InArray() const { return place_ == Place::kArray || place_ == Place::kRecordsArray; }
+
+  void MoveTo(std::size_t end) {
+    for (; at_ < end; ++at_) {
+      if (text_[at_] == '\n') {
+        ++line_;
+        indent_ = 0;
+        indenting_ = true;
+      } else if (indenting_ && (text_[at_] == ' ' || text_[at_] == '\t')) {
+        ++indent_;
+      } else {
+        indenting_ = false;
+      }
+    }
+  }
+
+  /// Takes what stands between records.
+  bool TakePunctuation() {
+    const char c = text_[at_];
+    std::size_t size = 1;
+    if (c == '{') {
+      size = RecordsOpeningSize();
+      if (size == 0) return false;
+      place_ = Place::kRecordsArray;
+    } else if (c == '[' && !InArray() && StartsArrayOfRecords()) {
+      place_ = Place::kArray;
+    } else if (c == ']' && InArray()) {
+      place_ = place_ == Place::kArray ? Place::kTop : Place::kAfterRecords;
+    } else if (c == '}' && place_ == Place::kAfterRecords) {
+      place_ = Place::kTop;
+    } else if (c != ',' && kBlanks.find(c) == kNone) {
+      if (!text_.substr(at_).starts_with(kByteOrderMark)) return false;
+      size = kByteOrderMark.size();
+    }
+    MoveTo(at_ + size);
+    return true;
+  }
+
+  /// The size of `{"Records":[` here, or 0.
+  std::size_t RecordsOpeningSize() const {
+    std::string_view rest = text_.substr(at_ + 1, kLookAhead - 1);
+    const auto take = [&](std::string_view token) {
+      while (!rest.empty() && rest.front() <= ' ' && kBlanks.find(rest.front()) != kNone)
+        rest.remove_prefix(1);
+      if (!EqualsIgnoreCase(rest.substr(0, token.size()), token)) return false;
+      rest.remove_prefix(token.size());
+      return true;
+    };
+    return !records_key_.empty() && take(records_key_) && take(":") && take("[") ? rest.data() - &text_[at_]
+                                                                                 : 0;
+  }
+
+  /// Not so for a stray line such as "[INFO] started".
+  bool StartsArrayOfRecords() const {
+    const std::string_view rest = text_.substr(at_ + 1, kLookAhead - 1);
+    const std::size_t next = rest.find_first_not_of(kBlanks);
+    const std::string_view starts = place_ == Place::kStart ? "{]\"n[" : "{]";
+    return next == kNone || starts.find(rest[next]) != kNone;
+  }
+
+  /// False if the window ends before the record does.
+  bool TakeRecord(std::vector<Frame>& frames) {
+    const bool bracketed = text_[at_] == '{' || (InArray() && text_[at_] == '[');
+    // Keys that follow the array of records are no event, and go to quarantine as one piece.
+    const bool trailer = place_ == Place::kAfterRecords && !bracketed;
+    JsonNesting nesting(trailer ? 1 : 0);
+    Frame frame{.begin = at_, .end = kNone, .line = line_};
+    multiline_ = false;
+    bracketed || trailer ? ScanValue(nesting, frame) : ScanOther(frame);
+
+    const std::size_t reached = std::min(frame.end, text_.size());
+    const bool too_large = reached - at_ > limits_.record_size;
+    if (frame.end == kNone && !too_large) return false;
+    if (frame.end == kNone) skipping_ = bracketed || trailer ? nesting : JsonNesting(kNone / 2);
+    if (!InArray() || frame.fault == FrameFault::kEndsEarly) place_ = Place::kTop;
+    frame.form.spaced = nesting.spaced();
+    if (too_large) CutShort(frame, limits_);
+    frames.push_back(frame);
+    if (multiline_) MoveTo(reached);
+    at_ = reached;
+    indenting_ = false;
+    return true;
+  }
+
+  /// Anything but an object ends with its line, or as an array's element.
+  void ScanOther(Frame& frame) const {
+    std::size_t end = at_ + 1;
+    for (bool quoted = text_[at_] == '"'; end < text_.size() && text_[end] != '\n'; ++end) {
+      if (quoted && text_[end] == '\\' && end + 1 < text_.size() && text_[end + 1] != '\n') {
+        ++end;
+      } else if (text_[end] == '"') {
+        quoted = !quoted;
+      } else if (InArray() && !quoted && (text_[end] == ',' || text_[end] == ']')) {
+        break;
+      }
+    }
+    if (end < text_.size() || at_end_) frame.end = EndBefore(end);
+  }
+
+  std::size_t EndBefore(std::size_t position) const {
+    return text_.find_last_not_of(kBlanks, position - 1) + 1;
+  }
+
+  /// A value that proves broken ends before the first line that is indented like a new record.
+  void ScanValue(JsonNesting& nesting, Frame& frame) {
+    std::size_t before_next_record = kNone;
+    bool broken = false;
+    for (std::size_t at = at_;;) {
+      if (broken) {
+        at = std::min(text_.find('\n', at), text_.size() - 1) + 1;
+      } else if (nesting.Advance(text_, at) == JsonNesting::Stop::kClosed) {
+        frame.end = at;
+        return;
+      }
+      const std::size_t next = text_.find_first_not_of(kBlanks, at);
+      if (next == kNone) break;
+      multiline_ = true;
+      const std::size_t column = next - text_.rfind('\n', next) - 1;
+      const bool fresh = column < indent_ || (column == indent_ && text_[next] != '}' && text_[next] != ']');
+      const std::size_t previous_end = EndBefore(at);
+      if (fresh) before_next_record = std::min(before_next_record, previous_end);
+      const bool misplaced =
+          text_[next] == '{' && std::string_view("[,:").find(text_[previous_end - 1]) == kNone;
+      broken =
+          broken || nesting.in_string() || (fresh && (misplaced || nesting.depth() > limits_.json_depth));
+      if (broken && before_next_record != kNone) break;
+      at = next;
+    }
+    const bool given_up = at_end_ || broken || text_.size() - at_ > limits_.record_size;
+    if (given_up && before_next_record != kNone) {
+      frame.end = before_next_record;
+      frame.fault = FrameFault::kBrokenJson;
+    } else if (at_end_) {
+      frame.end = EndBefore(text_.size());
+      frame.fault = FrameFault::kEndsEarly;
+    } else {
+      multiline_ = multiline_ && !broken;
+      // The scan took any newline at the window's end, which must still end a one-line record.
+      if (given_up && !multiline_ && text_.find('\n', at_) != kNone) frame.end = text_.find('\n', at_);
+    }
+  }
+
+  void SkipRestOfRecord() {
+    if (!skipping_) return;
+    std::size_t end = at_;
+    const JsonNesting::Stop stop = skipping_->Advance(text_, end);
+    const bool line_ends_it = stop == JsonNesting::Stop::kNewline && (!multiline_ || skipping_->in_string());
+    if (stop == JsonNesting::Stop::kClosed || line_ends_it) skipping_.reset();
+    at_ = end - 1;
+    MoveTo(end);
+  }
+
+  Limits limits_;
+  std::string records_key_;
+  std::string_view text_;
+  bool at_end_ = false;
+  std::size_t at_ = 0;
+  Place place_ = Place::kStart;
+  std::int64_t line_ = 1;
+  std::size_t indent_ = 0;  ///< Of the line that `at_` is in.
+  bool indenting_ = true;
+  bool multiline_ = false;
+  std::optional<JsonNesting> skipping_;  ///< Inside a record that is too large.
+};
+
+}  // namespace
+
+std::unique_ptr<Framer> MakeJsonFramer(const FormatSpec& format, const Limits& limits) {
+  return std::make_unique<JsonFramer>(format, limits);
+}
+
+}  // namespace tarn::ingest

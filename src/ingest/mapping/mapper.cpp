@@ -1,0 +1,143 @@
+#include "ingest/mapping/mapper.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "ingest/decode/json_text.h"
+#include "ingest/mapping/compiler.h"
+
+namespace tarn::ingest {
+namespace {
+
+using iceberg::TypeId;
+
+std::vector<iceberg::Field> FieldsOf(const Column& parent) {
+  std::vector<iceberg::Field> fields;
+  for (const Column& column : parent.children) {
+    fields.push_back({.name = column.name,
+                      .type = {.id = column.type, .fields = FieldsOf(column)},
+                      .required = column.required});
+  }
+  return fields;
+}
+
+void CollectLineages(const Column& parent, const std::string& prefix,
+                     std::map<std::string, Lineage>& lineages) {
+  for (const Column& column : parent.children) {
+    if (column.children.empty()) lineages[prefix + column.name] = column.lineage;
+    CollectLineages(column, prefix + column.name + ".", lineages);
+  }
+}
+
+}  // namespace
+
+Mapper::Mapper(const SourceDefinition& source, Scope scope)
+    : program_(!source.format.delimited), root_(Compile(source, scope)), shredder_(root_) {}
+
+Column Mapper::Compile(const SourceDefinition& source, Scope scope) {
+  const auto ts = std::ranges::find(source.columns, "ts", &NamedValue::name);
+  if (ts == source.columns.end() || ts->value.type != ValueType::kTimestamp || ts->value.split) {
+    source.Refuse(ts == source.columns.end() ? 1 : ts->value.line,
+                  "a source needs a column 'ts' of type timestamp");
+  }
+  Column root;
+  Compiler compiler(source, source.fields, source.columns, program_);
+  compiler.AddColumn(*ts, root);
+  root.children[0].required = true;
+  if (scope == Scope::kAll) {
+    for (const NamedValue& column : source.columns) {
+      if (column.name.substr(0, column.name.find('.')) == "unmapped" || column.name.empty()) {
+        source.Refuse(column.value.line, "a column cannot be named '" + column.name + "'");
+      }
+      if (&column != &*ts) compiler.AddColumn(column, root);
+    }
+    compiler.CheckFields();
+    root.children.push_back({.name = "unmapped", .type = TypeId::kString, .values = &unmapped_});
+  } else if (!source.format.not_event_field.empty()) {
+    program_.fields().Add(source.format.not_event_field);
+  }
+  program_.Freeze();
+  return root;
+}
+
+iceberg::Schema Mapper::Schema() const { return {.fields = FieldsOf(root_)}; }
+
+std::map<std::string, Lineage> Mapper::Lineages() const {
+  std::map<std::string, Lineage> lineages;
+  CollectLineages(root_, "", lineages);
+  return lineages;
+}
+
+Vector Mapper::Run() {
+  program_.Run();
+  return *root_.children[0].values;
+}
+
+std::string Mapper::ExplainMissingTime(std::size_t row) {
+  const std::set<std::string>& names = root_.children[0].lineage.from;
+  for (std::size_t index = 1; index < fields().size(); ++index) {
+    const auto slot = static_cast<Slot>(index);
+    if (!batch().At(slot, row).null() && names.contains(fields().PathOf(slot))) {
+      return fmt::format(
+          "the time cannot be read from {}; it must be year first, as 2026-01-31T09:00:00Z, or count from "
+          "1970",
+          fmt::join(names, " or "));
+    }
+  }
+  return fmt::format("the record has no time field ({})", fmt::join(names, " or "));
+}
+
+void Mapper::Emit(const LeafSink& sink) {
+  unmapped_ = {};
+  Hold(root_);
+  WriteUnmapped();
+  shredder_.Shred(batch().rows(), sink);
+}
+
+void Mapper::Hold(const Column& column) {
+  if (column.values != nullptr) HoldAll(*column.values, batch());
+  if (column.type != TypeId::kStruct) return;
+  for (const Column& child : column.children) Hold(child);
+}
+
+void Mapper::WriteUnmapped() {
+  const std::vector<Leftover>& leftovers = program_.Settle();
+  if (leftovers.empty()) return;
+  unmapped_values_.assign(batch().rows(), Value());
+  for (auto leftover = leftovers.begin(); leftover != leftovers.end();) {
+    const std::uint32_t row = leftover->row;
+    Slot open = 0;
+    json_ = "{";
+    for (; leftover != leftovers.end() && leftover->row == row; ++leftover) {
+      MoveTo(std::exchange(open, leftover->parent), leftover->parent);
+      if (json_.back() != '{') json_ += ',';
+      (json_ += leftover->quoted_name) += ':';
+      if (leftover->value.kind() == Kind::kText) {
+        AppendJsonString(leftover->value.text(), json_);
+      } else {
+        json_ += leftover->value.text();
+      }
+    }
+    MoveTo(open, 0);
+    unmapped_values_[row] = Value::Of(batch().arena().Copy(json_ += '}'), 0);
+  }
+  unmapped_ = Vector::PerRow(unmapped_values_.data());
+}
+
+/// Closes and opens objects on the way from one to another.
+void Mapper::MoveTo(Slot from, Slot to) {
+  if (from == to) return;
+  // Of two different nodes, the later in depth-first order cannot be the other's ancestor.
+  if (fields()[from].order > fields()[to].order) {
+    json_ += '}';
+    return MoveTo(fields()[from].parent, to);
+  }
+  MoveTo(from, fields()[to].parent);
+  if (json_.back() != '{') json_ += ',';
+  (json_ += fields()[to].quoted_name) += ":{";
+}
+
+}  // namespace tarn::ingest

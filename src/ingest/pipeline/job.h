@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "catalog/warehouse.h"
+#include "ingest/decode/layouts.h"
+#include "ingest/definition/source_definition.h"
+#include "ingest/input/input_files.h"
+#include "ingest/options.h"
+#include "ingest/pipeline/target_tables.h"
+
+namespace tarn::ingest {
+
+/// How `ingest.memory` is shared out.
+struct Budget {
+  std::size_t threads;
+  std::size_t shuffle;
+  std::size_t row_group;  ///< Of undecoded records, for each thread.
+  std::size_t chunk;
+};
+
+/// What stays the same throughout one run.
+struct Job {
+  const catalog::Warehouse& warehouse;
+  const Options& options;
+  const Request& request;
+  const SourceDefinition& source;
+  Layouts& layouts;
+  LayoutId first_layout;
+  const std::vector<InputFile>& inputs;
+  const TargetTable& table;
+  const TargetTable& quarantine;
+  Budget budget;
+};
+
+}  // namespace tarn::ingest

@@ -1,0 +1,138 @@
+#include "ingest/pipeline/router.h"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include <unordered_map>
+
+#include "base/text.h"
+
+namespace tarn::ingest {
+namespace {
+
+constexpr std::size_t kBatchRows = 1024;
+
+}  // namespace
+
+Router::Router(const Job& job, Quarantine& quarantine)
+    : job_(job),
+      quarantine_(quarantine),
+      mapper_(job.source, Mapper::Scope::kTimeOnly),
+      decoder_(job.source.format, job.layouts, mapper_.fields(), job.options.limits, true) {}
+
+Router::Routed Router::Route(Chunk& chunk, std::size_t input) {
+  chunk_ = &chunk;
+  input_ = input;
+  routed_ = {};
+  timed_.clear();
+  if (chunk.frames.empty()) return {};
+  const bool valid_utf8 = simdjson::validate_utf8(chunk.bytes);
+  for (std::span<Frame> rest = chunk.frames; !rest.empty();) {
+    const std::size_t count = std::min(rest.size(), kBatchRows);
+    ReadTimes(rest.first(count), valid_utf8);
+    rest = rest.subspan(count);
+  }
+  Gather();
+  const Frame& last = chunk.frames.back();
+  routed_.open_ended = last.unterminated &&
+                       (last.fault == FrameFault::kGrew || (!timed_.empty() && timed_.back().frame == &last));
+  routed_.accepted = std::ssize(timed_);
+  routed_.records += routed_.accepted;
+  return std::move(routed_);
+}
+
+void Router::ReadTimes(std::span<Frame> frames, bool valid_utf8) {
+  Batch& batch = mapper_.batch();
+  batch.Clear();
+  decoded_.clear();
+  for (Frame& frame : frames) {
+    frame.form.not_utf8 = !valid_utf8 && !simdjson::validate_utf8(TextOf(frame));
+    if (frame.fault != FrameFault::kNone) {
+      Reject(frame, Explain(frame.fault));
+    } else if (decoder_.Decode(TextOf(frame), frame.form, batch)) {
+      decoded_.push_back(&frame);
+    } else if (!IsNotEvent(frame)) {
+      Reject(frame, decoder_.reason());
+    }
+  }
+  if (decoded_.empty()) return;
+  const Vector times = mapper_.Run();
+  for (std::size_t row = 0; row < decoded_.size(); ++row) {
+    if (!times[row].null()) {
+      timed_.push_back({times[row].integer, decoded_[row]});
+      continue;
+    }
+    const Slot marker = mapper_.fields().Find(0, job_.source.format.not_event_field);
+    if (batch.At(marker, row).null() && !IsNotEvent(*decoded_[row]))
+      Reject(*decoded_[row], mapper_.ExplainMissingTime(row));
+  }
+}
+
+bool Router::IsNotEvent(const Frame& frame) const {
+  const std::string& start = job_.source.format.not_event_start;
+  return !start.empty() && TextOf(frame).starts_with(start);
+}
+
+void Router::Reject(const Frame& frame, std::string_view reason) {
+  ++routed_.records;
+  quarantine_.Add({job_.inputs[input_].location, chunk_->position + static_cast<std::int64_t>(frame.begin),
+                   frame.line, reason, TextOf(frame)});
+}
+
+std::string Router::Explain(FrameFault fault) const {
+  switch (fault) {
+    case FrameFault::kTooLarge:
+      return fmt::format("the record is larger than limits.record_size ({}); only its start is kept",
+                         FormatSize(job_.options.limits.record_size));
+    case FrameFault::kEndsEarly:
+      return "the file ends in the middle of its JSON";
+    case FrameFault::kGrew:
+      return "this line grew after an earlier run had stored its beginning as an event";
+    default:
+      return "the record is not valid JSON";
+  }
+}
+
+void Router::Gather() {
+  std::unordered_map<std::int64_t, std::size_t> segment_of;
+  std::vector<std::size_t> sizes;
+  const Micros span = job_.table.partition_span;
+  Micros start = 0;
+  Micros end = 0;
+  std::size_t segment = 0;
+  for (Timed& record : timed_) {
+    if (record.ts < start || record.ts >= end) {
+      const std::int64_t partition = FloorDiv(record.ts, span);
+      start = partition * span;
+      end = start + span;
+      segment = segment_of.try_emplace(partition, sizes.size()).first->second;
+      if (segment == sizes.size()) {
+        sizes.push_back(0);
+        routed_.segments.emplace_back(partition, Segment());
+      }
+    }
+    record.segment = segment;
+    sizes[segment] += sizeof(RecordHeader) + record.frame->end - record.frame->begin;
+  }
+
+  std::vector<char*> next(sizes.size());
+  for (std::size_t index = 0; index < sizes.size(); ++index) {
+    next[index] = (routed_.segments[index].second = Segment(sizes[index])).data();
+  }
+  for (const Timed& record : timed_) {
+    const Frame& frame = *record.frame;
+    const RecordHeader header{
+        record.ts,
+        chunk_->position + static_cast<std::int64_t>(frame.begin),
+        std::in_range<std::uint32_t>(frame.line) ? static_cast<std::uint32_t>(frame.line) : 0,
+        static_cast<std::uint32_t>(input_),
+        static_cast<std::uint32_t>(frame.end - frame.begin),
+        frame.form};
+    char*& to = next[record.segment];
+    std::memcpy(to, &header, sizeof header);
+    std::memcpy(to + sizeof header, chunk_->bytes.data() + frame.begin, header.size);
+    to += sizeof header + header.size;
+  }
+}
+
+}  // namespace tarn::ingest

@@ -1,0 +1,88 @@
+#include "ingest/pipeline/row_group_writer.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "base/error.h"
+
+namespace tarn::ingest {
+namespace {
+
+constexpr std::size_t kBatchRows = 1024;
+constexpr std::size_t kBatchBytes = 512 * kKiB;
+
+}  // namespace
+
+RowGroupWriter::RowGroupWriter(const Job& job, TableOutput& output, Quarantine& quarantine)
+    : job_(job),
+      output_(output),
+      quarantine_(quarantine),
+      mapper_(job.source, Mapper::Scope::kAll),
+      decoder_(job.source.format, job.layouts, mapper_.fields(), job.options.limits, false) {}
+
+std::int64_t RowGroupWriter::Write(Shuffle::Load load) {
+  Index(load.segments);
+  std::int64_t stored = 0;
+  TableOutput::Writer file;
+  for (std::span<const Entry> rest = entries_; !rest.empty();) {
+    rest = DecodeBatch(rest);
+    const std::size_t rows = mapper_.batch().rows();
+    if (rows == 0) continue;
+    const Vector times = mapper_.Run();
+    for (std::size_t row = 0; row < rows; ++row) {
+      const auto offset =
+          static_cast<std::uint64_t>(times[row].integer - (load.partition * job_.table.partition_span));
+      if (times[row].null() || offset >= static_cast<std::uint64_t>(job_.table.partition_span)) {
+        throw Error(ErrorCode::kInternal, "a record's time changed between routing and mapping");
+      }
+    }
+    if (file == nullptr) file = output_.Borrow(load.partition);
+    mapper_.Emit([&](int leaf, const iceberg::LeafBatch& batch) { file->Write(leaf, batch); });
+    stored += static_cast<std::int64_t>(rows);
+    if (!rest.empty() && file->EstimatedSize() >= output_.target_size()) {
+      output_.GiveBack(load.partition, std::exchange(file, nullptr), false);
+    }
+  }
+  if (file != nullptr) output_.GiveBack(load.partition, std::move(file), load.last);
+  return stored;
+}
+
+void RowGroupWriter::Index(std::vector<Segment>& segments) {
+  // Threads deliver segments out of turn; undoing that leaves ordered logs with nothing to sort.
+  std::ranges::sort(segments, {}, [](const Segment& segment) {
+    const RecordHeader first = HeaderAt(segment.data());
+    return std::tuple(first.input, first.position);
+  });
+  entries_.clear();
+  for (const Segment& segment : segments) {
+    for (std::size_t at = 0; at < segment.size();) {
+      const RecordHeader header = HeaderAt(segment.data() + at);
+      entries_.push_back({header.ts, segment.data() + at});
+      at += sizeof header + header.size;
+    }
+  }
+  if (!std::ranges::is_sorted(entries_, {}, &Entry::ts)) std::ranges::stable_sort(entries_, {}, &Entry::ts);
+}
+
+std::span<const RowGroupWriter::Entry> RowGroupWriter::DecodeBatch(std::span<const Entry> entries) {
+  Batch& batch = mapper_.batch();
+  batch.Clear();
+  std::size_t taken = 0;
+  for (std::size_t bytes = 0; taken < std::min(entries.size(), kBatchRows) && bytes < kBatchBytes; ++taken) {
+    if (taken + 4 < entries.size()) {
+      __builtin_prefetch(entries[taken + 4].record);
+      __builtin_prefetch(entries[taken + 4].record + 64);
+    }
+    const RecordHeader header = HeaderAt(entries[taken].record);
+    const std::string_view text(entries[taken].record + sizeof header, header.size);
+    bytes += text.size();
+    if (!decoder_.Decode(text, header.form, batch)) {
+      quarantine_.Add(
+          {job_.inputs[header.input].location, header.position, header.line, decoder_.reason(), text});
+    }
+  }
+  return entries.subspan(taken);
+}
+
+}  // namespace tarn::ingest

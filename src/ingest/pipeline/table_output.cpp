@@ -1,0 +1,68 @@
+#include "ingest/pipeline/table_output.h"
+
+#include <algorithm>
+
+namespace tarn::ingest {
+namespace {
+
+constexpr std::size_t kMostOpenFiles = 128;
+/// Syncs and uploads that may wait on storage at once.
+constexpr std::size_t kMostPublishing = 8;
+
+}  // namespace
+
+TableOutput::TableOutput(storage::ObjectStore& store, const iceberg::TableMetadata& table,
+                         iceberg::Schema schema)
+    : store_(store), format_(table, std::move(schema)), append_(store, table) {}
+
+TableOutput::Writer TableOutput::Borrow(std::int64_t partition) {
+  std::unique_lock lock(mutex_);
+  const auto found = std::ranges::find(open_, partition, &std::pair<std::int64_t, Writer>::first);
+  if (found == open_.end()) {
+    lock.unlock();
+    return std::make_unique<iceberg::DataFileWriter>(store_, format_,
+                                                     std::vector<iceberg::Literal>{partition});
+  }
+  Writer writer = std::move(found->second);
+  open_.erase(found);
+  return writer;
+}
+
+void TableOutput::GiveBack(std::int64_t partition, Writer writer, bool last) {
+  writer->EndRowGroup();
+  // Filling the last eighth would take ever smaller row groups.
+  if (!last && writer->EstimatedSize() < target_size() - (target_size() / 8)) {
+    const std::scoped_lock lock(mutex_);
+    open_.emplace_back(partition, std::move(writer));
+    if (open_.size() <= kMostOpenFiles) return;
+    writer = std::move(open_.front().second);
+    open_.pop_front();
+  }
+  Publish(std::move(writer));
+}
+
+void TableOutput::Publish(Writer writer) {
+  writer->Finish();
+  std::future<void> published =
+      std::async(std::launch::async, [this, finished = std::move(writer)]() mutable {
+        const iceberg::DataFile file = Writer(std::move(finished))->Commit();
+        append_.Add(file);
+        ++files_;
+        bytes_ += file.size;
+      });
+  std::unique_lock lock(mutex_);
+  publishing_.push_back(std::move(published));
+  if (publishing_.size() <= kMostPublishing) return;
+  std::future<void> oldest = std::move(publishing_.front());
+  publishing_.pop_front();
+  lock.unlock();
+  oldest.get();
+}
+
+iceberg::TableUpdate* TableOutput::Finish() {
+  for (; !open_.empty(); open_.pop_front()) Publish(std::move(open_.front().second));
+  for (; !publishing_.empty(); publishing_.pop_front()) publishing_.front().get();
+  return append_.empty() ? nullptr : &append_;
+}
+
+}  // namespace tarn::ingest

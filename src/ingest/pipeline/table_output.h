@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <future>
+#include <list>
+#include <memory>
+#include <mutex>
+
+#include "iceberg/append_files.h"
+#include "iceberg/data_file_writer.h"
+
+namespace tarn::ingest {
+
+/// The data files that one commit adds to one table, which is partitioned by an hour or day. Thread-safe.
+/// Destroyed uncommitted, it removes them.
+class TableOutput {
+ public:
+  using Writer = std::unique_ptr<iceberg::DataFileWriter>;
+
+  /// `schema` has the table's field ids.
+  TableOutput(storage::ObjectStore& store, const iceberg::TableMetadata& table, iceberg::Schema schema);
+
+  /// A file of that partition, for the caller alone until it is given back.
+  Writer Borrow(std::int64_t partition);
+  /// Keeps the file open for more row groups, unless it is `last`, large enough, or one of too many.
+  void GiveBack(std::int64_t partition, Writer writer, bool last);
+  std::int64_t target_size() const { return format_.target_size(); }
+
+  /// Closes every file and waits until all are durable. Null if there are none.
+  iceberg::TableUpdate* Finish();
+
+  std::int64_t files() const { return files_; }
+  std::int64_t bytes() const { return bytes_; }
+
+ private:
+  void Publish(Writer writer);
+
+  storage::ObjectStore& store_;
+  iceberg::DataFileFormat format_;
+  iceberg::AppendFiles append_;
+  std::atomic<std::int64_t> files_ = 0;
+  std::atomic<std::int64_t> bytes_ = 0;
+  std::mutex mutex_;
+  std::list<std::pair<std::int64_t, Writer>> open_;  ///< Least recently used first.
+  /// Last, so that destruction waits for them first.
+  std::deque<std::future<void>> publishing_;
+};
+
+}  // namespace tarn::ingest
