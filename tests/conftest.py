@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from demo.logs import write_logs
 from support.lake import REPOSITORY, Lake, isolated_environment
 from support.minio import running_minio
 
@@ -29,6 +30,14 @@ def corpus():
     folder = REPOSITORY.parent / "shared" / "corpus"
     if not folder.is_dir():
         pytest.skip("the corpus of real logs is not at ../shared/corpus")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_logs(tmp_path_factory):
+    """The demo's logs: a folder for each source, holding one file for each of 24 hours."""
+    folder = tmp_path_factory.mktemp("demo-logs")
+    write_logs(folder)
     return folder
 
 

@@ -1,0 +1,59 @@
+import subprocess
+import sys
+
+import pytest
+
+from demo import story
+from demo.intrusion import INTRUDER, LEAKING_PATH, STOLEN_ACCOUNT, STOLEN_BYTES
+from demo.logs import write_logs
+from support.lake import REPOSITORY, TARN, Lake
+
+
+def run_demo(folder):
+    command = [sys.executable, "-m", "demo", "--tarn", TARN, folder]
+    return subprocess.run(command, cwd=REPOSITORY, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    run_demo(folder)
+    return Lake(folder / "lake")
+
+
+def test_the_firewall_log_singles_out_the_intruder(shop):
+    first, second, _ = shop.sql(story.BLOCKED.sql)
+    assert (first["client"], first["blocked"]) == (INTRUDER, 120)
+    assert second["blocked"] < 10
+
+
+def test_only_the_load_balancer_let_the_intruder_in(shop):
+    rows = shop.sql(story.WAY_IN.sql)
+    assert [(row["door"], row["path"]) for row in rows if row["status"] == 200] == [
+        ("load balancer", LEAKING_PATH)
+    ]
+    assert sum(row["requests"] for row in rows if (row["door"], row["status"]) == ("cdn", 403)) == 120
+
+
+def test_the_stolen_key_shows_in_cloudtrail(shop):
+    rows = shop.sql(story.API_CALLS.sql)
+    assert {row["account"] for row in rows} == {STOLEN_ACCOUNT}
+    assert [(row["operation"], row["error"]) for row in rows] == [
+        ("GetCallerIdentity", None),
+        ("CreateUser", "AccessDenied"),
+        ("StopLogging", "AccessDenied"),
+        ("GetSecretValue", None),
+        ("AuthorizeSecurityGroupIngress", None),
+    ]
+
+
+def test_the_flow_log_measures_the_theft(shop):
+    assert shop.sql(story.DATA_OUT.sql)[0] == {"receiver": INTRUDER, "megabytes": STOLEN_BYTES / 1e6}
+
+
+def test_a_second_run_starts_afresh_and_shows_the_story(tmp_path):
+    run_demo(tmp_path)
+    output = run_demo(tmp_path)
+    assert "AuthorizeSecurityGroupIngress" in output
+    for source, records in write_logs(tmp_path / "expected").items():
+        assert Lake(tmp_path / "lake").value(f"SELECT count(*) FROM {source}") == records

@@ -1,0 +1,65 @@
+"""Looks at Tarn's tables through PyIceberg, which shares no code with it."""
+
+import json
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyiceberg.manifest import DataFile
+from pyiceberg.table import StaticTable
+
+from support.lake import Lake
+
+
+def io_properties(lake: Lake) -> dict[str, str]:
+    if "AWS_ENDPOINT_URL" not in lake.env:
+        return {}
+    return {
+        "s3.endpoint": lake.env["AWS_ENDPOINT_URL"],
+        "s3.region": lake.env["AWS_REGION"],
+        "s3.access-key-id": lake.env["AWS_ACCESS_KEY_ID"],
+        "s3.secret-access-key": lake.env["AWS_SECRET_ACCESS_KEY"],
+    }
+
+
+def load_table(lake: Lake, name: str) -> StaticTable:
+    return StaticTable.from_metadata(lake.metadata_location(name), io_properties(lake))
+
+
+def data_files(table: StaticTable) -> list[DataFile]:
+    return [task.file for task in table.scan().plan_files()]
+
+
+def open_parquet(table: StaticTable, file: DataFile) -> Any:
+    with table.io.new_input(file.file_path).open() as stream:
+        return pq.ParquetFile(pa.BufferReader(stream.read()))
+
+
+def keep_only_partitions(table: StaticTable, kept: Collection[int]) -> None:
+    """Deletes the data files of every other partition, so that a reader that opens one fails."""
+    for file in data_files(table):
+        if file.partition[0] not in kept:
+            table.io.delete(file.file_path)
+
+
+def read_with_pyiceberg(lake: Lake, name: str, where: str = "true") -> Any:
+    return load_table(lake, name).scan(row_filter=where).to_arrow()
+
+
+def assert_same_rows(lake: Lake, name: str, theirs: Any, where: str = "true") -> None:
+    """Requires an Arrow table to equal what `tarn sql` gives, in every column and in any row order."""
+    binary = [field.name for field in theirs.schema if field.type in (pa.binary(), pa.large_binary())]
+    replace = f"REPLACE ({', '.join(f'hex({column}) AS {column}' for column in binary)})" if binary else ""
+    ours = sorted(map(json.dumps, lake.sql(f"SELECT * {replace} FROM {name} WHERE {where}")))
+    expected = sorted(json.dumps(row, default=_as_tarn_prints) for row in theirs.to_pylist())
+    assert len(ours) == len(expected) > 0, f"{name}: tarn has {len(ours)} rows, the reader {len(expected)}"
+    for our_row, their_row in zip(ours, expected, strict=True):
+        assert our_row == their_row, f"{name} differs\ntarn:   {our_row}\nreader: {their_row}"
+
+
+def _as_tarn_prints(value: datetime | bytes) -> str:
+    if isinstance(value, bytes):
+        return value.hex().upper()
+    return value.strftime("%Y-%m-%dT%H:%M:%S.%f").rstrip("0").rstrip(".") + "Z"
