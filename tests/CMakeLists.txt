@@ -8,6 +8,7 @@ foreach(folder ${folders})
   # Tests compile unoptimised: it is several times quicker, and the code under test is still optimised.
   target_compile_options(${folder}_test PRIVATE -O0)
   target_include_directories(${folder}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(${folder}_test PRIVATE TARN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${folder}_test PRIVATE
     tarn_${folder} GTest::gmock GTest::gtest_main dep::rapidcheck nlohmann_json::nlohmann_json)
   gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
