@@ -13,3 +13,6 @@ foreach(folder ${folders})
     tarn_${folder} GTest::gmock GTest::gtest_main dep::rapidcheck nlohmann_json::nlohmann_json)
   gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endforeach()
+
+# Its tables are written, and its answers checked, by a plain DuckDB.
+target_link_libraries(query_test PRIVATE tarn_engine)

@@ -66,11 +66,8 @@ class CommandLine {
         ->type_name("N");
 
     sql_ = AddCommand(app_, "sql", "Run SQL, or open a shell")->footer(kSqlFooter);
-    CLI::Option* text =
-        sql_->add_option("SQL", sql_arguments_.sql, "Statements, separated by semicolons")->type_name("");
-    sql_->add_option("-f,--file", sql_arguments_.file, "Read the statements from a file")
-        ->type_name("FILE")
-        ->excludes(text);
+    sql_->add_option("SQL", sql_arguments_.sql, "Statements, separated by semicolons")->type_name("");
+    sql_->add_option("-f,--file", sql_arguments_.file, "Read the statements from a file")->type_name("FILE");
     sql_->add_option("-o,--output", sql_arguments_.output, "Write to a .parquet, .csv, .json or .jsonl file")
         ->type_name("FILE");
     sql_->add_flag("--stats", sql_arguments_.stats, "End standard error with what was scanned, as JSON");

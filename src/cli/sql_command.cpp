@@ -68,6 +68,7 @@ void PrintStats(const query::Stats& stats) {
 }
 
 void RunSql(const CommonArguments& common, const SqlArguments& arguments, Output& out) {
+  if (arguments.sql && arguments.file) throw Error(ErrorCode::kUsage, "give SQL or a file of it, not both");
   if (arguments.output && arguments.output->find("://") != std::string::npos) {
     throw Error(ErrorCode::kUsage, "--output takes a local file");
   }

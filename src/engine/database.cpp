@@ -69,6 +69,8 @@ std::unique_ptr<duckdb::DuckDB> Start(const DatabaseOptions& options) {
                               "allow_community_extensions", "allow_persistent_secrets"}) {
     config.SetOptionByName(setting, duckdb::Value::BOOLEAN(false));
   }
+  // It stores nothing that an internal error could damage, so one query's must not end every session.
+  config.SetOptionByName("disable_database_invalidation", duckdb::Value::BOOLEAN(true));
   return std::make_unique<duckdb::DuckDB>(nullptr, &config);
 }
 

@@ -46,7 +46,7 @@ Error FromDuckDb(const duckdb::ErrorData& error) {
               Hint{"raise query.memory or lower query.threads in tarn.yml"}};
     case INTERNAL:
     case FATAL:
-      return {ErrorCode::kInternal, message};
+      return {ErrorCode::kInternal, message.substr(0, message.find("\n\nStack Trace"))};
     default:
       return {ErrorCode::kQueryFailed, message};
   }

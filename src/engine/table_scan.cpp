@@ -3,9 +3,9 @@
 #include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
 #include <duckdb/common/multi_file/multi_file_reader.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
-#include <duckdb/planner/expression/bound_constant_expression.hpp>
 
 #include "engine/errors.h"
+#include "engine/file_filters.h"
 #include "engine/file_list.h"
 #include "engine/file_system.h"
 #include "engine/types.h"
@@ -75,11 +75,13 @@ class TableReader final : public MultiFileReader {
     return true;
   }
 
-  void FinalizeBind(duckdb::MultiFileReaderData& file, const duckdb::MultiFileOptions& /*options*/,
-                    const duckdb::MultiFileReaderBindData& /*bind_data*/,
-                    const duckdb::vector<MultiFileColumnDefinition>& /*columns*/,
-                    const duckdb::vector<duckdb::ColumnIndex>& /*column_ids*/, ClientContext& /*context*/,
-                    optional_ptr<duckdb::MultiFileReaderGlobalState> /*state*/) override {
+  duckdb::ReaderInitializeType InitializeReader(duckdb::MultiFileReaderData& file,
+                                                const MultiFileBindData& bind_data,
+                                                const duckdb::vector<MultiFileColumnDefinition>& columns,
+                                                const duckdb::vector<duckdb::ColumnIndex>& scanned,
+                                                optional_ptr<duckdb::TableFilterSet> filters,
+                                                ClientContext& context,
+                                                duckdb::MultiFileGlobalState& state) override {
     for (const MultiFileColumnDefinition& column : file.reader->GetColumns()) {
       // DuckDB would take the column for one that the file lacks, and answer NULL.
       if (column.identifier.IsNull()) {
@@ -87,16 +89,12 @@ class TableReader final : public MultiFileReader {
                                  "the data file " + LocationOf(file.reader->file) + " has no field ids"));
       }
     }
-  }
-
-  /// DuckDB's own file index is a position in the list, which differs between scans that pruned differently.
-  unique_ptr<duckdb::Expression> GetConstantVirtualColumn(duckdb::MultiFileReaderData& file,
-                                                          duckdb::idx_t column,
-                                                          const LogicalType& type) override {
-    if (column != COLUMN_IDENTIFIER_FILE_INDEX)
-      return MultiFileReader::GetConstantVirtualColumn(file, column, type);
-    return duckdb::make_uniq<duckdb::BoundConstantExpression>(
-        Value::UBIGINT(FileNumberOf(file.reader->file)));
+    // DuckDB identifies rows by this, and a position in the list differs between scans that pruned
+    // differently.
+    file.reader->file_list_idx = FileNumberOf(file.reader->file);
+    duckdb::TableFilterSet adapted;
+    if (filters) adapted = FiltersForFile(*filters, scanned, columns, file.reader->GetColumns());
+    return MultiFileReader::InitializeReader(file, bind_data, columns, scanned, &adapted, context, state);
   }
 
  private:

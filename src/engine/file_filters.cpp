@@ -1,0 +1,64 @@
+#include "engine/file_filters.h"
+
+#include <algorithm>
+#include <duckdb/planner/expression/bound_reference_expression.hpp>
+#include <duckdb/planner/filter/conjunction_filter.hpp>
+#include <duckdb/planner/filter/expression_filter.hpp>
+
+namespace tarn::engine {
+namespace {
+
+using duckdb::MultiFileColumnDefinition;
+using duckdb::TableFilter;
+using duckdb::TableFilterType;
+
+bool SameColumn(const MultiFileColumnDefinition& a, const MultiFileColumnDefinition& b) {
+  return a.type == b.type && duckdb::Value::NotDistinctFrom(a.identifier, b.identifier) &&
+         std::ranges::equal(a.children, b.children, SameColumn);
+}
+
+/// Without the hints of joins and of ORDER BY, which the plan checks again. Null if nothing is left.
+duckdb::unique_ptr<TableFilter> RequiredPart(const TableFilter& filter) {
+  if (filter.filter_type == TableFilterType::OPTIONAL_FILTER ||
+      filter.filter_type == TableFilterType::BLOOM_FILTER) {
+    return nullptr;
+  }
+  if (filter.filter_type != TableFilterType::CONJUNCTION_AND) return filter.Copy();
+  auto required = duckdb::make_uniq<duckdb::ConjunctionAndFilter>();
+  for (const auto& child : filter.Cast<duckdb::ConjunctionAndFilter>().child_filters) {
+    if (auto part = RequiredPart(*child)) required->child_filters.push_back(std::move(part));
+  }
+  if (required->child_filters.empty()) return nullptr;
+  return required;
+}
+
+duckdb::unique_ptr<TableFilter> Adapt(const TableFilter& filter, const MultiFileColumnDefinition& column,
+                                      const duckdb::vector<MultiFileColumnDefinition>& file_columns) {
+  const auto stored = std::ranges::find_if(file_columns, [&](const MultiFileColumnDefinition& candidate) {
+    return duckdb::Value::NotDistinctFrom(candidate.identifier, column.identifier);
+  });
+  if (stored != file_columns.end()) return SameColumn(*stored, column) ? filter.Copy() : RequiredPart(filter);
+  const auto required = RequiredPart(filter);
+  if (!required) return nullptr;
+  return duckdb::make_uniq<duckdb::ExpressionFilter>(
+      required->ToExpression(duckdb::BoundReferenceExpression(column.type, 0)));
+}
+
+}  // namespace
+
+duckdb::TableFilterSet FiltersForFile(const duckdb::TableFilterSet& filters,
+                                      const duckdb::vector<duckdb::ColumnIndex>& scanned,
+                                      const duckdb::vector<MultiFileColumnDefinition>& table_columns,
+                                      const duckdb::vector<MultiFileColumnDefinition>& file_columns) {
+  duckdb::TableFilterSet result;
+  for (const auto& [position, filter] : filters.filters) {
+    const duckdb::ColumnIndex& column = scanned[position];
+    auto adapted = column.IsVirtualColumn()
+                       ? filter->Copy()
+                       : Adapt(*filter, table_columns[column.GetPrimaryIndex()], file_columns);
+    if (adapted) result.filters.emplace(position, std::move(adapted));
+  }
+  return result;
+}
+
+}  // namespace tarn::engine
