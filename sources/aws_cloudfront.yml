@@ -67,6 +67,9 @@ columns:
   http_request.user_agent: {from: cs(User-Agent), decode: percent_twice}
   http_request.referrer: cs(Referer)
   http_request.x_forwarded_for: {from: $forwarded_for, decode: percent, type: ip, split: ","}
+  http_request.http_headers:
+    items:
+      - {name: {value: Cookie}, value: cs(Cookie)}
   # 000 means that the viewer left before any response.
   http_response.code: {from: sc-status, type: int, unless: {sc-status: "000"}}
   http_response.content_type: {from: sc-content-type, decode: percent, when: {$http_response.code: "*"}}

@@ -49,9 +49,12 @@ fields:
   http: [$url, $http_response.code]
   server: [target, destination]
   arn: [target_group_arn, chosen_cert_arn]
-  request_ms: {from: request_processing_time, absent: ["-1"], scale: 1000, type: long}
-  target_ms: {from: target_processing_time, absent: ["-1"], scale: 1000, type: long}
-  response_ms: {from: response_processing_time, absent: ["-1"], scale: 1000, type: long}
+  request_seconds: {from: request_processing_time, absent: ["-1"]}
+  target_seconds: {from: target_processing_time, absent: ["-1"]}
+  response_seconds: {from: response_processing_time, absent: ["-1"]}
+  request_ms: {from: $request_seconds, scale: 1000, type: long}
+  target_ms: {from: $target_seconds, scale: 1000, type: long}
+  response_ms: {from: $response_seconds, scale: 1000, type: long}
 
 columns:
   ts: {from: time, type: timestamp, unless: {$connection_log: "*"}}
@@ -128,6 +131,11 @@ columns:
   load_balancer.error_message: error_reason
   load_balancer.classification: classification
   load_balancer.status_detail: classification_reason
+  load_balancer.metrics:
+    items:
+      - {name: {value: request_processing_time}, value: $request_seconds}
+      - {name: {value: target_processing_time}, value: $target_seconds}
+      - {name: {value: response_processing_time}, value: $response_seconds}
 
   cloud.provider: {value: AWS}
   cloud.region: {from: $arn, part: arn.region}

@@ -45,6 +45,11 @@ columns:
   src_endpoint.location.country: {from: $country, when: {$src_endpoint.ip: "*"}}
   src_endpoint.autonomous_system.number:
     {first: [clientAsn, httpRequest.clientAsn], type: int, when: {$src_endpoint.ip: "*"}}
+  # Not tls.ja3_hash: OCSF's tls requires a version, which WAF does not log.
+  src_endpoint.fingerprints:
+    items:
+      - {value: ja3Fingerprint, algorithm_id: {value: 99, type: int}, algorithm: {value: JA3}}
+    when: {$src_endpoint.ip: "*"}
   dst_endpoint.uid: {from: httpSourceId, absent: ["-"]}
   dst_endpoint.svc_name: {from: httpSourceName, absent: ["-"]}
 
@@ -69,11 +74,15 @@ columns:
       - responseCodeSent
       - {from: captchaResponse.responseCode, when: {action: CAPTCHA}}
       - {from: challengeResponse.responseCode, when: {action: CHALLENGE}}
+  ja4_fingerprint_list:
+    items:
+      - {value: ja4Fingerprint, type_id: {value: 1, type: int}, type: {value: JA4}}
 
   cloud.provider: {value: AWS}
   cloud.region: {from: webaclId, part: arn.region}
   cloud.account.uid: {from: webaclId, part: arn.account}
 
+  metadata.labels: {each: labels, item: name}
   metadata.log_version: formatVersion
   metadata.product.name: {value: WAF}
   metadata.product.vendor_name: {value: AWS}

@@ -98,6 +98,10 @@ def resources(value, row):
     return without_nulls(stored) == value
 
 
+def listed(column, **members):
+    return lambda value, row: members | {"value": value} in row.get(column, [])
+
+
 def copies(columns):
     return {field: text(column) for field, column in columns.items()}
 
@@ -219,10 +223,11 @@ ELB = copies(
     "target": endpoint("dst_endpoint"),
     "destination": endpoint("dst_endpoint"),
     "ip_address": ip("load_balancer.ip"),
-    "target_processing_time": seconds_as_ms("http_response.latency"),
     "request": request_line,
     "user_agent": converted("http_request.user_agent", unescaped),
 }
+for timing in ("request_processing_time", "target_processing_time", "response_processing_time"):
+    ELB[timing] = listed("load_balancer.metrics", name=timing)
 
 CLOUDFRONT = copies(
     {
@@ -254,6 +259,7 @@ CLOUDFRONT = copies(
     "time": lambda value, row: iso_time(f"1970-01-01 {value}") == row["ts"] % (86400 * 10**6),
     "c-ip": ip("src_endpoint.ip"),
     "cs-method": method,
+    "cs(Cookie)": listed("http_request.http_headers", name="Cookie"),
     "cs(User-Agent)": converted("http_request.user_agent", lambda value: unquote(unquote(value))),
     "sc-content-type": converted("http_response.content_type", unquote),
     "x-forwarded-for": ip_list("http_request.x_forwarded_for"),
@@ -286,6 +292,9 @@ WAF = copies(
     }
 ) | {
     "httpRequest.clientIp": ip("src_endpoint.ip"),
+    "ja3Fingerprint": listed("src_endpoint.fingerprints", algorithm_id=99, algorithm="JA3"),
+    "ja4Fingerprint": listed("ja4_fingerprint_list", type_id=1, type="JA4"),
+    "labels": lambda value, row: value == [{"name": name} for name in row.get("metadata.labels", [])],
     "httpRequest.httpMethod": method,
     "httpRequest.headers": converted("http_request.http_headers", list),
 }

@@ -31,9 +31,10 @@ def test_flow_parquet_gives_the_same_rows_as_text(lake, tmp_path):
         for name, value in zip(names, values, strict=True)
     }
     columns |= {"instance_id": pa.array(["-"]), "tcp_flags": pa.array([None], pa.int32())}
+    columns |= {"sublocation_id": pa.array(["-"]), "asg_tag": pa.array(["web"])}
     pq.write_table(pa.table(columns), tmp_path / "flows.parquet")
     lake.ingest("aws_vpcflow", tmp_path / "flows.parquet")
-    assert rows(lake, "aws_vpcflow") == case.rows
+    assert rows(lake, "aws_vpcflow") == [case.rows[0] | {"unmapped": {"asg-tag": "web"}}]
 
 
 def test_flow_format_without_time_is_quarantined_and_says_why(lake):

@@ -46,6 +46,7 @@ cases:
         http_request.user_agent: Mozilla/5.0 (X11; Linux)
         http_request.referrer: https://shop.example/?x=%2520
         http_request.x_forwarded_for: [192.0.2.1, 192.0.2.2]
+        http_request.http_headers: [{name: Cookie, value: id=7}]
         http_response.code: 206
         http_response.content_type: text/html; charset=utf-8
         http_response.latency: 125
@@ -57,7 +58,7 @@ cases:
         cloud.zone: DUB2-C1
         metadata.uid: Rq1==
         unmapped:
-          {cs(Cookie): id=7, x-edge-response-result-type: Miss, fle-status: Processed, fle-encrypted-fields: "2",
+          {x-edge-response-result-type: Miss, fle-status: Processed, fle-encrypted-fields: "2",
            sc-content-len: "1500", sc-range-start: "0", sc-range-end: "1499"}
 
   without_comment_lines:

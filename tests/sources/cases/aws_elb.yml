@@ -79,9 +79,11 @@ cases:
         load_balancer.status_detail: DuplicateContentLength
         cloud.region: eu-west-1
         cloud.account.uid: "111122223333"
+        load_balancer.metrics:
+          - {name: request_processing_time, value: "0.001"}
+          - {name: target_processing_time, value: "0.020"}
+          - {name: response_processing_time, value: "0.003"}
         unmapped:
-          request_processing_time: "0.001"
-          response_processing_time: "0.003"
           chosen_cert_arn: arn:aws:acm:eu-west-1:111122223333:certificate/c1
           matched_rule_priority: "7"
           redirect_url: https://shop.example:443/b
@@ -185,8 +187,10 @@ cases:
         http_response.code: 302
         http_response.latency: 21
         load_balancer.code: 302
-        unmapped:
-          {request_processing_time: "0.000073", target_processing_time: "0.020648", response_processing_time: "0.000057"}
+        load_balancer.metrics:
+          - {name: request_processing_time, value: "0.000073"}
+          - {name: target_processing_time, value: "0.020648"}
+          - {name: response_processing_time, value: "0.000057"}
 
   classic_tcp_and_ssl:
     input: |
@@ -194,6 +198,8 @@ cases:
       2026-03-01T10:00:01Z shop 192.0.2.7:50001 10.0.0.9:8080 -1 -1 -1 - - 100 2000 "- - - " "-" AES128-SHA TLSv1.2
     rows:
       - <<: [*traffic, *classic]
-        unmapped:
-          {request_processing_time: "0.001069", target_processing_time: "0.000028", response_processing_time: "0.000041"}
+        load_balancer.metrics:
+          - {name: request_processing_time, value: "0.001069"}
+          - {name: target_processing_time, value: "0.000028"}
+          - {name: response_processing_time, value: "0.000041"}
       - {<<: [*traffic, *classic], ts: 2026-03-01T10:00:01Z, tls.version: TLSv1.2, tls.cipher: AES128-SHA}

@@ -61,17 +61,17 @@ cases:
         http_response.code: 418
         cloud.region: eu-west-1
         cloud.account.uid: "111122223333"
+        src_endpoint.fingerprints: [{value: 0123456789abcdef0123456789abcdef, algorithm_id: 99, algorithm: JA3}]
+        ja4_fingerprint_list: [{value: t13d1516h2_0123456789ab_ba9876543210, type_id: 1, type: JA4}]
+        metadata.labels: ["shop:sqli", "shop:bot"]
         metadata.log_version: "1"
         unmapped:
           terminatingRuleMatchDetails:
             - {conditionType: SQL_INJECTION, sensitivityLevel: HIGH, location: ALL_QUERY_ARGS, matchedData: ["1", OR]}
           ruleGroupList: [{ruleGroupId: g1, terminatingRule: null}]
           httpRequest: {fragment: top}
-          labels: [{name: "shop:sqli"}, {name: "shop:bot"}]
           oversizeFields: [REQUEST_BODY]
           requestBodySizeInspectedByWAF: 8192
-          ja3Fingerprint: 0123456789abcdef0123456789abcdef
-          ja4Fingerprint: t13d1516h2_0123456789ab_ba9876543210
 
   headers_in_any_letter_case:
     input: |
