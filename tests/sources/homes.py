@@ -72,6 +72,11 @@ def unescaped(value):
     return re.sub(r'\\x([0-7][0-9a-fA-F])|\\(["\\])', lambda m: m[2] or chr(int(m[1], 16)), value)
 
 
+def decoded(column, decode, mark):
+    """A mark that survives decoding may have been written bare or escaped, so the text is not held."""
+    return lambda value, row: row.get(column) == decode(value) and mark not in decode(value)
+
+
 def method(value, row):
     return text("activity_name" if row["activity_id"] == 99 else "http_request.http_method")(value, row)
 
@@ -224,7 +229,7 @@ ELB = copies(
     "destination": endpoint("dst_endpoint"),
     "ip_address": ip("load_balancer.ip"),
     "request": request_line,
-    "user_agent": converted("http_request.user_agent", unescaped),
+    "user_agent": decoded("http_request.user_agent", unescaped, "\\"),
 }
 for timing in ("request_processing_time", "target_processing_time", "response_processing_time"):
     ELB[timing] = listed("load_balancer.metrics", name=timing)
@@ -260,8 +265,8 @@ CLOUDFRONT = copies(
     "c-ip": ip("src_endpoint.ip"),
     "cs-method": method,
     "cs(Cookie)": listed("http_request.http_headers", name="Cookie"),
-    "cs(User-Agent)": converted("http_request.user_agent", lambda value: unquote(unquote(value))),
-    "sc-content-type": converted("http_response.content_type", unquote),
+    "cs(User-Agent)": decoded("http_request.user_agent", unquote, "%"),
+    "sc-content-type": decoded("http_response.content_type", unquote, "%"),
     "x-forwarded-for": ip_list("http_request.x_forwarded_for"),
     "time-taken": seconds_as_ms("duration"),
     "time-to-first-byte": seconds_as_ms("http_response.latency"),

@@ -1,14 +1,17 @@
 """Stored events and table schemas against the OCSF schema that ocsf-json-schema carries."""
 
+import json
 from functools import cache
 
 import pytest
+import yaml
 from jsonschema import Draft202012Validator
 from ocsf_json_schema import OcsfJsonSchemaEmbedded, get_ocsf_schema
 from pyiceberg.table import StaticTable
 from pyiceberg.types import ListType, StructType
 
-from sources.events import SOURCES
+from sources.events import SOURCES, stored_events
+from support.lake import REPOSITORY
 
 VERSION = "1.8.0"
 OCSF = get_ocsf_schema(version=VERSION)
@@ -64,6 +67,53 @@ def faults(stored):
 def test_every_event_is_valid(logs):
     assert logs.events
     assert {fault for event in logs.events for fault in faults(event)} == set()
+
+
+def lookup_keys(node):
+    if isinstance(node, dict):
+        yield from (str(key).replace("*", "Any") for key in node.get("lookup", {}))
+        node = list(node.values())
+    if isinstance(node, list):
+        for inner in node:
+            yield from lookup_keys(inner)
+
+
+def cloudtrail_lines(word):
+    record = {
+        "eventTime": "2026-03-01T10:00:00Z",
+        "eventName": word,
+        "sourceIPAddress": "192.0.2.7",
+        "userIdentity": {"accountId": "111122223333"},
+        "requestParameters": {"userName": "dev"},
+    }
+    return "\n".join(
+        json.dumps(record | {"eventSource": f"{s}.amazonaws.com"}) for s in ("iam", "signin", "s3")
+    )
+
+
+LINES_WITH_WORD = {
+    "aws_cloudtrail": cloudtrail_lines,
+    "aws_vpcflow": lambda word: (
+        f"start srcaddr action flow-direction traffic-path\n1772359200 192.0.2.7 {word} {word} {word}"
+    ),
+    "aws_elb": lambda word: (
+        f'2026-03-01T10:00:00Z shop 192.0.2.7:1 - -1 -1 -1 503 - 0 0 "{word} http://a:80/ HTTP/1.1" "-" - -'
+    ),
+    "aws_cloudfront": lambda word: f"#Fields: timestamp cs-method cs-uri-stem\n1772359200\t{word}\t/",
+    "aws_waf": lambda word: json.dumps(
+        {"timestamp": 1772359200000, "action": word, "httpRequest": {"httpMethod": word, "uri": "/"}}
+    ),
+}
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_each_entry_of_the_lookup_tables_gives_a_valid_event(lake, source):
+    definition = yaml.safe_load((REPOSITORY / "sources" / f"{source}.yml").read_text())
+    words = sorted(set(lookup_keys(definition)))
+    lake.ingest(source, "-", stdin="\n".join(map(LINES_WITH_WORD[source], words)).encode())
+    events = stored_events(lake, source)
+    assert len(events) >= len(words) > 0
+    assert {fault for event in events for fault in faults(event)} == set()
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,10 @@ cases:
       2026-03-01	10:00:01	GET	Mozilla/5.0%2520(X11)%2520a+b
     rows:
       - {<<: *get, http_request.user_agent: Mozilla/5.0 (X11) a+b}
-      - {<<: *get, ts: 2026-03-01T10:00:01Z, http_request.user_agent: Mozilla/5.0 (X11) a+b}
+      - <<: *get
+        ts: 2026-03-01T10:00:01Z
+        http_request.user_agent: Mozilla/5.0 (X11) a+b
+        unmapped: {cs(User-Agent): Mozilla/5.0%2520(X11)%2520a+b}
 
   viewer_left_and_forged_forwarded_for:
     input: |

@@ -110,6 +110,7 @@ cases:
       - <<: [*get, *root_url, *refused]
         http_request.user_agent: say "hi" "there" \
         http_request.uid: Root=1
+        unmapped: {user_agent: 'say \"hi\" \x22there\x22 \\'}
 
   ipv6_with_and_without_brackets:
     input: |
