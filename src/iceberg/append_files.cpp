@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <deque>
 #include <mutex>
-#include <optional>
 #include <utility>
 
+#include "base/limits.h"
 #include "base/time.h"
 #include "base/uuid.h"
 #include "iceberg/manifest_list.h"
@@ -19,6 +20,8 @@
 
 namespace tarn::iceberg {
 namespace {
+
+constexpr std::size_t kMaxPendingBytes = 32 * kMiB;
 
 enum class Stage : std::uint8_t {
   kUnpublished,  ///< No table can refer to our files.
@@ -76,11 +79,26 @@ struct AppendFiles::State {
     return MetadataLocation(table, fmt::format("{}-m{}.avro", name, manifests_named++));
   }
 
-  void CloseManifest() {
-    if (!open) return;
-    manifests.push_back(open->Write(store, NewManifestLocation()));
-    open.reset();
-    open_files.clear();
+  /// Sorting gives each manifest a narrow range of partitions, however scattered the files arrive.
+  void WritePending() {
+    std::ranges::stable_sort(pending, [](const EncodedEntry& a, const EncodedEntry& b) {
+      const DataFile& x = a.entry.file;
+      const DataFile& y = b.entry.file;
+      return x.spec_id != y.spec_id
+                 ? x.spec_id < y.spec_id
+                 : std::ranges::lexicographical_compare(x.partition, y.partition, Precedes);
+    });
+    while (!pending.empty()) {
+      const int spec_id = pending.front().entry.file.spec_id;
+      ManifestWriter writer(table, spec_id);
+      auto next = pending.begin();
+      do {
+        writer.Add(*next++);
+      } while (next != pending.end() && next->entry.file.spec_id == spec_id && !writer.Reaches(limits));
+      manifests.push_back(writer.Write(store, NewManifestLocation()));
+      pending.erase(pending.begin(), next);
+    }
+    pending_bytes = 0;
   }
 
   /// Our manifests, then the parent's with the small ones merged: newest first, as other writers list them.
@@ -131,18 +149,17 @@ struct AppendFiles::State {
     attempt_files.clear();
   }
 
-  bool DiscardEverything() noexcept try {
-    if (!RemoveUnused(store, open_files)) return false;
-    for (const ManifestFile& manifest : manifests) {
-      std::vector<std::string> files;
-      ReadManifest(store, table, manifest, MetricsChoice::None(),
-                   [&](ManifestEntry& entry) { files.push_back(std::move(entry.file.location)); });
-      files.push_back(manifest.location);
-      if (!RemoveUnused(store, files)) return false;
+  void DiscardEverything() noexcept {
+    try {
+      for (const EncodedEntry& encoded : pending) store.Remove(encoded.entry.file.location);
+      for (const ManifestFile& manifest : manifests) {
+        ReadManifest(store, table, manifest, MetricsChoice::None(),
+                     [&](const ManifestEntry& entry) { store.Remove(entry.file.location); });
+        store.Remove(manifest.location);
+      }
+    } catch (const std::exception&) {
+      // What stays is only an orphan.
     }
-    return true;
-  } catch (const std::exception&) {
-    return false;
   }
 
   storage::ObjectStore& store;
@@ -154,9 +171,8 @@ struct AppendFiles::State {
   std::mutex mutex;
   Stage stage = Stage::kUnpublished;
   Added added;
-  std::optional<ManifestWriter> open;
-  int open_spec_id = 0;
-  std::vector<std::string> open_files;  ///< The data files that no written manifest lists yet.
+  std::deque<EncodedEntry> pending;  ///< The data files that no written manifest lists yet.
+  std::size_t pending_bytes = 0;
   std::vector<ManifestFile> manifests;
   int manifests_named = 0;
   int attempts = 0;
@@ -173,18 +189,17 @@ AppendFiles::~AppendFiles() {
 
 void AppendFiles::Add(const DataFile& file) {
   State& state = *state_;
+  EncodedEntry encoded({.snapshot_id = state.snapshot_id, .file = file},
+                       state.table.PartitionTypes(state.table.SpecById(file.spec_id)));
   const std::scoped_lock lock(state.mutex);
   if (state.stage != Stage::kUnpublished)
     throw Error(ErrorCode::kInternal, "a file was added to a finished append");
-  if (state.open_spec_id != file.spec_id) state.CloseManifest();
-  if (!state.open) state.open.emplace(state.table, file.spec_id);
-  state.open_spec_id = file.spec_id;
-  state.open->Add({.snapshot_id = state.snapshot_id, .file = file});
-  state.open_files.push_back(file.location);
+  state.pending_bytes += sizeof encoded + encoded.record.bytes().capacity() + file.location.size();
+  state.pending.push_back(std::move(encoded));
   ++state.added.files;
   state.added.records += file.record_count;
   state.added.bytes += file.size;
-  if (state.open->Reaches(state.limits)) state.CloseManifest();
+  if (state.pending_bytes >= kMaxPendingBytes) state.WritePending();
 }
 
 bool AppendFiles::empty() const {
@@ -206,7 +221,7 @@ TableVersion AppendFiles::Prepare(const TableVersion& base) {
         fmt::format("the table at '{}' was replaced while data was written to it", state.table.location));
   }
   if (state.added.files == 0) return base;
-  state.CloseManifest();
+  state.WritePending();
   try {
     TableVersion next = state.WriteAttempt(base);
     state.stage = Stage::kPrepared;

@@ -9,7 +9,7 @@
 namespace tarn::iceberg {
 
 /// Adds data files to a table in one snapshot. Memory does not grow with the number of files: they go
-/// straight into manifests, which every attempt to commit reuses.
+/// into manifests, 32 MiB of entries at a time, which every attempt to commit reuses.
 ///
 /// Destroyed before any Prepare(), or after a lost one, it removes its manifests and the data files too.
 class AppendFiles final : public TableUpdate {

@@ -118,4 +118,10 @@ std::partial_ordering Compare(const Literal& a, const Literal& b) {
   return a <=> b;
 }
 
+bool Precedes(const Literal& a, const Literal& b) {
+  const auto* x = std::get_if<double>(&a);
+  const auto* y = std::get_if<double>(&b);
+  return x != nullptr && y != nullptr ? std::strong_order(*x, *y) < 0 : a < b;
+}
+
 }  // namespace tarn::iceberg

@@ -26,5 +26,7 @@ inline bool IsNull(const Literal& value) { return std::holds_alternative<std::mo
 bool IsNan(const Literal& value);
 /// Bytes compare unsigned. Null, NaN and values of different kinds are unordered.
 std::partial_ordering Compare(const Literal& a, const Literal& b);
+/// A total order for sorting and for bounds: null comes first, and -0.0 before +0.0.
+bool Precedes(const Literal& a, const Literal& b);
 
 }  // namespace tarn::iceberg

@@ -52,17 +52,18 @@ std::vector<std::vector<std::size_t>> PlanMerges(const TableMetadata& table,
 
 ManifestFile MergeManifests(storage::ObjectStore& store, const TableMetadata& table,
                             const std::vector<ManifestFile>& group, const std::string& location) {
-  std::vector<std::vector<ManifestEntry>> entries(group.size());
+  const std::vector<Type> types = table.PartitionTypes(table.SpecById(group.front().spec_id));
+  std::vector<std::vector<EncodedEntry>> entries(group.size());
   ReadInParallel(location, group.size(), [&](std::size_t i) {
     ReadManifest(store, table, group[i], MetricsChoice::All(), [&](ManifestEntry& entry) {
       if (entry.status == EntryStatus::kDeleted) return;
       entry.status = EntryStatus::kExisting;
-      entries[i].push_back(std::move(entry));
+      entries[i].emplace_back(std::move(entry), types);
     });
   });
   ManifestWriter writer(table, group.front().spec_id);
   for (const auto& of_manifest : entries) {
-    for (const ManifestEntry& entry : of_manifest) writer.Add(entry);
+    for (const EncodedEntry& entry : of_manifest) writer.Add(entry);
   }
   return writer.Write(store, location);
 }

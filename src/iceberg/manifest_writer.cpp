@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -202,17 +203,25 @@ void EncodeFile(const DataFile& file, const std::vector<Type>& partition_types, 
   out.OptionalLong(file.sort_order_id);
 }
 
-/// In bounds, -0.0 comes before +0.0.
-bool Precedes(const Literal& a, const Literal& b) {
-  const auto* x = std::get_if<double>(&a);
-  const auto* y = std::get_if<double>(&b);
-  return x != nullptr && y != nullptr ? std::strong_order(*x, *y) < 0 : Compare(a, b) < 0;
-}
-
 }  // namespace
 
 ManifestLimits::ManifestLimits(const TableMetadata& table)
     : bytes(table.NumberProperty("commit.manifest.target-size-bytes", 8 * kMiB)) {}
+
+EncodedEntry::EncodedEntry(ManifestEntry source, const std::vector<Type>& partition_types)
+    : entry(std::move(source)) {
+  DataFile& file = entry.file;
+  if (file.content != FileContent::kData || file.partition.size() != partition_types.size()) {
+    throw Error(ErrorCode::kInternal,
+                fmt::format("'{}' is not a data file of partition spec {}", file.location, file.spec_id));
+  }
+  record.Long(static_cast<int>(entry.status));
+  record.OptionalLong(entry.snapshot_id);
+  record.OptionalLong(entry.sequence_number);
+  record.OptionalLong(entry.file_sequence_number);
+  EncodeFile(file, partition_types, record);
+  file.metrics = std::vector<ColumnMetrics>();
+}
 
 ManifestWriter::ManifestWriter(const TableMetadata& table, int spec_id)
     : partition_types_(table.PartitionTypes(table.SpecById(spec_id))),
@@ -224,23 +233,11 @@ ManifestWriter::ManifestWriter(const TableMetadata& table, int spec_id)
   manifest_.partitions.assign(partition_types_.size(), {.contains_nan = false});
 }
 
-void ManifestWriter::Add(const ManifestEntry& entry) {
-  const DataFile& file = entry.file;
-  if (file.content != FileContent::kData || file.spec_id != manifest_.spec_id ||
-      file.partition.size() != partition_types_.size()) {
-    throw Error(ErrorCode::kInternal, fmt::format("'{}' is not a data file of partition spec {}",
-                                                  file.location, manifest_.spec_id));
-  }
-  Encoder record;
-  record.Long(static_cast<int>(entry.status));
-  record.OptionalLong(entry.snapshot_id);
-  record.OptionalLong(entry.sequence_number);
-  record.OptionalLong(entry.file_sequence_number);
-  EncodeFile(file, partition_types_, record);
-  container_.Append(record);
-
+void ManifestWriter::Add(const EncodedEntry& encoded) {
+  const ManifestEntry& entry = encoded.entry;
+  container_.Append(encoded.record);
   manifest_.Count(entry);
-  Summarize(file.partition);
+  Summarize(entry.file.partition);
   if (entry.sequence_number && entry.status != EntryStatus::kDeleted) {
     manifest_.min_sequence_number = std::min(manifest_.min_sequence_number, *entry.sequence_number);
   }

@@ -20,13 +20,22 @@ struct ManifestLimits {
   std::int64_t bytes;
 };
 
+/// An entry in Avro, which takes a fraction of the memory that its metrics take as objects.
+struct EncodedEntry {
+  /// Throws unless the entry is a data file whose partition values have these types.
+  EncodedEntry(ManifestEntry source, const std::vector<Type>& partition_types);
+
+  ManifestEntry entry;  ///< Without its metrics.
+  avro::Encoder record;
+};
+
 /// Builds one manifest of data files in memory.
 class ManifestWriter {
  public:
   ManifestWriter(const TableMetadata& table, int spec_id);
 
-  /// Adds nothing if it throws.
-  void Add(const ManifestEntry& entry);
+  /// The entry must be of this manifest's partition spec.
+  void Add(const EncodedEntry& encoded);
   bool Reaches(const ManifestLimits& limits) const;
 
   /// Durably writes the manifest. Call AssignToSnapshot() on the result before listing it.

@@ -20,14 +20,12 @@ auto ParseStoredFile(storage::ObjectStore& store, const std::string& location, P
   }
 }
 
-/// Removes files that no table refers to. Returns false at the first failure: what stays is only an orphan,
-/// and a store that is down should not be asked thousands of times.
-inline bool RemoveUnused(storage::ObjectStore& store, const std::vector<std::string>& locations) noexcept {
+/// Removes files that no table refers to. Gives up at the first failure, because the store may be down.
+inline void RemoveUnused(storage::ObjectStore& store, const std::vector<std::string>& locations) noexcept {
   try {
     for (const std::string& location : locations) store.Remove(location);
-    return true;
   } catch (const std::exception&) {
-    return false;
+    // What stays is only an orphan.
   }
 }
 

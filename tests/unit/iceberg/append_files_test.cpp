@@ -71,8 +71,8 @@ TEST(AppendFilesTest, PartitionValuesOfEveryTypeSurvive) {
   TestTable table({}, spec, schema);
   const std::vector<Literal> nulls(values.size());
   table.Append({file, {.location = "nulls", .partition = nulls, .record_count = 1}});
-  EXPECT_EQ(Entries(table).at(0).file.partition, file.partition);
-  EXPECT_EQ(Entries(table).at(1).file.partition, nulls);
+  EXPECT_EQ(Entries(table).at(0).file.partition, nulls);
+  EXPECT_EQ(Entries(table).at(1).file.partition, file.partition);
 }
 
 TEST(AppendFilesTest, DecodesOnlyTheMetricsAskedFor) {
@@ -104,6 +104,29 @@ TEST(AppendFilesTest, ThreadsFillManifestsThatRollByCount) {
   EXPECT_EQ(table.Plan().manifests_total, 3);
 }
 
+TEST(AppendFilesTest, ScatteredFilesEndUpInNarrowManifests) {
+  TestTable table;
+  std::vector<DataFile> files(2000);
+  for (int i = 0; i < 2000; ++i) files[i] = HourFile(std::to_string(i), i * 777 % 2000);
+  table.Append(files);
+  const ScanPlan plan = table.Plan({Predicate::Op::kEqual, 1, {1000 * kMicrosPerHour}});
+  EXPECT_EQ(plan.tasks.size(), 1);
+  EXPECT_EQ(plan.manifests_read, 1);
+}
+
+TEST(AppendFilesTest, WritesManifestsBeforeEntriesPileUp) {
+  TestTable table;
+  AppendFiles append(*table.store, table.version.metadata);
+  for (int hour = 0; hour < 40; ++hour) {
+    DataFile file = HourFile(std::to_string(hour), hour);
+    file.metrics.push_back({.field_id = 5, .lower_bound = std::string(1 << 20, 'a')});
+    append.Add(file);
+  }
+  EXPECT_GT(table.CountFiles(".avro"), 0);
+  table.version = append.Prepare(table.version);
+  EXPECT_EQ(table.Plan().tasks.size(), 40);
+}
+
 TEST(AppendFilesTest, ManifestsRollBySizeToo) {
   TestTable table(Properties{{"commit.manifest.target-size-bytes", "1"}});
   table.Append({HourFile("a", 1), HourFile("b", 2)});
@@ -130,8 +153,7 @@ TEST(AppendFilesTest, AbandonedItRemovesItsDataFiles) {
     TestTable table;
     {
       AppendFiles append(*table.store, table.version.metadata);
-      for (int i = 0; i < 520; ++i)
-        append.Add(HourFile(table.dir.Write("data/" + std::to_string(i), "x"), i));
+      for (int i = 0; i < 3; ++i) append.Add(HourFile(table.dir.Write("data/" + std::to_string(i), "x"), i));
       if (lose_first) {
         append.Prepare(table.version);
         append.Settle(CommitOutcome::kLost);

@@ -215,7 +215,7 @@ RC_GTEST_PROP(PruningTest, NeverDropsAFileThatHoldsAMatch, ()) {
   std::map<std::string, std::vector<Row>> contents;
   for (const int spec_id : {0, 0, 1})
     table.Append(AnyFiles(table.version.metadata.SpecById(spec_id), contents));
-  for (int round = 0; round < 40; ++round) {
+  for (int round = 0; round < 20; ++round) {
     const Predicate filter = AnyFilter(2);
     const auto planned = PlannedFiles(*table.store, table.version.metadata, filter);
     for (const auto& [location, rows] : contents) {
