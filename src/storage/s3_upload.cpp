@@ -52,7 +52,7 @@ void SetBody(Request& request, const ScratchFile& content, std::int64_t offset, 
 }
 
 template <typename Request>
-const Request& Rewound(const Request& request) {
+Request& Rewound(Request& request) {
   request.GetBody()->clear();
   request.GetBody()->seekg(0);
   return request;

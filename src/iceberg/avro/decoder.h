@@ -31,7 +31,7 @@ class Decoder {
   }
   std::string_view Raw(std::size_t size) {
     if (size > rest_.size()) ThrowDamaged("it ends too early");
-    const std::string_view bytes(rest_.data(), size);
+    const std::string_view bytes = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return bytes;
   }
