@@ -5,7 +5,6 @@
 
 #include <chrono>
 #include <thread>
-#include <utility>
 
 namespace tarn::catalog::sqlite {
 namespace {
@@ -52,9 +51,9 @@ void Rows::Bind(int index, Blob value) {
   }
 }
 
-Connection::Connection(std::filesystem::path file)
+Connection::Connection(const std::filesystem::path& file)
     // An absolute path cannot be taken for a URI or for ":memory:".
-    : file_(std::filesystem::absolute(std::move(file))), handle_(nullptr, sqlite3_close) {
+    : file_(std::filesystem::absolute(file)), handle_(nullptr, sqlite3_close) {
   sqlite3* handle = nullptr;
   const int result =
       sqlite3_open_v2(file_.c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);

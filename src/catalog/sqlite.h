@@ -49,7 +49,7 @@ class Rows {
 class Connection {
  public:
   /// Creates the file if it is missing.
-  explicit Connection(std::filesystem::path file);
+  explicit Connection(const std::filesystem::path& file);
 
   /// Each SQL text is prepared once, so only one Rows of it may exist at a time.
   template <typename... Values>
