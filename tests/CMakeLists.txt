@@ -16,3 +16,11 @@ endforeach()
 
 # Its tables are written, and its answers checked, by a plain DuckDB.
 target_link_libraries(query_test PRIVATE tarn_engine)
+
+add_executable(sql_test sql/runner.cpp)
+target_compile_options(sql_test PRIVATE -O0)
+target_compile_definitions(sql_test PRIVATE TARN_SQL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}/sql")
+target_include_directories(sql_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(sql_test PRIVATE tarn_cli GTest::gmock)
+# One test for all the scripts: a discovered list would miss a script added since the last link.
+add_test(NAME sql_scripts COMMAND sql_test)

@@ -1,7 +1,3 @@
-if(NOT TARGET tarn_ingest)
-  return()
-endif()
-
 tarn_library(cli PUBLIC tarn_lake PRIVATE dep::edit indicators::indicators nlohmann_json::nlohmann_json)
 
 add_executable(tarn main.cpp)

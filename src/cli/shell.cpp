@@ -60,10 +60,10 @@ class Shell {
         typed_.clear();
         continue;
       }
-      // Other shells' spellings work too: \q, .quit, .help and so on.
+      // Other shells' \q and .quit work too, and their other commands get the help.
       const std::string command = ToLower(Trim(typed_, " \t\r\n;.\\"));
       if (command == "exit" || command == "quit" || command == "q") return;
-      if (command == "help" || command == "?") {
+      if (command == "help" || command == "?" || typed_.starts_with('.') || typed_.starts_with('\\')) {
         std::cerr << kHelp;
       } else if (!query::IsComplete(typed_)) {
         continue;

@@ -21,6 +21,7 @@ namespace {
 constexpr auto kAllowedTableFunctions = std::to_array<std::string_view>({
     "duckdb_columns",
     "duckdb_constraints",
+    "duckdb_databases",
     "duckdb_functions",
     "duckdb_keywords",
     "duckdb_schemas",
@@ -35,6 +36,23 @@ constexpr auto kAllowedTableFunctions = std::to_array<std::string_view>({
     "repeat",
     "unnest",
 });
+
+// information_schema.columns binds each of DuckDB's own views, so what they use may bind, but not run.
+constexpr auto kBindOnlyTableFunctions = std::to_array<std::string_view>({
+    "duckdb_dependencies",
+    "duckdb_indexes",
+    "duckdb_log_contexts",
+    "duckdb_logs",
+    "duckdb_prepared_statements",
+    "duckdb_sequences",
+    "duckdb_settings",
+});
+
+duckdb::unique_ptr<duckdb::GlobalTableFunctionState> RefuseToRun(duckdb::ClientContext& /*context*/,
+                                                                 duckdb::TableFunctionInitInput& /*input*/) {
+  ThrowThroughDuckDb(Error(ErrorCode::kPermissionDenied, "this view of DuckDB's internals is not allowed",
+                           Hint{"information_schema describes the lake"}));
+}
 
 duckdb::unique_ptr<duckdb::FunctionData> RefuseTableFunction(duckdb::ClientContext& /*context*/,
                                                              duckdb::TableFunctionBindInput& input,
@@ -51,6 +69,8 @@ void DisarmTableFunctions(duckdb::ClientContext& context, duckdb::SchemaCatalogE
     if (entry.type != duckdb::CatalogType::TABLE_FUNCTION_ENTRY) return;
     if (std::ranges::find(kAllowedTableFunctions, entry.name) != kAllowedTableFunctions.end()) return;
     for (auto& function : entry.Cast<duckdb::TableFunctionCatalogEntry>().functions.functions) {
+      function.init_global = RefuseToRun;
+      if (std::ranges::count(kBindOnlyTableFunctions, entry.name) != 0) continue;
       function.bind = RefuseTableFunction;
       function.bind_replace = nullptr;
       function.bind_operator = nullptr;

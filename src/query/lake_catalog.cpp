@@ -10,7 +10,10 @@
 #include <duckdb/main/attached_database.hpp>
 #include <duckdb/main/client_context.hpp>
 #include <duckdb/main/client_data.hpp>
+#include <duckdb/parser/expression/star_expression.hpp>
+#include <duckdb/parser/query_node/select_node.hpp>
 #include <duckdb/parser/tableref/basetableref.hpp>
+#include <duckdb/parser/tableref/subqueryref.hpp>
 #include <duckdb/storage/database_size.hpp>
 #include <duckdb/storage/storage_extension.hpp>
 #include <duckdb/transaction/transaction.hpp>
@@ -124,7 +127,13 @@ unique_ptr<duckdb::TableRef> ResolveMissingTable(ClientContext& context, duckdb:
     table->catalog_name = kCatalogName;
     table->schema_name = input.catalog_name;
     table->table_name = input.table_name;
-    return table;
+    // DuckDB would wrap a bare table in a subquery too, but lose its alias.
+    auto node = duckdb::make_uniq<duckdb::SelectNode>();
+    node->select_list.push_back(duckdb::make_uniq<duckdb::StarExpression>());
+    node->from_table = std::move(table);
+    auto select = duckdb::make_uniq<duckdb::SelectStatement>();
+    select->node = std::move(node);
+    return duckdb::make_uniq<duckdb::SubqueryRef>(std::move(select));
   }
   const std::string& current = duckdb::ClientData::Get(context).catalog_search_path->GetDefault().schema;
   const catalog::TableName name{input.schema_name.empty() ? current : input.schema_name, input.table_name};

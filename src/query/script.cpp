@@ -3,66 +3,75 @@
 #include <algorithm>
 #include <cctype>
 #include <duckdb/parser/parser.hpp>
-#include <span>
 
 #include "base/text.h"
+#include "query/dialect.h"
 
 namespace tarn::query {
 namespace {
 
-/// Where each token starts. An unclosed string or comment is one last token.
-std::vector<std::size_t> TokenStarts(std::string_view script) {
-  // The tokenizer stops silently at what it cannot read, which shows in whether it reaches a token of ours.
-  const std::string text = std::string(script) + "\n;";
-  std::vector<std::size_t> starts;
-  for (const duckdb::SimplifiedToken& token : duckdb::Parser::Tokenize(text)) starts.push_back(token.start);
-  if (!starts.empty() && starts.back() == text.size() - 1) {
-    starts.pop_back();
-  } else if (starts.empty() || script[starts.back()] == ';') {
-    starts.push_back(script.find_first_not_of(';', starts.empty() ? 0 : starts.back()));
-  }
-  return starts;
-}
-
-std::string WordAt(std::string_view script, std::size_t start) {
-  const std::string_view rest = script.substr(start);
-  const auto* end =
-      std::ranges::find_if(rest, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
-  return ToLower(std::string_view(rest.begin(), end));
-}
-
-/// The statement that has `tokens` and ends with `script`.
-std::string Respell(std::string_view script, std::span<const std::size_t> tokens) {
-  if (tokens.size() > 3 && WordAt(script, tokens[0]) == "show") {
-    const std::string what = WordAt(script, tokens[1]);
-    const std::string preposition = WordAt(script, tokens[2]);
-    if (preposition == "in" || preposition == "from") {
-      if (what == "tables") return "SHOW TABLES FROM " + std::string(script.substr(tokens[3]));
-      if (what == "columns") return "DESCRIBE " + std::string(script.substr(tokens[3]));
+/// `text` runs to the next token, and so may end in white space and comments.
+Token ToToken(const duckdb::SimplifiedToken& token, std::string_view text) {
+  using enum duckdb::SimplifiedTokenType;
+  // The tokenizer takes some operators, such as :: and ->>, for keywords.
+  const bool symbol =
+      token.type == SIMPLIFIED_TOKEN_KEYWORD && std::isalpha(static_cast<unsigned char>(text[0])) == 0;
+  switch (symbol ? SIMPLIFIED_TOKEN_OPERATOR : token.type) {
+    case SIMPLIFIED_TOKEN_KEYWORD: {
+      const auto* end =
+          std::ranges::find_if(text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+      std::string word = ToLower(std::string_view(text.begin(), end));
+      const bool reserved = duckdb::Parser::IsKeyword(word) == duckdb::KeywordCategory::KEYWORD_RESERVED;
+      return {reserved ? Token::Kind::kReservedWord : Token::Kind::kName, token.start, std::move(word)};
     }
+    case SIMPLIFIED_TOKEN_IDENTIFIER:
+      return {Token::Kind::kName, token.start};
+    case SIMPLIFIED_TOKEN_OPERATOR: {
+      const std::size_t end = std::min({text.find_first_of(" \t\r\n\f"), text.find("--"), text.find("/*")});
+      return {Token::Kind::kSymbol, token.start, std::string(text.substr(0, text[0] == ';' ? 1 : end))};
+    }
+    default:
+      return {Token::Kind::kLiteral, token.start};
   }
-  return std::string(script.substr(tokens[0]));
+}
+
+/// What cannot be read, such as an unclosed string or comment, is part of the last token.
+std::vector<Token> Tokenize(std::string_view script) {
+  // The tokenizer stops silently at such text, which shows in whether it reaches a token of ours.
+  const std::string text = std::string(script) + "\n;";
+  const auto found = duckdb::Parser::Tokenize(text);
+  std::vector<Token> tokens;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const std::size_t end = i + 1 < found.size() ? found[i + 1].start : text.size();
+    tokens.push_back(ToToken(found[i], std::string_view(text).substr(found[i].start, end - found[i].start)));
+  }
+  if (!tokens.empty() && tokens.back().start == text.size() - 1) {
+    tokens.pop_back();
+  } else if (tokens.empty() || tokens.back().text == ";") {
+    tokens.push_back({.start = tokens.empty() ? 0 : tokens.back().start + 1});
+  }
+  return tokens;
 }
 
 }  // namespace
 
 std::vector<StatementText> SplitScript(std::string_view script) {
   std::vector<StatementText> statements;
-  std::vector<std::size_t> tokens;
+  std::vector<Token> tokens;
   std::size_t counted = 0;
   int line = 1;
   const auto finish = [&](std::size_t end) {
     if (tokens.empty()) return;
-    line += static_cast<int>(std::ranges::count(script.substr(counted, tokens[0] - counted), '\n'));
-    counted = tokens[0];
-    statements.push_back({.sql = Respell(script.substr(0, end), tokens), .line = line});
+    line += static_cast<int>(std::ranges::count(script.substr(counted, tokens[0].start - counted), '\n'));
+    counted = tokens[0].start;
+    statements.push_back({.sql = ToDuckDbDialect(script.substr(0, end), tokens), .line = line});
     tokens.clear();
   };
-  for (const std::size_t start : TokenStarts(script)) {
-    if (script[start] == ';') {
-      finish(start);
+  for (Token& token : Tokenize(script)) {
+    if (token.text == ";") {
+      finish(token.start);
     } else {
-      tokens.push_back(start);
+      tokens.push_back(std::move(token));
     }
   }
   finish(script.size());
@@ -70,8 +79,8 @@ std::vector<StatementText> SplitScript(std::string_view script) {
 }
 
 bool IsComplete(std::string_view script) {
-  const std::vector<std::size_t> starts = TokenStarts(script);
-  return starts.empty() || script[starts.back()] == ';';
+  const std::vector<Token> tokens = Tokenize(script);
+  return tokens.empty() || tokens.back().text == ";";
 }
 
 }  // namespace tarn::query

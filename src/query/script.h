@@ -11,8 +11,8 @@ struct StatementText {
   int line = 1;  ///< Where it starts in the script.
 };
 
-/// Cuts a script at the semicolons outside its strings and comments, and drops empty statements. Spellings
-/// of SHOW that DuckDB lacks become its own.
+/// Cuts a script at the semicolons outside its strings and comments, and drops empty statements. Each is
+/// in DuckDB's dialect.
 std::vector<StatementText> SplitScript(std::string_view script);
 
 /// Whether nothing but comments follows the last semicolon, so that a shell may run `script`.

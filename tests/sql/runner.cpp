@@ -1,0 +1,151 @@
+// Runs each .test file under this folder against a new lake. Records are separated by blank lines:
+//
+//   ingest SOURCE           The lines that follow are one log file.
+//   statement ok            The SQL that follows succeeds.
+//   statement error         It fails. After ----: the error's code, then text from its message or hint.
+//   query TI [files K/N]    It gives the rows after ----, with " | " between columns. One letter a column: I
+//   for
+//                           a number, B for a boolean, T for the rest. It opens K of N data files.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "cli/json.h"
+#include "cli/terminal.h"
+#include "lake/lake.h"
+#include "support/temp_dir.h"
+
+namespace tarn::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using Lines = std::vector<std::string>;
+
+struct Record {
+  int line = 0;
+  std::string directive;
+  std::string body;
+  Lines expected;
+};
+
+std::vector<Record> ReadRecords(const fs::path& file) {
+  enum class Part { kBetween, kBody, kExpected } part = Part::kBetween;
+  std::vector<Record> records;
+  std::ifstream stream(file);
+  std::string text;
+  for (int line = 1; std::getline(stream, text); ++line) {
+    if (text.empty()) {
+      part = Part::kBetween;
+    } else if (part == Part::kBetween) {
+      if (text.starts_with('#')) continue;
+      records.push_back({.line = line, .directive = text});
+      part = Part::kBody;
+    } else if (text == "----") {
+      part = Part::kExpected;
+    } else if (part == Part::kBody) {
+      records.back().body += text + "\n";
+    } else {
+      records.back().expected.push_back(text);
+    }
+  }
+  return records;
+}
+
+struct Rows final : query::ResultSink {
+  void Begin(const query::ResultHeader& header) override {
+    types.clear();
+    for (const query::Column& column : header.row.children) {
+      types += column.kind == query::ValueKind::kNumber    ? 'I'
+               : column.kind == query::ValueKind::kBoolean ? 'B'
+                                                           : 'T';
+    }
+  }
+  void Row(const query::Value& row) override {
+    Lines cells;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      cells.emplace_back(row[i].null() ? "NULL" : row[i].nested() ? cli::ToBriefJson(row[i]) : row[i].text());
+    }
+    lines.push_back(fmt::format("{}", fmt::join(cells, " | ")));
+  }
+  void End() override {}
+
+  std::string types;
+  Lines lines;
+};
+
+class Script : public ::testing::Test {
+ public:
+  explicit Script(fs::path file) : file_(std::move(file)) {}
+
+  void TestBody() override {
+    const std::vector<Record> records = ReadRecords(file_);
+    ASSERT_FALSE(records.empty());
+    for (const Record& record : records) {
+      const ::testing::ScopedTrace trace(file_.c_str(), record.line, record.body);
+      try {
+        RunRecord(record);
+        EXPECT_NE(record.directive, "statement error") << "it succeeded";
+      } catch (const Error& error) {
+        CheckError(record, error);
+      }
+    }
+  }
+
+ private:
+  void RunRecord(const Record& record) {
+    std::string kind;
+    std::string argument;
+    std::string option;
+    std::string files;
+    std::istringstream(record.directive) >> kind >> argument >> option >> files;
+    if (kind == "ingest") {
+      lake_.Ingest(
+          {.source = argument, .paths = {dir_.Write(fmt::format("line-{}.log", record.line), record.body)}});
+      return;
+    }
+    Rows rows;
+    const query::Stats stats = session_.Run(record.body, rows);
+    if (kind == "statement") return;
+    ASSERT_EQ(kind, "query");
+    EXPECT_EQ(rows.types, argument);
+    EXPECT_EQ(rows.lines, record.expected);
+    if (!option.empty()) {
+      EXPECT_EQ(fmt::format("files {}/{}", stats.files_scanned, stats.files_total), option + " " + files);
+    }
+  }
+
+  static void CheckError(const Record& record, const Error& error) {
+    ASSERT_EQ(record.directive, "statement error") << error.what();
+    ASSERT_FALSE(record.expected.empty());
+    EXPECT_EQ(ErrorCodeName(error.code()), record.expected[0]) << error.what();
+    for (std::size_t i = 1; i < record.expected.size(); ++i) {
+      EXPECT_THAT(error.what() + ("\n" + error.hint()), ::testing::HasSubstr(record.expected[i]));
+    }
+  }
+
+  fs::path file_;
+  TempDir dir_;
+  Lake lake_{dir_.path() / "lake"};
+  query::Session session_ = lake_.NewSession();
+};
+
+}  // namespace
+}  // namespace tarn::testing
+
+// NOLINTNEXTLINE(bugprone-exception-escape): a crash is a fine way for a test to fail.
+int main(int argc, char** argv) {
+  tarn::cli::UseUtf8();
+  ::testing::InitGoogleTest(&argc, argv);
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(TARN_SQL_TESTS)) {
+    const std::filesystem::path& file = entry.path();
+    if (file.extension() != ".test") continue;
+    const std::string suite = "sql_" + file.parent_path().filename().string();
+    ::testing::RegisterTest(suite.c_str(), file.stem().c_str(), nullptr, nullptr, file.c_str(), 1,
+                            [file] { return new tarn::testing::Script(file); });
+  }
+  return RUN_ALL_TESTS();
+}
