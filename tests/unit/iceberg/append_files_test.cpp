@@ -257,6 +257,7 @@ TEST(FrequentCommitsTest, TheSnapshotCapSparesWhatARefNames) {
   for (int hour = 1; hour < 6; ++hour) table.Append({HourFile("f", hour)});
   const TableMetadata& metadata = table.version.metadata;
   std::vector<std::int64_t> kept;
+  kept.reserve(metadata.snapshots.size());
   for (const Snapshot& snapshot : metadata.snapshots) kept.push_back(snapshot.sequence_number);
   EXPECT_THAT(kept, ElementsAre(1, 5, 6));
   EXPECT_EQ(metadata.snapshot_log.size(), 2);
