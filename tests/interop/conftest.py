@@ -1,10 +1,10 @@
-import json
 from random import Random
 
 import pytest
 
+from demo.logs import DAY_START
 from support.iceberg import read_with_pyiceberg
-from support.numbered_logs import write_numbered_logs
+from support.numbered_logs import api_call_line, write_numbered_logs
 from support.spark import running_spark
 
 
@@ -50,8 +50,7 @@ def day_of_flows(new_lake, demo_logs):
 def large_record_log(tmp_path_factory):
     """CloudTrail events of one hour that do not compress, so that their data file is uploaded in parts."""
     rng = Random(1)
-    event = {"eventTime": "2026-03-10T00:00:00Z", "eventName": "GetUser"}
-    lines = [json.dumps(event | {"userAgent": rng.randbytes(100_000).hex()}) for _ in range(220)]
+    lines = [api_call_line(rng, DAY_START, userAgent=rng.randbytes(100_000).hex()) for _ in range(220)]
     path = tmp_path_factory.mktemp("logs") / "large.json"
     path.write_text("\n".join(lines))
     return path

@@ -1,6 +1,6 @@
 """What the metadata says of the data files is true. A wrong bound makes every reader drop rows silently."""
 
-import json
+from random import Random
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,8 +9,9 @@ from pyiceberg.conversions import from_bytes
 from pyiceberg.manifest import ManifestEntryStatus
 from pyiceberg.types import IntegerType, StructType
 
+from demo.logs import DAY_START
 from support.iceberg import data_files, load_table, open_parquet
-from support.numbered_logs import write_numbered_logs
+from support.numbered_logs import api_call_line, write_numbered_logs
 
 
 def leaves(fields, rows):
@@ -131,8 +132,8 @@ def test_shortened_bounds_hold_for_awkward_text(lake):
         "z" * 5000,
     ]
     for hour, agent in enumerate(agents):
-        event = {"eventTime": f"2026-03-10T{hour:02}:00:00Z", "eventName": "GetUser", "userAgent": agent}
-        lake.ingest("aws_cloudtrail", "-", stdin=json.dumps(event).encode())
+        event = api_call_line(Random(1), DAY_START + 3600 * hour, userAgent=agent)
+        lake.ingest("aws_cloudtrail", "-", stdin=event.encode())
     check_table(lake, "logs.aws_cloudtrail")
     for agent in agents:
         assert (

@@ -2,6 +2,7 @@
 
 import gzip
 
+import pyarrow as pa
 import pytest
 
 from demo.intrusion import INTRUDER
@@ -20,6 +21,14 @@ def test_demo_logs(read, shop, source):
     table = f"logs.{source}"
     assert len(load_table(shop, table).snapshots()) > 1
     assert_same_rows(shop, table, read(shop, table))
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_the_data_files_alone(shop, source):
+    """Unlike PyIceberg, Arrow's own reader tells a NULL list from an empty one."""
+    table = load_table(shop, f"logs.{source}")
+    rows = pa.concat_tables(open_parquet(table, file).read() for file in data_files(table))
+    assert_same_rows(shop, f"logs.{source}", rows)
 
 
 @pytest.mark.parametrize("source", SOURCES)

@@ -12,6 +12,8 @@ from pyiceberg.table import StaticTable
 
 from support.lake import Lake
 
+FROM_PYICEBERG = {b"reader": b"pyiceberg"}
+
 
 def io_properties(lake: Lake) -> dict[str, str]:
     if "AWS_ENDPOINT_URL" not in lake.env:
@@ -45,18 +47,30 @@ def keep_only_partitions(table: StaticTable, kept: Collection[int]) -> None:
 
 
 def read_with_pyiceberg(lake: Lake, name: str, where: str = "true") -> Any:
-    return load_table(lake, name).scan(row_filter=where).to_arrow()
+    return load_table(lake, name).scan(row_filter=where).to_arrow().replace_schema_metadata(FROM_PYICEBERG)
 
 
 def assert_same_rows(lake: Lake, name: str, theirs: Any, where: str = "true") -> None:
     """Requires an Arrow table to equal what `tarn sql` gives, in every column and in any row order."""
     binary = [field.name for field in theirs.schema if field.type in (pa.binary(), pa.large_binary())]
     replace = f"REPLACE ({', '.join(f'hex({column}) AS {column}' for column in binary)})" if binary else ""
-    ours = sorted(map(json.dumps, lake.sql(f"SELECT * {replace} FROM {name} WHERE {where}")))
+    rows = lake.sql(f"SELECT * {replace} FROM {name} WHERE {where}")
+    if theirs.schema.metadata == FROM_PYICEBERG:
+        rows = [_as_pyiceberg_reads(row, pa.struct(theirs.schema)) for row in rows]
+    ours = sorted(map(json.dumps, rows))
     expected = sorted(json.dumps(row, default=_as_tarn_prints) for row in theirs.to_pylist())
     assert len(ours) == len(expected) > 0, f"{name}: tarn has {len(ours)} rows, the reader {len(expected)}"
     for our_row, their_row in zip(ours, expected, strict=True):
         assert our_row == their_row, f"{name} differs\ntarn:   {our_row}\nreader: {their_row}"
+
+
+def _as_pyiceberg_reads(value: Any, kind: Any) -> Any:
+    """PyIceberg turns a NULL list of structs into an empty one (apache/iceberg-python#3833)."""
+    if pa.types.is_struct(kind) and value is not None:
+        return {name: _as_pyiceberg_reads(member, kind.field(name).type) for name, member in value.items()}
+    if isinstance(kind, pa.ListType | pa.LargeListType) and pa.types.is_struct(kind.value_type):
+        return [_as_pyiceberg_reads(element, kind.value_type) for element in value or []]
+    return value
 
 
 def _as_tarn_prints(value: datetime | bytes) -> str:

@@ -86,8 +86,12 @@ def _flow(rng: Random, time: float, number: int, is_bad: bool) -> str:
     return f"broken-{number} is no flow record" if is_bad else formats.flow_line(flow)
 
 
+def api_call_line(rng: Random, time: float, **fields: str) -> str:
+    """A CloudTrail record, with `fields` in place of its own."""
+    call = ordinary.api_call(rng, time, "192.0.2.10", "deploy-bot")
+    return json.dumps(formats.cloudtrail_record(rng, call) | fields)
+
+
 def _api_call(rng: Random, time: float, number: int, is_bad: bool) -> str:
-    record = formats.cloudtrail_record(rng, ordinary.api_call(rng, time, "192.0.2.10", "deploy-bot"))
-    return json.dumps(
-        record | {"eventID": str(number)} | ({"eventTime": f"broken-{number}"} if is_bad else {})
-    )
+    damage = {"eventTime": f"broken-{number}"} if is_bad else {}
+    return api_call_line(rng, time, eventID=str(number), **damage)
