@@ -43,10 +43,11 @@ def check_file(table, file):
             for bounds in (file.lower_bounds, file.upper_bounds)
         )
         if isinstance(least, str | bytes):
-            # Long values may have no bounds, or shortened ones.
+            # Long values have shortened bounds. The spec lets a writer omit the awkward ones.
             longest = pc.max(pc.binary_length(values)).as_py()
             if longest > 16:
-                assert longest > 200 or None not in (lower, upper), name
+                plain = longest <= 200 and most.isascii() and "\x7f" not in str(most)
+                assert not plain or None not in (lower, upper), name
                 assert (lower is None or least.startswith(lower)) and (upper is None or most <= upper), name
                 continue
         assert (lower, upper) == (least, most), name
