@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "cli/terminal.h"
@@ -57,10 +58,13 @@ class JsonWriter {
   void AppendString(std::string_view text) {
     json_ += '"';
     while (!text.empty()) {
-      const char c = text[0];
-      if (c == '"' || c == '\\' || c == '\n') json_ += '\\';
-      if (c == '\n' || (c >= ' ' && c <= '~')) {
-        json_ += c == '\n' ? 'n' : c;
+      const auto* end =
+          std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~' || c == '"' || c == '\\'; });
+      json_.append(text.begin(), end);
+      text = {end, text.end()};
+      if (text.empty()) break;
+      if (text[0] == '"' || text[0] == '\\' || text[0] == '\n') {
+        json_ += {'\\', text[0] == '\n' ? 'n' : text[0]};
         text.remove_prefix(1);
       } else {
         AppendCharacter(text);

@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdlib>
@@ -151,9 +154,17 @@ class CommandLine {
   std::string table_name_;
 };
 
+/// Otherwise one of the lake's files could take a closed stream's number, and get what is printed.
+void OccupyClosedStreams() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 ExitStatus Main(int argc, char** argv) {
   Output out;
   try {
+    OccupyClosedStreams();
     UseUtf8();
     CatchInterruptsForCommand();
     // Both then show as a failed write, which can be cleaned up after.

@@ -31,6 +31,8 @@ using iceberg::Field;
 using iceberg::Predicate;
 using Op = Predicate::Op;
 
+constexpr std::size_t kMostExclusions = 100;
+
 Predicate Anything() { return {.op = Op::kTrue}; }
 Predicate Nothing() { return {.op = Op::kFalse}; }
 
@@ -197,6 +199,8 @@ class ConditionTranslator {
       values.push_back(std::move(*value));
     }
     if ((type == ExpressionType::COMPARE_IN) == wanted) return operand->In(values);
+    // Each rules out only files of that one value, which a long list is not worth testing for.
+    values.resize(std::min(values.size(), kMostExclusions));
     std::vector<Predicate> exclusions;
     exclusions.reserve(values.size());
     for (const Value& value : values) exclusions.push_back(operand->Compare(Op::kNotEqual, value));

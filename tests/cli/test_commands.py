@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -158,3 +159,10 @@ def test_results_stream_in_bounded_memory(lake, format_name):
             printed += len(block)
         status = Path(f"/proc/{process.pid}/status").read_text()
     assert int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) < 200 * 1024
+
+
+def test_a_closed_standard_output_is_a_failure(lake, flows):
+    command = lake.command("ingest", "aws_vpcflow", flows)
+    done = subprocess.run(command, preexec_fn=lambda: os.close(1), stderr=subprocess.PIPE, env=lake.env)
+    assert done.returncode == 1 and b"standard output" in done.stderr
+    assert lake.value("SELECT count(*) FROM aws_vpcflow") == 24

@@ -29,16 +29,16 @@ std::string Events(int first_hour, int end_hour) {
 class Pruning : public ::testing::Test {
  protected:
   Pruning() {
-    lake_.Append("t", Events(0, 12));
-    lake_.Append("t", Events(12, 24));
+    lake.Append("t", Events(0, 12));
+    lake.Append("t", Events(12, 24));
   }
 
   std::int64_t FilesFor(const std::string& condition) {
-    lake_.ExpectOracleAgrees("SELECT id FROM t WHERE " + condition);
-    return lake_.stats.files_scanned;
+    lake.ExpectOracleAgrees("SELECT id FROM t WHERE " + condition);
+    return lake.stats.files_scanned;
   }
 
-  TestLake lake_;
+  TestLake lake;
 };
 
 TEST_F(Pruning, OpensOnlyTheFilesThatCanMatch) {
@@ -73,32 +73,32 @@ TEST_F(Pruning, OpensOnlyTheFilesThatCanMatch) {
       {"due = '2026-01-05'", 1},
   };
   for (const auto& [condition, files] : cases) EXPECT_EQ(FilesFor(condition), files) << condition;
-  EXPECT_EQ(lake_.stats.files_total, 24);
+  EXPECT_EQ(lake.stats.files_total, 24);
 }
 
 TEST_F(Pruning, AJoinSkipsFilesOutsideItsOtherSide) {
-  lake_.ExpectOracleAgrees("SELECT id FROM t WHERE id IN (SELECT range * 100 + 5 FROM range(2))");
-  EXPECT_EQ(lake_.stats.files_scanned, 2);
-  lake_.ExpectOracleAgrees("SELECT id FROM t ANTI JOIN range(20, 30) ON id = range");
-  lake_.ExpectOracleAgrees("SELECT id, range FROM t LEFT JOIN range(20, 30) ON id = range");
+  lake.ExpectOracleAgrees("SELECT id FROM t WHERE id IN (SELECT range * 100 + 5 FROM range(2))");
+  EXPECT_EQ(lake.stats.files_scanned, 2);
+  lake.ExpectOracleAgrees("SELECT id FROM t ANTI JOIN range(20, 30) ON id = range");
+  lake.ExpectOracleAgrees("SELECT id, range FROM t LEFT JOIN range(20, 30) ON id = range");
 }
 
 TEST_F(Pruning, TheTwoPassesOfTopNMeetTheSameRows) {
   for (const char* condition : {"true", "id BETWEEN 50 AND 200", "src.ip LIKE '10.0.1%'",
                                 "id IN (31, 32, 33, 201)", "id % 7 = 0", "src.port <> 5 AND id > 100"}) {
-    lake_.ExpectOracleAgrees(fmt::format("FROM t WHERE {} ORDER BY ts DESC LIMIT 3", condition));
-    lake_.ExpectOracleAgrees(fmt::format("FROM t WHERE {} ORDER BY id LIMIT 12 OFFSET 1", condition));
+    lake.ExpectOracleAgrees(fmt::format("FROM t WHERE {} ORDER BY ts DESC LIMIT 3", condition));
+    lake.ExpectOracleAgrees(fmt::format("FROM t WHERE {} ORDER BY id LIMIT 12 OFFSET 1", condition));
   }
 }
 
 TEST_F(Pruning, ExplainShowsWhatIsKeptAndReadsNoData) {
-  const Lines plan = lake_.Run("EXPLAIN SELECT id FROM t WHERE ts < '2026-01-01 14:00:00'");
+  const Lines plan = lake.Run("EXPLAIN SELECT id FROM t WHERE ts < '2026-01-01 14:00:00'");
   EXPECT_THAT(plan, Contains(HasSubstr("Files: 2 of 24")));
   EXPECT_THAT(plan, Contains(HasSubstr("Manifests: 1 of 2")));
-  EXPECT_EQ(lake_.stats.bytes_scanned, 0);
-  EXPECT_THAT(lake_.Run("EXPLAIN ANALYZE SELECT id FROM t WHERE id < 5"),
+  EXPECT_EQ(lake.stats.bytes_scanned, 0);
+  EXPECT_THAT(lake.Run("EXPLAIN ANALYZE SELECT id FROM t WHERE id < 5"),
               Contains(HasSubstr("Files: 1 of 24")));
-  EXPECT_GT(lake_.stats.bytes_scanned, 0);
+  EXPECT_GT(lake.stats.bytes_scanned, 0);
 }
 
 class RandomConditions {
@@ -161,6 +161,7 @@ class RandomConditions {
     }
   }
 
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::mt19937 random_{1};
 };
 
@@ -171,10 +172,10 @@ TEST_F(Pruning, NeverChangesAnAnswer) {
     const std::string condition = conditions.Next(i % 4);
     // A FILTER clause is never pushed into a scan, not even into the oracle's.
     const Lines expected =
-        lake_.RunOnOracle(fmt::format("SELECT list(id ORDER BY id) FILTER ({})::VARCHAR FROM t", condition));
-    EXPECT_EQ(lake_.Run("SELECT list(id ORDER BY id)::VARCHAR FROM t WHERE " + condition), expected)
+        lake.RunOnOracle(fmt::format("SELECT list(id ORDER BY id) FILTER ({})::VARCHAR FROM t", condition));
+    EXPECT_EQ(lake.Run("SELECT list(id ORDER BY id)::VARCHAR FROM t WHERE " + condition), expected)
         << condition;
-    pruned += lake_.stats.files_scanned > 0 && lake_.stats.files_scanned < 24 ? 1 : 0;
+    pruned += lake.stats.files_scanned > 0 && lake.stats.files_scanned < 24 ? 1 : 0;
   }
   EXPECT_GT(pruned, 75);
 }

@@ -19,8 +19,7 @@ TEST(Scan, TwoTablesOfOneSchemaAreNotConfused) {
   for (const char* select : {
            "SELECT sum(n) FROM a UNION ALL SELECT sum(n) FROM b",
            "SELECT max(n) FROM a WHERE ts < '2026-01-01 01:00:00' UNION ALL SELECT max(n) FROM a",
-           "FROM (SELECT ts, sum(n) x FROM a GROUP BY 1) JOIN (SELECT ts, sum(n) y FROM b GROUP BY 1) USING "
-           "(ts)",
+           "FROM (SELECT sum(n) x FROM a GROUP BY ts), (SELECT sum(n) y FROM b GROUP BY ts)",
            "WITH c AS (FROM a) SELECT n FROM c WHERE n < 2 UNION ALL SELECT n FROM c WHERE n > 4",
            "WITH c AS NOT MATERIALIZED (FROM b) SELECT n FROM c WHERE n < 102 UNION ALL SELECT n FROM c",
            "SELECT n, count(*) OVER (PARTITION BY hour(ts)) FROM a",
