@@ -24,6 +24,11 @@ void CreatePrivately(const std::filesystem::path& file) {
     close(descriptor);
 }
 
+unsigned char AbandonLine(EditLine* /*editor*/, int /*key*/) {
+  Interruption().Cancel();
+  return CC_EOF;
+}
+
 void ListChoices(const std::vector<std::string>& choices) {
   const std::size_t width = std::ranges::max(choices, {}, &std::string::size).size() + 2;
   const std::size_t per_line = std::max<std::size_t>(TerminalWidth(STDERR_FILENO).value_or(0) / width, 1);
@@ -59,6 +64,10 @@ LineEditor::LineEditor(std::filesystem::path history_file, Completer completer)
       editor, EL_ADDFN, "complete", "Complete a name",
       +[](EditLine* source, int) { return Of(source).CompleteWord(); });
   el_set(editor, EL_BIND, "^I", "complete", nullptr);
+  // While a line is edited Ctrl-C is a key, because a signal that came between two reads would go unnoticed.
+  el_set(editor, EL_SETTY, "-d", "-intr", nullptr);
+  el_set(editor, EL_ADDFN, "interrupt", "Abandon the statement", AbandonLine);
+  el_set(editor, EL_BIND, "^C", "interrupt", nullptr);
   el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
   el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
   el_set(editor, EL_BIND, "\\e[3~", "ed-delete-next-char", nullptr);
@@ -74,6 +83,8 @@ LineEditor& LineEditor::Of(EditLine* editor) {
 LineEditor::Outcome LineEditor::Read(const std::string& prompt, std::string& text) {
   prompt_ = prompt;
   Interruption().Reset();
+  // libedit would do this only after the prompt, and lose a Ctrl-D that came in between.
+  el_set(editor_.get(), EL_PREP_TERM, 1);
   int length = 0;
   const char* line = el_gets(editor_.get(), &length);
   if (Interruption().cancelled()) {
