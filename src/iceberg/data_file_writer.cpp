@@ -1,9 +1,9 @@
 #include "iceberg/data_file_writer.h"
 
 #include <arrow/io/buffered.h>
-#include <parquet/column_writer.h>
 #include <parquet/exception.h>
 #include <parquet/file_writer.h>
+#include <parquet/metadata.h>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -26,7 +26,7 @@ parquet::Compression::type CodecOf(const TableMetadata& table) {
               Hint{"use zstd, snappy, gzip or uncompressed"});
 }
 
-std::shared_ptr<parquet::WriterProperties> PropertiesOf(const TableMetadata& table) {
+ChunkProperties PropertiesOf(const TableMetadata& table) {
   // Only PLAIN and dictionary encodings: Spark's vectorised Iceberg reader long refused the others.
   parquet::WriterProperties::Builder builder;
   builder.compression(CodecOf(table))
@@ -35,13 +35,7 @@ std::shared_ptr<parquet::WriterProperties> PropertiesOf(const TableMetadata& tab
       ->max_rows_per_page(256 * kKiB)
       ->max_statistics_size(256)
       ->write_batch_size(4096);
-  return builder.build();
-}
-
-template <typename Writer>
-void WriteAs(parquet::ColumnWriter* column, const LeafBatch& batch) {
-  static_cast<Writer*>(column)->WriteBatch(batch.count, batch.definitions, batch.repetitions,
-                                           static_cast<const typename Writer::T*>(batch.values));
+  return {.usual = builder.build(), .plain = builder.disable_dictionary()->build()};
 }
 
 template <typename Action>
@@ -60,8 +54,10 @@ DataFileFormat::DataFileFormat(const TableMetadata& table, Schema schema)
       spec_(table.spec()),
       data_folder_(table.Property("write.data.path", table.location + "/data")),
       target_size_(table.NumberProperty("write.target-file-size-bytes", 128 * kMiB)),
-      parquet_schema_(ToParquetSchema(schema_)),
-      properties_(PropertiesOf(table)) {}
+      parquet_schema_(std::make_shared<parquet::SchemaDescriptor>()),
+      properties_(PropertiesOf(table)) {
+  parquet_schema_->Init(ToParquetSchema(schema_));
+}
 
 DataFileWriter::DataFileWriter(storage::ObjectStore& store, const DataFileFormat& format,
                                std::vector<Literal> partition)
@@ -75,54 +71,55 @@ DataFileWriter::DataFileWriter(storage::ObjectStore& store, const DataFileFormat
   sink_ = storage::Check(
       arrow::io::BufferedOutputStream::Create(128 * kKiB, arrow::default_memory_pool(), object_->stream()),
       "cannot write " + file_.location);
-  Guarded(file_.location, [&] {
-    parquet_ = parquet::ParquetFileWriter::Open(sink_, format.parquet_schema_, format.properties_);
-  });
+  storage::Check(sink_->Write(parquet::kParquetMagic, sizeof parquet::kParquetMagic),
+                 "cannot write " + file_.location);
+  footer_ = parquet::FileMetaDataBuilder::Make(format.parquet_schema_.get(), format.properties_.usual);
 }
 
 DataFileWriter::~DataFileWriter() = default;
 
 void DataFileWriter::Write(int leaf, const LeafBatch& batch) {
   Guarded(file_.location, [&] {
-    if (row_group_ == nullptr) row_group_ = parquet_->AppendBufferedRowGroup();
-    parquet::ColumnWriter* column = row_group_->column(leaf);
-    switch (column->type()) {
-      case parquet::Type::BOOLEAN:
-        return WriteAs<parquet::BoolWriter>(column, batch);
-      case parquet::Type::INT32:
-        return WriteAs<parquet::Int32Writer>(column, batch);
-      case parquet::Type::INT64:
-        return WriteAs<parquet::Int64Writer>(column, batch);
-      case parquet::Type::FLOAT:
-        return WriteAs<parquet::FloatWriter>(column, batch);
-      case parquet::Type::DOUBLE:
-        return WriteAs<parquet::DoubleWriter>(column, batch);
-      default:
-        return WriteAs<parquet::ByteArrayWriter>(column, batch);
+    if (chunks_.empty()) {
+      row_group_ = footer_->AppendRowGroup();
+      for (int column = 0; column < row_group_->num_columns(); ++column) {
+        chunks_.push_back(ColumnChunk::Make(*row_group_->NextColumnChunk(), format_.properties_, sink_));
+      }
     }
+    chunks_[leaf]->Write(batch);
   });
 }
 
 void DataFileWriter::EndRowGroup() {
-  if (row_group_ == nullptr) return;
-  Guarded(file_.location, [&] { std::exchange(row_group_, nullptr)->Close(); });
+  if (chunks_.empty()) return;
+  Guarded(file_.location, [&] {
+    const std::int64_t rows = chunks_.front()->rows();
+    std::int64_t size = 0;
+    for (std::unique_ptr<ColumnChunk>& chunk : chunks_) {
+      if (chunk->rows() != rows)
+        throw Error(ErrorCode::kInternal, "the columns of a row group differ in length");
+      size += chunk->Close();
+    }
+    chunks_.clear();
+    row_group_->set_num_rows(rows);
+    row_group_->Finish(size);
+  });
 }
 
 std::int64_t DataFileWriter::EstimatedSize() const {
-  const std::int64_t written = storage::Check(sink_->Tell(), "cannot write " + file_.location);
-  if (row_group_ == nullptr) return written;
-  const auto buffered = row_group_->estimated_buffered_stats();
-  return written + row_group_->total_compressed_bytes() + row_group_->total_compressed_bytes_written() +
-         buffered.value_bytes + buffered.dict_bytes;
+  std::int64_t size = storage::Check(sink_->Tell(), "cannot write a data file");
+  for (const std::unique_ptr<ColumnChunk>& chunk : chunks_) size += chunk->EstimatedSize();
+  return size;
 }
 
 void DataFileWriter::Finish() {
   EndRowGroup();
   Guarded(file_.location, [&] {
-    parquet_->Close();
-    DescribeParquetFile(*parquet_->metadata(), format_.schema_, file_);
+    const std::unique_ptr<parquet::FileMetaData> footer = footer_->Finish();
+    parquet::WriteFileMetaData(*footer, sink_.get());
+    DescribeParquetFile(*footer, format_.schema_, file_);
   });
-  parquet_.reset();
+  footer_.reset();
   storage::Check(sink_->Close(), "cannot write " + file_.location);
 }
 

@@ -5,32 +5,20 @@
 
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "iceberg/column_chunk.h"
 #include "iceberg/data_file.h"
 #include "iceberg/table_metadata.h"
 #include "storage/object_store.h"
 
 namespace parquet {
-class ParquetFileWriter;
-class RowGroupWriter;
-namespace schema {
-class GroupNode;
-}
+class FileMetaDataBuilder;
+class RowGroupMetaDataBuilder;
 }  // namespace parquet
 
 namespace tarn::iceberg {
-
-/// Some rows of one leaf column, in Parquet's own form, so that a producer's bytes are encoded uncopied.
-struct LeafBatch {
-  std::int64_t count = 0;  ///< Of levels; of values too where the leaf is required.
-  const std::int16_t* definitions = nullptr;
-  const std::int16_t* repetitions = nullptr;  ///< Only inside a list.
-  /// The values that are not null: bool, int32, int64, float, double or parquet::ByteArray.
-  const void* values = nullptr;
-};
 
 /// What the data files of one table and schema have in common. Immutable.
 class DataFileFormat {
@@ -47,8 +35,8 @@ class DataFileFormat {
   PartitionSpec spec_;
   std::string data_folder_;
   std::int64_t target_size_;
-  std::shared_ptr<parquet::schema::GroupNode> parquet_schema_;
-  std::shared_ptr<parquet::WriterProperties> properties_;
+  std::shared_ptr<parquet::SchemaDescriptor> parquet_schema_;
+  ChunkProperties properties_;
 };
 
 /// Writes one Parquet data file. Destroyed before Commit(), it leaves nothing behind.
@@ -77,8 +65,9 @@ class DataFileWriter {
   DataFile file_;
   std::unique_ptr<storage::ObjectWriter> object_;
   std::shared_ptr<arrow::io::OutputStream> sink_;
-  std::unique_ptr<parquet::ParquetFileWriter> parquet_;
-  parquet::RowGroupWriter* row_group_ = nullptr;
+  std::unique_ptr<parquet::FileMetaDataBuilder> footer_;
+  parquet::RowGroupMetaDataBuilder* row_group_ = nullptr;
+  std::vector<std::unique_ptr<ColumnChunk>> chunks_;  ///< Of the open row group.
 };
 
 }  // namespace tarn::iceberg

@@ -1,5 +1,7 @@
 #include "ingest/mapping/shredder.h"
 
+#include <parquet/types.h>
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -97,7 +99,7 @@ void Shredder::EmitLeaf(const Node& node, std::size_t count, const Enclosing* en
     batch = {static_cast<std::int64_t>(definitions_.size()), definitions_.data(), repetitions_.data()};
     if (enclosing->list->out.constant()) copies = enclosing->rows;
   }
-  batch.values = Pack(*node.column, count, copies);
+  Pack(*node.column, count, copies, batch);
   sink(next_leaf_++, batch);
 }
 
@@ -126,11 +128,13 @@ void Shredder::SpreadLevels(const std::int16_t* element_levels, const Enclosing&
 }
 
 template <typename Physical, typename Read>
-const void* Shredder::PackAs(Vector values, std::size_t count, std::size_t copies, Read read) {
+void Shredder::PackAs(Vector values, std::size_t count, std::size_t copies, iceberg::LeafBatch& batch,
+                      Read read) {
   if (const std::size_t size = sizeof(Physical) * count * copies; size > packed_.size())
     packed_ = PaddedBuffer(2 * size);
   auto* packed = reinterpret_cast<Physical*>(packed_.data());
-  if (count == 0 || values.all_null()) return packed;
+  batch.values = packed;
+  if (count == 0 || values.all_null()) return;
   if (values.constant()) copies *= std::exchange(count, 1);
   const Value* each = &values[0];
   std::size_t size = 0;
@@ -139,25 +143,26 @@ const void* Shredder::PackAs(Vector values, std::size_t count, std::size_t copie
     size += each[row].null() ? 0 : 1;
   }
   Repeat(packed, size, copies);
-  return packed;
+  if (copies > 1) batch.cycle = size;
 }
 
-const void* Shredder::Pack(const Column& leaf, std::size_t count, std::size_t copies) {
+void Shredder::Pack(const Column& leaf, std::size_t count, std::size_t copies, iceberg::LeafBatch& batch) {
   switch (leaf.type) {
     case TypeId::kBoolean:
-      return PackAs<bool>(*leaf.values, count, copies, [](const Value& value) { return value.integer != 0; });
+      return PackAs<bool>(*leaf.values, count, copies, batch,
+                          [](const Value& value) { return value.integer != 0; });
     case TypeId::kInt:
-      return PackAs<std::int32_t>(*leaf.values, count, copies, [](const Value& value) {
+      return PackAs<std::int32_t>(*leaf.values, count, copies, batch, [](const Value& value) {
         return static_cast<std::int32_t>(value.integer);
       });
     case TypeId::kDouble:
-      return PackAs<double>(*leaf.values, count, copies,
+      return PackAs<double>(*leaf.values, count, copies, batch,
                             [](const Value& value) { return std::bit_cast<double>(value.integer); });
     case TypeId::kString:
-      return PackAs<parquet::ByteArray>(*leaf.values, count, copies,
+      return PackAs<parquet::ByteArray>(*leaf.values, count, copies, batch,
                                         [](const Value& value) { return parquet::ByteArray(value.text()); });
     default:
-      return PackAs<std::int64_t>(*leaf.values, count, copies,
+      return PackAs<std::int64_t>(*leaf.values, count, copies, batch,
                                   [](const Value& value) { return value.integer; });
   }
 }

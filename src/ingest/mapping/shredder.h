@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "iceberg/data_file_writer.h"
+#include "iceberg/leaf_batch.h"
 #include "ingest/mapping/column.h"
 
 namespace tarn::ingest {
@@ -42,9 +42,9 @@ class Shredder {
             const LeafSink& sink);
   void EmitLeaf(const Node& node, std::size_t count, const Enclosing* enclosing, const LeafSink& sink);
   void SpreadLevels(const std::int16_t* element_levels, const Enclosing& enclosing);
-  const void* Pack(const Column& leaf, std::size_t count, std::size_t copies);
+  void Pack(const Column& leaf, std::size_t count, std::size_t copies, iceberg::LeafBatch& batch);
   template <typename Physical, typename Read>
-  const void* PackAs(Vector values, std::size_t count, std::size_t copies, Read read);
+  void PackAs(Vector values, std::size_t count, std::size_t copies, iceberg::LeafBatch& batch, Read read);
 
   Node root_;
   int next_leaf_ = 0;
