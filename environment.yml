@@ -20,6 +20,7 @@ dependencies:
   - libdeflate=1.26
   - zstd=1.5.7
   - xxhash=0.8.3
+  - mimalloc=3.2.7
   - yaml-cpp=0.8.0
   - cli11=2.7.2
   - nlohmann_json=3.12.0

@@ -19,7 +19,7 @@ namespace {
 
 using parquet::Encoding;
 
-constexpr std::size_t kMostCodes = 16384;
+constexpr std::size_t kMostCodes = 28000;
 constexpr std::size_t kMostDictionaryBytes = kMiB;
 /// Values are coded this many at a time, between checks of the dictionary's size.
 constexpr std::size_t kStride = 4096;

@@ -88,10 +88,20 @@ class JsonDecoder::Walker {
       } else if (!options_.probe) {
         const std::string_view token = field.value().raw_json_token();
         if (!Check(field.value(), depth)) return false;
-        if (keep_unknown) batch_->AddUnknown(parent, quoted, Value::Of(WholeValue(token), 0, Kind::kJson));
+        if (keep_unknown) KeepUnknown(parent, quoted, WholeValue(token));
       }
     }
     return true;
+  }
+
+  void KeepUnknown(Slot parent, std::string_view quoted_name, std::string_view json) {
+    if (json.starts_with('"') && json.substr(1, json.size() - 2) == options_.absent) return;
+    if (options_.hyphenate) {
+      char* name = batch_->arena().Allocate(quoted_name.size());
+      std::ranges::replace_copy(quoted_name, name, '_', '-');
+      quoted_name = {name, quoted_name.size()};
+    }
+    batch_->AddUnknown(parent, quoted_name, Value::Of(json, 0, Kind::kJson));
   }
 
   /// The value that starts with `token`, once it has been walked.

@@ -14,6 +14,8 @@ struct JsonOptions {
   std::size_t max_depth = 256;
   /// Text that means NULL.
   std::optional<std::string> absent;
+  /// Spells unknown keys with `-` for `_`, as the text form of a log does where its Parquet form does not.
+  bool hyphenate = false;
   /// Reads only as far as the tree's fields need, and checks and keeps nothing else.
   bool probe = false;
 };

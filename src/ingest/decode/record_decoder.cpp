@@ -3,9 +3,19 @@
 #include <arrow/util/base64.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "ingest/decode/json_text.h"
 
 namespace tarn::ingest {
+namespace {
+
+bool UsesHyphens(const FormatSpec& format) {
+  const auto hyphenated = [](const std::string& name) { return name.find('-') != std::string::npos; };
+  return !format.layouts.empty() && std::ranges::any_of(format.layouts.front().fields, hyphenated);
+}
+
+}  // namespace
 
 RecordDecoder::RecordDecoder(const FormatSpec& format, const Layouts& layouts, const FieldTree& fields,
                              const Limits& limits, bool probe)
@@ -14,7 +24,10 @@ RecordDecoder::RecordDecoder(const FormatSpec& format, const Layouts& layouts, c
       fields_(fields),
       limits_(limits),
       probe_(probe),
-      json_({.max_depth = limits.json_depth, .absent = format.absent, .probe = probe}) {
+      json_({.max_depth = limits.json_depth,
+             .absent = format.absent,
+             .hyphenate = UsesHyphens(format),
+             .probe = probe}) {
   for (const LayoutSpec& layout : format.layouts) defaults_.push_back(Bind(layout, format.separator));
 }
 

@@ -24,12 +24,17 @@ class Parser {
   explicit Parser(SourceDefinition& source) : source_(source) {}
 
   void Parse(const YAML::Node& root) {
-    ExpectKeys(root, {"name", "description", "format", "fields", "columns"});
+    ExpectKeys(root, {"name", "description", "format", "fields", "columns", "quarantine"});
     source_.name = Text(Required(root, "name"));
     source_.description = OptionalText(root, "description").value_or("");
     ParseFormat(Required(root, "format"), source_.format);
     if (root["fields"]) source_.fields = NamedValues(root["fields"]);
     source_.columns = NamedValues(Required(root, "columns"));
+    for (const auto& rule : root["quarantine"]) {
+      ExpectKeys(rule, {"when", "reason"});
+      source_.quarantine.push_back(
+          {rule.Mark().line + 1, Tests(Required(rule, "when")), Text(Required(rule, "reason"))});
+    }
   }
 
  private:
@@ -133,6 +138,7 @@ class Parser {
     std::vector<FieldTest> tests;
     if (!map) return tests;
     for (const auto& [name, patterns] : Entries(map)) tests.push_back({name, Texts(patterns)});
+    if (tests.empty()) Refuse(map, "a condition needs a name and a pattern");
     return tests;
   }
 

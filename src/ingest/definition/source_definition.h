@@ -94,6 +94,12 @@ struct FormatSpec {
   std::vector<LayoutSpec> layouts;
 };
 
+struct QuarantineRule {
+  int line = 0;
+  std::vector<FieldTest> when;
+  std::string reason;
+};
+
 struct SourceDefinition {
   std::string file;
   std::string name;
@@ -101,6 +107,7 @@ struct SourceDefinition {
   FormatSpec format;
   std::vector<NamedValue> fields;
   std::vector<NamedValue> columns;
+  std::vector<QuarantineRule> quarantine;
 
   /// Throws kInvalidConfig, naming the file and line.
   [[noreturn]] void Refuse(int line, const std::string& cause, const std::string& hint = "") const;

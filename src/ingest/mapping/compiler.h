@@ -21,6 +21,8 @@ class Compiler {
   void AddColumn(const NamedValue& column, Column& root);
   /// Compiles the entries of `fields` that no column uses, so that their mistakes show too.
   void CheckFields();
+  /// A step that is not NULL where every test passes.
+  const Step& Test(const std::vector<FieldTest>& tests, int line);
 
  private:
   Column CompileList(const ValueSpec& spec);
@@ -35,7 +37,6 @@ class Compiler {
   const Step& Lookup(const Step& in, const ValueSpec& spec, std::optional<ValueType> type);
   const Step& Converted(const Step& in, std::optional<ValueType> type);
   const Step& Guarded(const Step& in, const ValueSpec& spec);
-  const Step& Test(const std::vector<FieldTest>& tests, int line);
   const Step& Guard(const Step& in, const Step& test, bool inverse);
   const Step& Named(const std::string& name, int line, bool whole = false);
   const Step& Constant(const std::string& text, std::optional<ValueType> type, int line);

@@ -47,6 +47,8 @@ Column Mapper::Compile(const SourceDefinition& source, Scope scope) {
   Compiler compiler(source, source.fields, source.columns, program_);
   compiler.AddColumn(*ts, root);
   root.children[0].required = true;
+  for (const QuarantineRule& rule : source.quarantine)
+    rules_.push_back({&compiler.Test(rule.when, rule.line), rule.reason});
   if (scope == Scope::kAll) {
     for (const NamedValue& column : source.columns) {
       if (column.name.substr(0, column.name.find('.')) == "unmapped" || column.name.empty()) {
@@ -76,7 +78,10 @@ Vector Mapper::Run() {
   return *root_.children[0].values;
 }
 
-std::string Mapper::ExplainMissingTime(std::size_t row) {
+std::string Mapper::ExplainRefusal(std::size_t row) {
+  for (const Rule& rule : rules_) {
+    if (!rule.test->out[row].null()) return rule.reason;
+  }
   const std::set<std::string>& names = root_.children[0].lineage.from;
   for (std::size_t index = 1; index < fields().size(); ++index) {
     const auto slot = static_cast<Slot>(index);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -31,18 +32,28 @@ class Mapper {
 
   /// Runs the mapping on a batch that has rows, and returns their `ts`.
   Vector Run();
-  /// After Run(), why this row's `ts` is NULL.
-  std::string ExplainMissingTime(std::size_t row);
+  /// After Run(), whether the row has a time and meets none of the source's quarantine rules.
+  bool Accepts(std::size_t row) const {
+    const auto applies = [&](const Rule& rule) { return !rule.test->out[row].null(); };
+    return !(*root_.children[0].values)[row].null() && std::ranges::none_of(rules_, applies);
+  }
+  std::string ExplainRefusal(std::size_t row);
   /// After Run(), hands over every leaf. No row's `ts` may be NULL.
   void Emit(const LeafSink& sink);
 
  private:
+  struct Rule {
+    const Step* test;
+    std::string reason;
+  };
+
   Column Compile(const SourceDefinition& source, Scope scope);
   void Hold(const Column& column);
   void WriteUnmapped();
   void MoveTo(Slot from, Slot to);
 
   Program program_;
+  std::vector<Rule> rules_;
   Vector unmapped_;
   Column root_;
   Shredder shredder_;

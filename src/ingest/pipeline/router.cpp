@@ -10,7 +10,7 @@
 namespace tarn::ingest {
 namespace {
 
-constexpr std::size_t kBatchRows = 1024;
+constexpr std::size_t kBatchRows = 512;
 
 }  // namespace
 
@@ -58,13 +58,13 @@ void Router::ReadTimes(std::span<Frame> frames, bool valid_utf8) {
   if (decoded_.empty()) return;
   const Vector times = mapper_.Run();
   for (std::size_t row = 0; row < decoded_.size(); ++row) {
-    if (!times[row].null()) {
+    if (mapper_.Accepts(row)) {
       timed_.push_back({times[row].integer, decoded_[row]});
       continue;
     }
     const Slot marker = mapper_.fields().Find(0, job_.source.format.not_event_field);
     if (batch.At(marker, row).null() && !IsNotEvent(*decoded_[row]))
-      Reject(*decoded_[row], mapper_.ExplainMissingTime(row));
+      Reject(*decoded_[row], mapper_.ExplainRefusal(row));
   }
 }
 

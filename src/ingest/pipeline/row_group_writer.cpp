@@ -9,7 +9,7 @@
 namespace tarn::ingest {
 namespace {
 
-constexpr std::size_t kBatchRows = 1024;
+constexpr std::size_t kBatchRows = 512;
 constexpr std::size_t kBatchBytes = 512 * kKiB;
 
 }  // namespace
