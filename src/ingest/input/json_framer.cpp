@@ -167,17 +167,18 @@ class JsonFramer final : public Framer {
       if (broken && before_next_record != kNone) break;
       at = next;
     }
-    const bool given_up = at_end_ || broken || text_.size() - at_ > limits_.record_size;
-    if (given_up && before_next_record != kNone) {
+    const bool too_large = text_.size() - at_ > limits_.record_size;
+    if ((at_end_ || broken || too_large) && before_next_record != kNone) {
       frame.end = before_next_record;
       frame.fault = FrameFault::kBrokenJson;
     } else if (at_end_) {
       frame.end = EndBefore(text_.size());
       frame.fault = FrameFault::kEndsEarly;
-    } else {
-      multiline_ = multiline_ && !broken;
-      // The scan took any newline at the window's end, which must still end a one-line record.
-      if (given_up && !multiline_ && text_.find('\n', at_) != kNone) frame.end = text_.find('\n', at_);
+    } else if (too_large && (broken || !multiline_)) {
+      // A newline that the scan has passed must still end a record of one line.
+      multiline_ = false;
+      frame.end = text_.find('\n', at_);
+      frame.fault = FrameFault::kBrokenJson;
     }
   }
 
