@@ -37,10 +37,14 @@ format:
                response_processing_time, elb_status_code, target_status_code, received_bytes,
                sent_bytes, request, user_agent, ssl_cipher, ssl_protocol]
 
+# ALB connection logs also start with a time, but then give an address where a classic line
+# names its balancer. Read as classic lines they would put every value in the wrong column.
+quarantine:
+  - when: {$address_as_name: "*"}
+    reason: the line is from an ALB connection log, not an access log
+
 fields:
-  # ALB connection logs also start with a time, but then give an address where a classic line
-  # names its balancer. Read as classic lines they would put every value in the wrong column.
-  connection_log: {from: elb, type: ip}
+  address_as_name: {from: elb, type: ip}
   request_line: {from: request, absent: ["- - - ", "- - -"]}
   method_text: {from: $request_line, part: request.method}
   method: {from: $method_text, absent: ["-"]}
@@ -57,7 +61,7 @@ fields:
   response_ms: {from: $response_seconds, scale: 1000, type: long}
 
 columns:
-  ts: {from: time, type: timestamp, unless: {$connection_log: "*"}}
+  ts: {from: time, type: timestamp}
   time: {from: time, type: epoch_ms}
   start_time: {first: [request_creation_time, tls_connection_creation_time], type: epoch_ms}
   duration:

@@ -94,3 +94,4 @@ def test_alb_connection_and_health_check_logs_are_not_read_as_access_logs(lake):
     )
     summary = lake.ingest("aws_elb", "-", stdin=lines, status=3)
     assert (summary["stored"], summary["quarantined"]) == (0, 2)
+    assert "connection log" in lake.value("SELECT reason FROM system.quarantine ORDER BY position LIMIT 1")
