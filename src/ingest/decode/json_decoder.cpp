@@ -109,7 +109,7 @@ class JsonDecoder::Walker {
     if (!token.starts_with('{') && !token.starts_with('[')) return token;
     const char* end = end_;
     std::ignore = document_.current_location().get(end);
-    return {token.data(), end};
+    return {token.begin(), end};
   }
 
   bool Known(ondemand::value& value, Slot slot, std::size_t depth) {

@@ -43,7 +43,11 @@ void AppendJsonString(std::string_view text, std::string& out) {
 
 bool IsJsonNumber(std::string_view text) {
   std::size_t at = 0;
-  const auto take = [&](char c) { return at < text.size() && text[at] == c && ++at != 0; };
+  const auto take = [&](char c) {
+    const bool found = at < text.size() && text[at] == c;
+    at += found ? 1 : 0;
+    return found;
+  };
   const auto digits = [&] {
     const std::size_t start = at;
     while (at < text.size() && text[at] >= '0' && text[at] <= '9') ++at;
@@ -65,7 +69,7 @@ std::string RepairText(std::string_view text, bool json) {
     const bool escape = json && text.front() == '\\';
     const std::size_t size = escape ? SoundEscapeSize(text)
                                     : std::max(1, std::countl_one(static_cast<unsigned char>(text.front())));
-    const bool sound = size != 0 && size <= text.size() && simdjson::validate_utf8(text.data(), size);
+    const bool sound = size != 0 && size <= text.size() && simdjson::validate_utf8(text.substr(0, size));
     repaired += sound ? text.substr(0, size) : "\xef\xbf\xbd";
     const std::size_t unsound_size = escape ? 6 : 1;
     text.remove_prefix(sound ? size : unsound_size);

@@ -24,11 +24,10 @@ class JsonFramer final : public Framer {
     while (at_ < text_.size()) {
       if (skipping_) {
         SkipRestOfRecord();
-      } else if (!at_end && text_.size() - at_ < kLookAhead) {
-        return at_;
-      } else if (!TakePunctuation() && !TakeRecord(frames)) {
-        return at_;
+        continue;
       }
+      const bool can_decide = at_end || text_.size() - at_ >= kLookAhead;
+      if (!can_decide || !(TakePunctuation() || TakeRecord(frames))) return at_;
     }
     if (at_end && InArray()) {
       frames.push_back({.begin = at_, .end = at_, .line = line_, .fault = FrameFault::kEndsEarly});

@@ -18,8 +18,9 @@ namespace tarn::ingest {
 namespace {
 
 template <typename Result>
-auto Checked(Result result) {
-  return storage::Check(std::move(result), "the Parquet data cannot be read", ErrorCode::kInvalidInput);
+auto Checked(Result&& result) {
+  return storage::Check(std::forward<Result>(result), "the Parquet data cannot be read",
+                        ErrorCode::kInvalidInput);
 }
 
 void AppendValue(const arrow::Array& array, std::int64_t row, std::string& out);

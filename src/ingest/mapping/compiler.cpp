@@ -104,6 +104,7 @@ Column Compiler::CompileList(const ValueSpec& spec) {
   if (spec.origin == Source::kList) {
     if (spec.items.empty()) source_.Refuse(spec.line, "a constant list needs a value");
     std::vector<Steps> items;
+    items.reserve(spec.items.size());
     for (const std::string& text : spec.items)
       items.push_back({&Guarded(Constant(text, spec.type, spec.line), spec)});
     const ListStep& list = program_.Add(MakeItems(items));
@@ -264,7 +265,8 @@ const Step& Compiler::Lookup(const Step& in, const ValueSpec& spec, std::optiona
 }
 
 const Step& Compiler::Converted(const Step& in, std::optional<ValueType> type) {
-  if (!type || in.type == type) return in;
+  if (!type || in.type == type)
+    return in;  // NOLINT(bugprone-return-const-ref-from-parameter): the program owns it
   // OCSF's times stand beside `ts`, so both share one parse.
   const Step& from = type == ValueType::kEpochMs ? Converted(in, ValueType::kTimestamp) : in;
   return Shared(&from, fmt::format("as {}", static_cast<int>(*type)),

@@ -16,6 +16,7 @@ using iceberg::TypeId;
 
 std::vector<iceberg::Field> FieldsOf(const Column& parent) {
   std::vector<iceberg::Field> fields;
+  fields.reserve(parent.children.size());
   for (const Column& column : parent.children) {
     fields.push_back({.name = column.name,
                       .type = {.id = column.type, .fields = FieldsOf(column)},

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -33,7 +34,7 @@ class Program {
     batch_.emplace(fields_);
   }
 
-  Batch& batch() { return *batch_; }  // NOLINT(bugprone-unchecked-optional-access): set by Freeze()
+  Batch& batch() { return *batch_; }
 
   /// The batch must have a row.
   void Run() {
@@ -42,7 +43,7 @@ class Program {
 
   /// After the columns have held their values: what none of them holds.
   const std::vector<Leftover>& Settle() {
-    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) (*step)->Settle(batch());
+    for (const auto& step : std::views::reverse(steps_)) step->Settle(batch());
     return batch().CollectLeftovers();
   }
 

@@ -27,14 +27,22 @@ TEST(JsonInput, EveryWayToSaveRecordsGivesTheSameRows) {
   ASSERT_EQ(expected.size(), 2);
   EXPECT_EQ(expected[0]["unmapped"], R"({"extra":{"list":[1,{"k":"v w"}]}})");
 
-  for (const std::string& bytes : std::vector<std::string>{
-           wrapped, "[" + a + "," + b + "]", a + b, a + "\r\n\r\n" + b, "\xef\xbb\xbf" + wrapped + "\n",
-           indented(a, 2) + "\n" + indented(b, 2), indented(wrapped, 4), indented(wrapped, 0),
-           R"({"Records":[)" + a + R"(]}{"Records":[]}{"records": [)" + b + "]}", Gzip(wrapped),
-           Zstd(wrapped), Gzip(a + "\n") + Gzip("") + Gzip(b) + std::string(100, '\0'), Zstd(a) + Zstd(b),
-           Gzip(Gzip(wrapped))}) {
-    EXPECT_EQ(RowsOf(bytes), expected) << bytes;
-  }
+  const std::vector<std::string> forms = {
+      wrapped,
+      "[" + a + "," + b + "]",
+      a + b,
+      a + "\r\n\r\n" + b,
+      "\xef\xbb\xbf" + wrapped + "\n",
+      indented(a, 2) + "\n" + indented(b, 2),
+      indented(wrapped, 4),
+      indented(wrapped, 0),
+      R"({"Records":[)" + a + R"(]}{"Records":[]}{"records": [)" + b + "]}",
+      Gzip(wrapped),
+      Zstd(wrapped),
+      Gzip(a + "\n") + Gzip("") + Gzip(b) + std::string(100, '\0'),
+      Zstd(a) + Zstd(b),
+      Gzip(Gzip(wrapped))};
+  for (const std::string& bytes : forms) EXPECT_EQ(RowsOf(bytes), expected) << bytes;
 }
 
 TEST(JsonInput, ABadLineCostsOnlyItself) {
@@ -62,8 +70,8 @@ TEST(JsonInput, ABadLineCostsOnlyItself) {
                                 "}"}) {
     TestLake lake;
     const std::string before = JsonEvents(0, 2);
-    const ingest::Summary summary =
-        lake.Take(before + bad + "\n" + JsonEvents(2, 4) + bad + "\nalso bad\n" + JsonEvents(4, 5));
+    const ingest::Summary summary = lake.Take(
+        fmt::format("{0}{1}\n{2}{1}\nalso bad\n{3}", before, bad, JsonEvents(2, 4), JsonEvents(4, 5)));
     EXPECT_EQ(summary.records, 8) << bad;
     EXPECT_EQ(lake.Numbers(), Range(0, 5)) << bad;
     const std::vector<Json> quarantine = lake.Quarantine();
