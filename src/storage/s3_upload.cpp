@@ -4,6 +4,7 @@
 #include <aws/s3/model/AbortMultipartUploadRequest.h>
 #include <aws/s3/model/CompleteMultipartUploadRequest.h>
 #include <aws/s3/model/CreateMultipartUploadRequest.h>
+#include <aws/s3/model/HeadObjectRequest.h>
 #include <aws/s3/model/PutObjectRequest.h>
 #include <aws/s3/model/UploadPartRequest.h>
 
@@ -58,6 +59,13 @@ Request& Rewound(Request& request) {
   return request;
 }
 
+bool HasSize(S3Connection& connection, const S3Path& path, std::int64_t size, IoCounter& counter) {
+  const auto request = RequestFor<model::HeadObjectRequest>(path);
+  counter.CountOther();
+  const auto head = connection.Call(path, [&](const S3Client& s3) { return s3.HeadObject(request); });
+  return head.IsSuccess() && head.GetResult().GetContentLength() == size;
+}
+
 void UploadParts(S3Connection& connection, const S3Path& path, const std::string& upload_id,
                  const ScratchFile& content, IoCounter& counter) {
   const std::int64_t part_size = std::max(kPartSize, (content.size() / kMaxParts) + 1);
@@ -76,7 +84,15 @@ void UploadParts(S3Connection& connection, const S3Path& path, const std::string
       RequestFor<model::CompleteMultipartUploadRequest>(path).WithUploadId(upload_id).WithMultipartUpload(
           parts);
   counter.CountOther();
-  connection.Require("write", path, [&](const S3Client& s3) { return s3.CompleteMultipartUpload(request); });
+  const auto completed =
+      connection.Call(path, [&](const S3Client& s3) { return s3.CompleteMultipartUpload(request); });
+  if (completed.IsSuccess()) return;
+  // If the answer to a completion is lost, the retry finds no upload, because it has become the object.
+  if (completed.GetError().GetErrorType() == Aws::S3::S3Errors::NO_SUCH_UPLOAD &&
+      HasSize(connection, path, content.size(), counter)) {
+    return;
+  }
+  throw connection.Explain("write", path, completed.GetError());
 }
 
 }  // namespace
