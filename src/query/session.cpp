@@ -106,9 +106,9 @@ class Session::Runner {
     return result;
   }
 
- private:
   duckdb::ClientContext& context() { return *connection_->context; }
 
+ private:
   void RunStatement(const std::string& sql, const engine::StatementIo::Writer& writer,
                     const Consumer& consume) {
     const catalog::Warehouse* warehouse = service_.lake().find_warehouse();
@@ -166,7 +166,7 @@ Stats Session::ExportParquet(std::string_view sql, const std::function<void(std:
   bool exported = false;
   const Stats stats = runner_->RunScript(sql, cancel, write, [&](StatementPtr query) {
     if (std::exchange(exported, true)) throw Error(ErrorCode::kUsage, kOneResult);
-    runner_->Start(ExportStatement(std::move(query)));
+    runner_->Start(ExportStatement(runner_->context(), std::move(query)));
   });
   if (!exported) throw Error(ErrorCode::kUsage, kOneResult);
   return stats;

@@ -4,8 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <duckdb/catalog/catalog_search_path.hpp>
+#include <duckdb/common/type_visitor.hpp>
 #include <duckdb/main/client_data.hpp>
+#include <duckdb/parser/expression/cast_expression.hpp>
 #include <duckdb/parser/expression/constant_expression.hpp>
+#include <duckdb/parser/expression/positional_reference_expression.hpp>
 #include <duckdb/parser/keyword_helper.hpp>
 #include <duckdb/parser/parser.hpp>
 #include <duckdb/parser/qualified_name.hpp>
@@ -17,6 +20,7 @@
 #include <duckdb/parser/statement/select_statement.hpp>
 #include <duckdb/parser/statement/set_statement.hpp>
 #include <duckdb/parser/tableref/showref.hpp>
+#include <duckdb/parser/tableref/subqueryref.hpp>
 #include <duckdb/planner/binder.hpp>
 
 #include "base/text.h"
@@ -107,15 +111,26 @@ struct Description {
   }
 };
 
-StatementPtr Describe(ClientContext& context, duckdb::QueryNode& query) {
-  Description description;
+struct ResultColumn {
+  std::string name;
+  LogicalType type;
+};
+
+std::vector<ResultColumn> ColumnsOf(ClientContext& context, const duckdb::QueryNode& query) {
+  std::vector<ResultColumn> columns;
   context.RunFunctionInTransaction([&] {
     duckdb::SelectStatement select;
     select.node = query.Copy();
     const duckdb::BoundStatement bound =
         duckdb::Binder::CreateBinder(context)->Bind(static_cast<SQLStatement&>(select));
-    for (std::size_t i = 0; i < bound.names.size(); ++i) description.Add(bound.names[i], bound.types[i]);
+    for (std::size_t i = 0; i < bound.names.size(); ++i) columns.push_back({bound.names[i], bound.types[i]});
   });
+  return columns;
+}
+
+StatementPtr Describe(ClientContext& context, const duckdb::QueryNode& query) {
+  Description description;
+  for (const auto& [name, type] : ColumnsOf(context, query)) description.Add(name, type);
   return Parse(fmt::format("SELECT {} AS column_name, {} AS column_type", TextList(description.names),
                            TextList(description.types)));
 }
@@ -185,6 +200,31 @@ Statement AdmitPivot(duckdb::MultiStatement& steps) {
   return pivot;
 }
 
+/// Parquet has no 128-bit integer, and DuckDB would round one to a double.
+LogicalType ExactInParquet(const LogicalType& type) {
+  const bool wide = type.id() == LogicalTypeId::HUGEINT || type.id() == LogicalTypeId::UHUGEINT;
+  return wide ? LogicalType::DECIMAL(38, 0) : type;
+}
+
+duckdb::unique_ptr<duckdb::QueryNode> WithExactTypes(ClientContext& context, StatementPtr query) {
+  auto select = duckdb::unique_ptr_cast<SQLStatement, duckdb::SelectStatement>(std::move(query));
+  auto outer = duckdb::make_uniq<duckdb::SelectNode>();
+  bool changed = false;
+  for (const auto& [name, type] : ColumnsOf(context, *select->node)) {
+    duckdb::unique_ptr<duckdb::ParsedExpression> column =
+        duckdb::make_uniq<duckdb::PositionalReferenceExpression>(outer->select_list.size() + 1);
+    if (const LogicalType exact = duckdb::TypeVisitor::VisitReplace(type, ExactInParquet); exact != type) {
+      column = duckdb::make_uniq<duckdb::CastExpression>(exact, std::move(column));
+      changed = true;
+    }
+    column->SetAlias(name);
+    outer->select_list.push_back(std::move(column));
+  }
+  if (!changed) return std::move(select->node);
+  outer->from_table = duckdb::make_uniq<duckdb::SubqueryRef>(std::move(select));
+  return outer;
+}
+
 }  // namespace
 
 Statement AdmitStatement(ClientContext& context, const std::string& sql) {
@@ -210,15 +250,14 @@ Statement AdmitStatement(ClientContext& context, const std::string& sql) {
   }
 }
 
-StatementPtr ExportStatement(StatementPtr query) {
+StatementPtr ExportStatement(ClientContext& context, StatementPtr query) {
   if (query->type != StatementType::SELECT_STATEMENT) {
     throw Error(ErrorCode::kUsage, "the result of EXPLAIN cannot be written as Parquet");
   }
   StatementPtr copy = Parse(fmt::format(
       "COPY (SELECT 1) TO '{}' (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)", engine::kExportPath));
-  copy->Cast<duckdb::CopyStatement>().info->select_statement =
-      std::move(query->Cast<duckdb::SelectStatement>().node);
   copy->query = query->query;
+  copy->Cast<duckdb::CopyStatement>().info->select_statement = WithExactTypes(context, std::move(query));
   return copy;
 }
 

@@ -20,6 +20,7 @@ struct Statement {
 Statement AdmitStatement(duckdb::ClientContext& context, const std::string& sql);
 
 /// The statement that writes the rows of `query`, as Parquet, to the writer of the connection's StatementIo.
-duckdb::unique_ptr<duckdb::SQLStatement> ExportStatement(duckdb::unique_ptr<duckdb::SQLStatement> query);
+duckdb::unique_ptr<duckdb::SQLStatement> ExportStatement(duckdb::ClientContext& context,
+                                                         duckdb::unique_ptr<duckdb::SQLStatement> query);
 
 }  // namespace tarn::query

@@ -57,3 +57,15 @@ def test_replacing_a_file_keeps_its_mode_and_links_to_it(lake, folder):
     lake.run("sql", "SELECT 1 AS n", "-o", folder / "link.csv")
     assert (folder / "private.csv").read_text() == "n\n1\n"
     assert (folder / "private.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_parquet_keeps_128_bit_integers_exact(lake, folder):
+    odd = 2**53 + 1
+    sql = f"""SELECT range AS n, sum({odd} + range) AS n, [{{'s': sum({odd})}}] AS nested, {odd}::UHUGEINT AS u
+              FROM range(3) GROUP BY range ORDER BY range DESC"""
+    lake.run("sql", sql, "-o", folder / "sums.parquet")
+    assert pq.read_table(folder / "sums.parquet").to_pylist() == [
+        {"n": n, "n_1": odd + n, "nested": [{"s": odd}], "u": odd} for n in (2, 1, 0)
+    ]
+    lake.run("sql", f"SELECT {10**38}::HUGEINT", "-o", folder / "wide.parquet", status=1)
+    assert not (folder / "wide.parquet").exists()
