@@ -11,35 +11,67 @@ namespace {
 using Tokens = std::span<const Token>;
 using enum Token::Kind;
 
-constexpr auto kLooserThanArrow = std::to_array<std::string_view>(
-    {"and", "or", "not", "like", "ilike", "from", "=", "==", "<>", "!=", "<", "<=", ">", ">="});
+// "from" ends IS DISTINCT FROM, and "to" SIMILAR TO.
+constexpr auto kLooserThanArrow =
+    std::to_array<std::string_view>({"and", "or", "not", "like", "ilike", "glob", "to", "between", "from",
+                                     "=", "==", "<>", "!=", "<", "<=", ">", ">="});
 
-/// Where the column that `tokens` end with starts, with its fields, subscripts, casts and JSON steps.
-std::optional<std::size_t> ColumnStart(Tokens tokens) {
-  while (tokens.size() >= 3) {
+bool IsLooserThanArrow(const Token& token) { return std::ranges::count(kLooserThanArrow, token.text) != 0; }
+
+/// Where the bracket that `tokens` end with was opened.
+std::optional<std::size_t> OpeningBracket(Tokens tokens) {
+  int depth = 0;
+  for (std::size_t i = tokens.size(); i-- > 0;) {
+    if (tokens[i].text == ")" || tokens[i].text == "]") ++depth;
+    if ((tokens[i].text == "(" || tokens[i].text == "[") && --depth == 0) return i;
+  }
+  return std::nullopt;
+}
+
+/// Where the column, call, literal or bracketed expression that `tokens` end with starts, with its fields,
+/// subscripts, casts and JSON steps. Never 0.
+std::optional<std::size_t> OperandStart(Tokens tokens) {
+  while (tokens.size() >= 2) {
     const Token& last = tokens.back();
     const std::string& link = tokens[tokens.size() - 2].text;
-    if (last.text == "]" && tokens[tokens.size() - 3].text == "[") {
-      tokens = tokens.first(tokens.size() - 3);
-    } else if (last.kind == kLiteral ? link == "->" || link == "->>" : link == "." || link == "::") {
+    if (last.text == "]" || last.text == ")") {
+      const std::optional<std::size_t> open = OpeningBracket(tokens);
+      if (!open || *open == 0) return std::nullopt;
+      if (IsLooserThanArrow(tokens[*open - 1])) return open;
+      tokens = tokens.first(*open);
+    } else if (link == "->>" || link == "." || link == "::" || (link == "->" && last.kind == kLiteral)) {
       tokens = tokens.first(tokens.size() - 2);
     } else {
-      return last.kind == kName ? std::optional(tokens.size() - 1) : std::nullopt;
+      const bool operand = last.kind == kName || last.kind == kLiteral || last.text == "cast";
+      return operand ? std::optional(tokens.size() - 1) : std::nullopt;
     }
   }
   return std::nullopt;
 }
 
+/// How many tokens the key that `tokens` start with has: a literal or a column, with its casts. 0 for others.
+std::size_t KeyLength(Tokens tokens) {
+  std::size_t length = !tokens.empty() && tokens[0].text == "-" ? 2 : 1;
+  if (length > tokens.size()) return 0;
+  if (tokens[length - 1].kind != kLiteral && tokens[length - 1].kind != kName) return 0;
+  while (length + 1 < tokens.size() && (tokens[length].text == "." || tokens[length].text == "::"))
+    length += 2;
+  const bool continues = length < tokens.size() && (tokens[length].text == "(" || tokens[length].text == "[");
+  return continues ? 0 : length;
+}
+
 /// DuckDB reads `a AND b ->> 'k'` as `(a AND b) ->> 'k'`, and `'v' = b ->> 'k'` as a test that is never true.
 std::string BracketJsonArrows(std::string_view script, Tokens tokens) {
   std::map<std::size_t, std::string> insertions;
-  for (std::size_t arrow = 0; arrow + 1 < tokens.size(); ++arrow) {
-    if (tokens[arrow].text != "->>" || tokens[arrow + 1].kind != kLiteral) continue;
-    const Token* next = arrow + 2 < tokens.size() ? &tokens[arrow + 2] : nullptr;
-    // A chain is bracketed at its last arrow, and a cast belongs to the key.
-    if (next != nullptr && (next->text == "->>" || next->text == "::")) continue;
-    const std::optional<std::size_t> start = ColumnStart(tokens.first(arrow));
-    if (!start || std::ranges::count(kLooserThanArrow, tokens[*start - 1].text) == 0) continue;
+  for (std::size_t arrow = 0; arrow < tokens.size(); ++arrow) {
+    if (tokens[arrow].text != "->>") continue;
+    const std::size_t key_length = KeyLength(tokens.subspan(arrow + 1));
+    const std::size_t end = arrow + 1 + key_length;
+    const Token* next = end < tokens.size() ? &tokens[end] : nullptr;
+    // A chain is bracketed at its last arrow.
+    if (key_length == 0 || (next != nullptr && next->text == "->>")) continue;
+    const std::optional<std::size_t> start = OperandStart(tokens.first(arrow));
+    if (!start || !IsLooserThanArrow(tokens[*start - 1])) continue;
     insertions[tokens[*start].start] += "(";
     // The statement may end in a comment.
     insertions[next != nullptr ? next->start : script.size()] += next != nullptr ? ") " : "\n)";
