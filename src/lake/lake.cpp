@@ -9,6 +9,7 @@
 
 #include "catalog/warehouse.h"
 #include "ingest/ingest.h"
+#include "ingest/input/input_files.h"
 #include "lake/config.h"
 
 namespace tarn {
@@ -38,6 +39,18 @@ void RequireSource(const std::string& source) {
   if (std::ranges::find(names, source) != names.end()) return;
   throw Error(ErrorCode::kUsage, fmt::format("there is no source '{}'", source),
               Hint{fmt::format("the sources are {}", fmt::join(names, ", "))});
+}
+
+/// Throws what the ingest would if every path is local and names nothing. Reads no stream and no bucket.
+void RequireSomeInput(const ingest::Request& request, const fs::path& scratch) {
+  const auto absent = [](const std::string& path) {
+    std::error_code ignored;
+    return path != "-" && !storage::IsRemote(path) && !fs::exists(WithoutScheme(path), ignored);
+  };
+  // They may still be patterns that match.
+  if (std::ranges::all_of(request.paths, absent)) {
+    ingest::FindInputs(*storage::OpenObjectStore({}), request, scratch);
+  }
 }
 
 }  // namespace
@@ -144,6 +157,7 @@ const Limits& Lake::limits() const { return state_->config.query.limits; }
 ingest::Summary Lake::Ingest(const ingest::Request& request) {
   // Checked here too, so that a slip of the keyboard creates no lake.
   RequireSource(request.source);
+  if (state_->Find() == nullptr) RequireSomeInput(request, state_->config.ingest.scratch_folder);
   return ingest::Ingest(state_->FindOrCreate(), state_->config.ingest, request);
 }
 

@@ -27,6 +27,17 @@ def test_the_first_write_lays_out_the_folder(loaded):
     assert "no table logs.t" in loaded.run("table", "metadata-location", "t", status=1).stderr
 
 
+def test_an_ingest_of_nothing_creates_no_lake(lake, flows, tmp_path):
+    missing = [tmp_path / "missing.log", tmp_path / "*.gz", f"file://{tmp_path}/missing"]
+    lake.run("ingest", "aws_vpcflo", flows, status=2)
+    for paths in [*([path] for path in missing), missing]:
+        assert "[NOT_FOUND]" in lake.run("ingest", "aws_vpcflow", *paths, status=1).stderr
+    assert not lake.path.exists()
+
+    lake.run("ingest", "aws_vpcflow", *missing, tmp_path / "*.log", status=3)
+    assert lake.value(COUNT) == 24
+
+
 def test_a_tarn_yml_written_beforehand_is_kept_and_obeyed(lake, flows):
     written = (lake.configure(tables={"partition": "day"}).path / "tarn.yml").read_text()
     lake.ingest("aws_vpcflow", flows)
