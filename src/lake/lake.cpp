@@ -11,6 +11,7 @@
 #include "ingest/ingest.h"
 #include "ingest/input/input_files.h"
 #include "lake/config.h"
+#include "storage/s3_path.h"
 
 namespace tarn {
 namespace {
@@ -39,6 +40,13 @@ void RequireSource(const std::string& source) {
   if (std::ranges::find(names, source) != names.end()) return;
   throw Error(ErrorCode::kUsage, fmt::format("there is no source '{}'", source),
               Hint{fmt::format("the sources are {}", fmt::join(names, ", "))});
+}
+
+/// Ingest quotes a path that fails, so one with credentials in it must not get that far.
+void RequireWellFormedS3Paths(const ingest::Request& request) {
+  for (const std::string& path : request.paths) {
+    if (storage::IsRemote(path)) static_cast<void>(storage::S3Path(path));
+  }
 }
 
 /// Throws what the ingest would if every path is local and names nothing. Reads no stream and no bucket.
@@ -157,6 +165,7 @@ const Limits& Lake::limits() const { return state_->config.query.limits; }
 ingest::Summary Lake::Ingest(const ingest::Request& request) {
   // Checked here too, so that a slip of the keyboard creates no lake.
   RequireSource(request.source);
+  RequireWellFormedS3Paths(request);
   if (state_->Find() == nullptr) RequireSomeInput(request, state_->config.ingest.scratch_folder);
   return ingest::Ingest(state_->FindOrCreate(), state_->config.ingest, request);
 }

@@ -91,18 +91,6 @@ bool IsRegionName(std::string_view text) {
 
 }  // namespace
 
-S3Path::S3Path(const std::string& text) : location(text) {
-  const std::size_t start = text.find("://") + 3;
-  const std::size_t slash = std::min(text.find('/', start), text.size());
-  bucket = text.substr(start, slash - start);
-  key = text.substr(std::min(slash + 1, text.size()));
-  // Other tools take s3://KEY:SECRET@bucket, and a secret may hold slashes, so nothing is quoted.
-  if (bucket.empty() || bucket.find_first_of(":@?# ") != std::string::npos) {
-    throw Error(ErrorCode::kUsage,
-                "an S3 location must look like s3://bucket/key, with no credentials in it");
-  }
-}
-
 S3Connection::S3Connection(S3Options options)
     : options_(Complete(std::move(options))),
       configuration_(Configure(options_)),

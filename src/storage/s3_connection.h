@@ -12,17 +12,9 @@
 
 #include "base/error.h"
 #include "storage/s3_options.h"
+#include "storage/s3_path.h"
 
 namespace tarn::storage {
-
-struct S3Path {
-  /// Throws kUsage if there is no bucket in `text`.
-  explicit S3Path(const std::string& text);
-
-  std::string location;
-  std::string bucket;
-  std::string key;
-};
 
 /// Credentials, the endpoint, and a client for each bucket's region. Thread-safe.
 class S3Connection {

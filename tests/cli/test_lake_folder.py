@@ -38,6 +38,13 @@ def test_an_ingest_of_nothing_creates_no_lake(lake, flows, tmp_path):
     assert lake.value(COUNT) == 24
 
 
+def test_credentials_in_an_input_location_are_refused_and_not_repeated(lake, flows):
+    for others in [], [flows]:
+        done = lake.run("ingest", "aws_vpcflow", "s3://key:hunter2/x@bucket/logs", *others, status=2)
+        assert "no credentials" in done.stderr and "hunter2" not in done.stderr + done.stdout
+    assert not lake.path.exists()
+
+
 def test_a_tarn_yml_written_beforehand_is_kept_and_obeyed(lake, flows):
     written = (lake.configure(tables={"partition": "day"}).path / "tarn.yml").read_text()
     lake.ingest("aws_vpcflow", flows)
