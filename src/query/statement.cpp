@@ -41,14 +41,19 @@ using StatementPtr = duckdb::unique_ptr<SQLStatement>;
 
 constexpr const char* kWhatRuns = "Tarn runs SELECT, SHOW, DESCRIBE, SUMMARIZE, EXPLAIN and USE";
 
+/// The error, with the line of `sql` that it points at.
+Error Located(const duckdb::Exception& exception, const std::string& sql) {
+  duckdb::ErrorData error(exception);
+  error.AddErrorLocation(sql);
+  return engine::FromDuckDb(error);
+}
+
 StatementPtr Parse(const std::string& sql) {
   duckdb::Parser parser;
   try {
     parser.ParseQuery(sql);
   } catch (const duckdb::Exception& exception) {
-    duckdb::ErrorData error(exception);
-    error.AddErrorLocation(sql);
-    throw engine::FromDuckDb(error);
+    throw Located(exception, sql);
   }
   if (parser.statements.size() != 1) throw Error(ErrorCode::kInvalidSql, "expected one statement");
   return std::move(parser.statements[0]);
@@ -257,7 +262,11 @@ StatementPtr ExportStatement(ClientContext& context, StatementPtr query) {
   StatementPtr copy = Parse(fmt::format(
       "COPY (SELECT 1) TO '{}' (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)", engine::kExportPath));
   copy->query = query->query;
-  copy->Cast<duckdb::CopyStatement>().info->select_statement = WithExactTypes(context, std::move(query));
+  try {
+    copy->Cast<duckdb::CopyStatement>().info->select_statement = WithExactTypes(context, std::move(query));
+  } catch (const duckdb::Exception& exception) {
+    throw Located(exception, copy->query);
+  }
   return copy;
 }
 

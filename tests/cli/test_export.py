@@ -61,11 +61,16 @@ def test_replacing_a_file_keeps_its_mode_and_links_to_it(lake, folder):
 
 def test_parquet_keeps_128_bit_integers_exact(lake, folder):
     odd = 2**53 + 1
-    sql = f"""SELECT range AS n, sum({odd} + range) AS n, [{{'s': sum({odd})}}] AS nested, {odd}::UHUGEINT AS u
-              FROM range(3) GROUP BY range ORDER BY range DESC"""
+    sql = f"""SELECT range AS n, sum({odd} + range) AS n, [{{'s': sum({odd})}}] AS nested,
+              {odd}::UHUGEINT AS u FROM range(3) GROUP BY range ORDER BY range DESC"""
     lake.run("sql", sql, "-o", folder / "sums.parquet")
     assert pq.read_table(folder / "sums.parquet").to_pylist() == [
         {"n": n, "n_1": odd + n, "nested": [{"s": odd}], "u": odd} for n in (2, 1, 0)
     ]
     lake.run("sql", f"SELECT {10**38}::HUGEINT", "-o", folder / "wide.parquet", status=1)
     assert not (folder / "wide.parquet").exists()
+
+
+def test_an_export_points_at_a_mistake_in_its_query(lake, folder):
+    done = lake.run("sql", "SELECT nope FROM range(1)", "-o", folder / "a.parquet", status=1)
+    assert "[INVALID_SQL]" in done.stderr and "LINE 1: SELECT nope" in done.stderr
