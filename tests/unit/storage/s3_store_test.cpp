@@ -124,6 +124,22 @@ TEST_F(S3StoreTest, AFailedUploadIsAborted) {
   EXPECT_EQ(server_.lines().back(), "DELETE /lake/x?uploadId=u");
 }
 
+TEST_F(S3StoreTest, AVanishedUploadCountsOnlyIfItsObjectIsThereInFull) {
+  const auto write_finding = [&](int status, std::size_t size) {
+    server_.Answer(200, kUploadStarted);
+    server_.Answer(200, "", "ETag: one\r\n");
+    server_.Answer(200, "", "ETag: two\r\n");
+    server_.Answer(404, ErrorXml("NoSuchUpload"));
+    server_.AnswerRaw("HTTP/1.1 " + std::to_string(status) +
+                      " X\r\nConnection: close\r\nContent-Length: " + std::to_string(size) + "\r\n\r\n");
+    Store()->Write("s3://lake/x", std::string(17 * kMiB, 'a'));
+  };
+  write_finding(200, 17 * kMiB);
+  EXPECT_EQ(server_.lines().back(), "HEAD /lake/x");
+  EXPECT_THAT([&] { write_finding(200, 16 * kMiB); }, Fails(ErrorCode::kStorage, "NoSuchUpload"));
+  EXPECT_THAT([&] { write_finding(404, 0); }, Fails(ErrorCode::kStorage, "NoSuchUpload"));
+}
+
 TEST_F(S3StoreTest, RetriesAThrottledWriteAndACutRead) {
   const auto store = Store({.max_attempts = 2});
   server_.Answer(503, ErrorXml("SlowDown"));
