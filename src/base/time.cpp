@@ -8,6 +8,13 @@
 namespace tarn {
 namespace {
 
+// Counts are taken from 1990 to 2286, which tells their unit and keeps out dates such as 20260131090000.
+constexpr std::int64_t kFirstEpochSecond = 631'152'000;
+constexpr std::int64_t kLastEpochSecond = 10'000'000'000;
+// The years 1 to 9999, which every reader can hold.
+constexpr Micros kFirstTime = -62'135'596'800 * kMicrosPerSecond;
+constexpr Micros kEndOfTime = 253'402'300'800 * kMicrosPerSecond;
+
 class Cursor {
  public:
   explicit Cursor(std::string_view text) : at_(text.data()), end_(text.data() + text.size()) {}
@@ -49,14 +56,11 @@ class Cursor {
 };
 
 std::optional<ParsedTime> FinishEpoch(Cursor& cursor, std::int64_t count) {
-  if (count < 100'000'000) return std::nullopt;
-  ParsedTime time{count / 1000, count % 1000 == 0};
-  Micros unit = 0;
-  if (count < 100'000'000'000'000'000) {
-    unit = 1;
-    if (count < 100'000'000'000'000) unit = count < 100'000'000'000 ? kMicrosPerSecond : kMicrosPerMilli;
-    time = {count * unit, true};
-  }
+  Micros unit = kMicrosPerSecond;
+  std::int64_t seconds = count;
+  for (; seconds >= kLastEpochSecond; seconds /= 1000) unit /= 1000;
+  if (seconds < kFirstEpochSecond) return std::nullopt;
+  ParsedTime time = unit == 0 ? ParsedTime{count / 1000, count % 1000 == 0} : ParsedTime{count * unit, true};
   if (cursor.Take('.') && !cursor.Fraction(unit, time)) return std::nullopt;
   return cursor.done() ? std::optional(time) : std::nullopt;
 }
@@ -90,7 +94,7 @@ std::optional<ParsedTime> FinishDateTime(Cursor& cursor, std::int64_t year) {
   const std::chrono::year_month_day date{std::chrono::year(static_cast<int>(year)),
                                          std::chrono::month(static_cast<unsigned>(month)),
                                          std::chrono::day(static_cast<unsigned>(day))};
-  if (year == 0 || !date.ok() || hour > 23 || minute > 59 || second > 60) return std::nullopt;
+  if (!date.ok() || hour > 23 || minute > 59 || second > 60) return std::nullopt;
   ParsedTime time{(std::chrono::sys_days(date).time_since_epoch().count() * kMicrosPerDay) +
                       (((hour * 3600) + (minute * 60) + second) * kMicrosPerSecond),
                   second < 60};
@@ -98,7 +102,7 @@ std::optional<ParsedTime> FinishDateTime(Cursor& cursor, std::int64_t year) {
   const std::optional<Micros> offset = ReadZone(cursor);
   if (!offset) return std::nullopt;
   time.micros -= *offset;
-  return time;
+  return time.micros >= kFirstTime && time.micros < kEndOfTime ? std::optional(time) : std::nullopt;
 }
 
 }  // namespace

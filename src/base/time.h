@@ -32,7 +32,7 @@ struct ParsedTime {
 
 /// Reads a year-first date and time (ISO 8601 and its usual variations; UTC unless it has an offset), or a
 /// count of seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by size. Dates that
-/// start with a day or a month are ambiguous and refused, as are counts before 1973.
+/// start with a day or a month are ambiguous and refused, as are counts before 1990 or after 2286.
 std::optional<ParsedTime> ParseTime(std::string_view text);
 
 }  // namespace tarn

@@ -15,6 +15,8 @@ struct LedgerMark {
   /// The last record had no terminator and was stored, so what follows may be the rest of it.
   bool open_ended = false;
   std::string file;  ///< The name that it had, for people.
+  /// Records larger than this were refused, and are taken when the limit has been raised.
+  std::int64_t record_limit = 0;
 };
 
 /// One input that a commit records.

@@ -98,11 +98,12 @@ class SqliteCatalog final : public Catalog {
     const std::scoped_lock lock(mutex_);
     std::vector<LedgerMark> marks;
     Rows rows = db_.Query(
-        "SELECT length, digest, open_ended, file FROM ledger_marks "
+        "SELECT length, digest, open_ended, file, record_limit FROM ledger_marks "
         "WHERE table_id = (SELECT id FROM tables WHERE uuid = ?) AND head = ? ORDER BY length, rowid",
         table_uuid, Blob{head});
     while (rows.Next())
-      marks.push_back({head, rows.Number(0), rows.Bytes(1), rows.Number(2) != 0, rows.Bytes(3)});
+      marks.push_back(
+          {head, rows.Number(0), rows.Bytes(1), rows.Number(2) != 0, rows.Bytes(3), rows.Number(4)});
     return marks;
   }
 
@@ -167,8 +168,9 @@ class SqliteCatalog final : public Catalog {
     if (!MarksAreAsSeen(table_id, ledger.entries)) return false;
     for (const LedgerEntry& entry : ledger.entries) {
       const LedgerMark& mark = entry.mark;
-      db_.Run("INSERT INTO ledger_marks VALUES (?, ?, ?, ?, ?, ?, ?)", table_id, Blob{mark.head}, mark.length,
-              Blob{mark.digest}, mark.open_ended ? 1 : 0, mark.file, sequence_number);
+      db_.Run("INSERT INTO ledger_marks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", table_id, Blob{mark.head},
+              mark.length, Blob{mark.digest}, mark.open_ended ? 1 : 0, mark.file, mark.record_limit,
+              sequence_number);
     }
     for (const SeenObject& object : ledger.objects) {
       db_.Run("INSERT OR REPLACE INTO ledger_objects VALUES (?, ?, ?, ?, ?)", table_id, object.location,

@@ -33,6 +33,7 @@ constexpr auto kMigrations = std::to_array<std::string_view>({R"(
     digest BLOB NOT NULL,
     open_ended INTEGER NOT NULL,
     file TEXT NOT NULL,
+    record_limit INTEGER NOT NULL,
     sequence_number INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX ledger_marks_by_head ON ledger_marks (table_id, head);

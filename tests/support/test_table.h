@@ -25,11 +25,15 @@ inline iceberg::Schema EventSchema() {
   return schema;
 }
 
-inline iceberg::PartitionSpec HourlySpec() { return {0, {{1, 1000, "ts_hour", {iceberg::TransformKind::kHour}}}}; }
+inline iceberg::PartitionSpec HourlySpec() {
+  return {0, {{1, 1000, "ts_hour", {iceberg::TransformKind::kHour}}}};
+}
 
 /// Describes a file of ten events from the first half of an hour. It is not written.
 inline iceberg::DataFile HourFile(const std::string& location, std::int64_t hour) {
-  const auto bound = [](Micros time) { return iceberg::SerializeLiteral(time, {iceberg::TypeId::kTimestampTz}); };
+  const auto bound = [](Micros time) {
+    return iceberg::SerializeLiteral(time, {iceberg::TypeId::kTimestampTz});
+  };
   const Micros start = hour * kMicrosPerHour;
   return {.location = location,
           .partition = {hour},
@@ -55,7 +59,8 @@ struct TestTable {
   explicit TestTable(iceberg::Properties properties = {}, iceberg::PartitionSpec spec = HourlySpec(),
                      iceberg::Schema schema = EventSchema())
       : version(iceberg::WriteTableVersion(
-            *store, iceberg::NewTableMetadata(dir.path(), std::move(schema), std::move(spec), std::move(properties)),
+            *store,
+            iceberg::NewTableMetadata(dir.path(), std::move(schema), std::move(spec), std::move(properties)),
             nullptr)) {}
 
   /// Commits, and reads the new version back from its file.
@@ -72,7 +77,8 @@ struct TestTable {
   }
   /// How many files in the table's folder have names that end so.
   std::int64_t CountFiles(std::string_view ending = "") const {
-    return std::ranges::count_if(store->List(dir.path()), [&](const auto& file) { return file.location.ends_with(ending); });
+    return std::ranges::count_if(store->List(dir.path()),
+                                 [&](const auto& file) { return file.location.ends_with(ending); });
   }
 
   TempDir dir;

@@ -46,6 +46,15 @@ class Batch {
   void AddUnknown(Slot parent, std::string_view quoted_name, Value value) {
     leftovers_.push_back({static_cast<std::uint32_t>(rows_), parent, quoted_name, value});
   }
+  /// Adds a JSON field to the last unknown one, if it follows that directly in the same object.
+  bool ExtendUnknown(Slot parent, std::string_view quoted_name, std::string_view json) {
+    if (leftovers_.empty() || leftovers_.back().row != rows_ || leftovers_.back().parent != parent)
+      return false;
+    Value& last = leftovers_.back().value;
+    if (last.kind() != Kind::kJson || last.text().end() + 1 != quoted_name.begin()) return false;
+    last = Value::Of({last.text().begin(), json.end()}, 0, Kind::kJson);
+    return true;
+  }
   void KeepRow() { ++rows_; }
   void DropRow();
   /// Drops the kept rows from `row` on.

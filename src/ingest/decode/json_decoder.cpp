@@ -45,6 +45,7 @@ class JsonDecoder::Walker {
   bool Start(std::string_view json, Batch& batch) {
     batch_ = &batch;
     fault_ = JsonFault::kNone;
+    tidied_ = 0;
     end_ = json.data() + json.size();
     next_backslash_ = json.data();
     return Ok(parser_.iterate(json.data(), json.size(), json.size() + kPadding).get(document_));
@@ -95,8 +96,11 @@ class JsonDecoder::Walker {
   }
 
   void KeepUnknown(Slot parent, std::string_view quoted_name, std::string_view json) {
-    if (json.starts_with('"') && json.substr(1, json.size() - 2) == options_.absent) return;
-    if (options_.hyphenate) {
+    // Neighbours become one span, or a record of millions of tiny fields would take gigabytes.
+    const bool tidy = (options_.absent || options_.hyphenate) && ++tidied_ <= kMostTidied;
+    if (!tidy && batch_->ExtendUnknown(parent, quoted_name, json)) return;
+    if (tidy && json.starts_with('"') && json.substr(1, json.size() - 2) == options_.absent) return;
+    if (tidy && options_.hyphenate) {
       char* name = batch_->arena().Allocate(quoted_name.size());
       std::ranges::replace_copy(quoted_name, name, '_', '-');
       quoted_name = {name, quoted_name.size()};
@@ -177,7 +181,10 @@ class JsonDecoder::Walker {
     return true;
   }
 
+  static constexpr std::size_t kMostTidied = 4096;
+
   JsonOptions options_;
+  std::size_t tidied_ = 0;
   ondemand::parser parser_;
   ondemand::document document_;
   Batch* batch_ = nullptr;

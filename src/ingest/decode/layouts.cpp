@@ -45,7 +45,7 @@ std::optional<Header> Layouts::Parse(std::string_view line) const {
   // Values rarely spell a field's name, and a header may have fields newer than the definition.
   const auto known =
       std::ranges::count_if(header.fields, [&](const std::string& name) { return IsKnown(name); });
-  if (known == 0 || 2 * static_cast<std::size_t>(known) < header.fields.size()) return std::nullopt;
+  if (2 * static_cast<std::size_t>(known) <= header.fields.size()) return std::nullopt;
   return header;
 }
 

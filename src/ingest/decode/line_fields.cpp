@@ -13,7 +13,11 @@ bool IsCsv(char separator) { return separator == ',' || separator == ';'; }
 std::size_t ClosingQuote(std::string_view line, char separator) {
   std::size_t escaped = kNone;
   for (std::size_t at = line.find('"', 1); at != kNone; at = line.find('"', at + 1)) {
-    if (at + 1 < line.size() && line[at + 1] != separator) continue;
+    if (at + 1 < line.size() && line[at + 1] != separator) {
+      // The next field opens, so the quote that seemed escaped did close this one.
+      if (escaped != kNone && line[at - 1] == separator) break;
+      continue;
+    }
     if ((at - 1 - line.find_last_not_of('\\', at - 1)) % 2 == 0) return at;
     escaped = at;
   }
@@ -36,6 +40,7 @@ std::size_t ReadCsvField(std::string_view line, Arena& arena, std::string_view& 
 }  // namespace
 
 bool LineFields::Split(std::string_view line, char separator, bool quoted, Arena& arena) {
+  while (line.ends_with(' ')) line.remove_suffix(1);
   if ((quoted || IsCsv(separator)) && line.find('"') != kNone) return SplitQuoted(line, separator, arena);
   SplitPlain(line, separator);
   return true;

@@ -15,6 +15,18 @@ bool UsesHyphens(const FormatSpec& format) {
   return !format.layouts.empty() && std::ranges::any_of(format.layouts.front().fields, hyphenated);
 }
 
+/// At most how large a record gets as JSON in `unmapped`.
+std::size_t EscapedSize(std::string_view record, RecordForm form) {
+  // Each bad byte becomes three, and the original is kept as well.
+  std::size_t size = form.not_utf8 ? record.size() * 7 / 3 : record.size();
+  for (const char c : record) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (form.not_utf8 && byte >= 0x80) size += 2;
+    if (form.layout != kJsonLayout && byte < 0x20) size += 5;
+  }
+  return size;
+}
+
 }  // namespace
 
 RecordDecoder::RecordDecoder(const FormatSpec& format, const Layouts& layouts, const FieldTree& fields,
@@ -70,6 +82,9 @@ bool RecordDecoder::Refuse(std::string reason) {
 }
 
 bool RecordDecoder::Decode(std::string_view record, RecordForm form, Batch& batch) {
+  if (record.size() > kMiB && EscapedSize(record, form) > limits_.record_size) {
+    return Refuse("with its unprintable bytes escaped, the record is larger than limits.record_size");
+  }
   batch.BeginRow();
   bool decoded = false;
   if (form.not_utf8) {

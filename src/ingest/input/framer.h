@@ -11,6 +11,9 @@
 
 namespace tarn::ingest {
 
+/// How much of a record that is too large is framed. The ledger finds files by it, so no setting changes it.
+inline constexpr std::size_t kRecordStartSize = kMiB;
+
 enum class FrameFault : std::uint8_t {
   kNone,
   kTooLarge,  ///< The frame is only the record's start.
@@ -36,15 +39,22 @@ class Framer {
   virtual ~Framer() = default;
 
   /// Appends the records that are complete in the padded `window`, and returns how many of its bytes are
-  /// done with. The next window must start with the rest. With `at_end`, nothing is left.
+  /// done with. The next window must start with the rest. With `at_end`, the input is over once nothing is
+  /// left. Throws kInvalidInput if the records that follow cannot be found, nor kept whole in quarantine.
   virtual std::size_t Split(std::string_view window, bool at_end, std::vector<Frame>& frames) = 0;
 
  protected:
   static constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-  static void CutShort(Frame& frame, const Limits& limits) {
+  /// A window of tiny records would otherwise take many times its size in frames.
+  static constexpr std::size_t kMostFrames = 65'536;
+
+  /// How far to look for a record's end before giving it up.
+  static std::size_t Patience(const Limits& limits) { return std::max(limits.record_size, kRecordStartSize); }
+
+  static void CutShort(Frame& frame, std::size_t size) {
     frame.fault = FrameFault::kTooLarge;
-    frame.end = frame.begin + std::min(limits.record_size, kMiB);
+    frame.end = frame.begin + std::min(size, kRecordStartSize);
   }
 };
 

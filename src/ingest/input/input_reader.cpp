@@ -12,18 +12,20 @@ void InputReader::Read(Chunk& chunk) {
     content_position_ = 0;
   }
   // Doubling keeps the rescanning of a long record linear.
-  const std::size_t capacity = std::max(parts_.chunk_size, 2 * carried_.size());
+  const std::size_t capacity = std::max(parts_.chunk_size, (stalled_ ? 2 : 1) * carried_.size());
   if (chunk.buffer.size() != capacity) chunk.buffer = PaddedBuffer(capacity);
   std::size_t size = carried_.copy(chunk.buffer.data(), carried_.size());
   size += stream_->Read({chunk.buffer.data() + size, capacity - size});
-  chunk.last = size < capacity;
-  if (!chunk.last && stream_->encoded() && std::exchange(parts_.check_first, false)) CheckWholeFile();
+  const bool at_end = size < capacity;
+  if (!at_end && stream_->encoded() && std::exchange(parts_.check_first, false)) CheckWholeFile();
 
   const std::string_view window(chunk.buffer.data(), size);
   chunk.frames.clear();
-  chunk.bytes = window.substr(0, framer_->Split(window, chunk.last, chunk.frames));
+  chunk.bytes = window.substr(0, framer_->Split(window, at_end, chunk.frames));
   chunk.position = std::exchange(content_position_, content_position_ + std::ssize(chunk.bytes));
   carried_ = window.substr(chunk.bytes.size());
+  stalled_ = chunk.bytes.empty();
+  chunk.last = at_end && carried_.empty();
   if (cursor_.Filter(chunk.bytes, chunk.last, chunk.frames) == LedgerCursor::Verdict::kReadAgain) {
     stream_.reset();
     chunk.last = false;

@@ -50,6 +50,7 @@ class InputReader {
   std::unique_ptr<ByteStream> stream_;
   std::unique_ptr<Framer> framer_;
   std::string carried_;  ///< The start of a record that the last chunk did not finish.
+  bool stalled_ = false;
   std::int64_t content_position_ = 0;
 };
 

@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include <optional>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "ingest/input/framer.h"
 #include "ingest/input/json_nesting.h"
@@ -27,8 +30,10 @@ class JsonFramer final : public Framer {
         continue;
       }
       const bool can_decide = at_end || text_.size() - at_ >= kLookAhead;
-      if (!can_decide || !(TakePunctuation() || TakeRecord(frames))) return at_;
+      if (!can_decide || frames.size() >= kMostFrames || !(TakePunctuation() || TakeRecord(frames)))
+        return at_;
     }
+    if (at_end && skipping_) RefuseIfInArray();
     if (at_end && InArray()) {
       frames.push_back({.begin = at_, .end = at_, .line = line_, .fault = FrameFault::kEndsEarly});
     }
@@ -39,6 +44,15 @@ class JsonFramer final : public Framer {
   enum class Place : std::uint8_t { kStart, kTop, kArray, kRecordsArray, kAfterRecords };
 
   bool InArray() const { return place_ == Place::kArray || place_ == Place::kRecordsArray; }
+
+  /// An element that never closes may hide any number of sound ones.
+  void RefuseIfInArray() const {
+    if (!InArray()) return;
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("a record on line {} never ends, or not within limits.record_size ({}); look for "
+                            "a missing quote or bracket",
+                            line_, FormatSize(limits_.record_size)));
+  }
 
   void MoveTo(std::size_t end) {
     for (; at_ < end; ++at_) {
@@ -110,11 +124,12 @@ class JsonFramer final : public Framer {
 
     const std::size_t reached = std::min(frame.end, text_.size());
     const bool too_large = reached - at_ > limits_.record_size;
-    if (frame.end == kNone && !too_large) return false;
+    if (frame.end == kNone && reached - at_ <= Patience(limits_)) return false;
+    if (too_large && frame.fault != FrameFault::kNone) RefuseIfInArray();
     if (frame.end == kNone) skipping_ = bracketed || trailer ? nesting : JsonNesting(kNone / 2);
     if (!InArray() || frame.fault == FrameFault::kEndsEarly) place_ = Place::kTop;
     frame.form.spaced = nesting.spaced();
-    if (too_large) CutShort(frame, limits_);
+    if (too_large) CutShort(frame, reached - at_);
     frames.push_back(frame);
     if (multiline_) MoveTo(reached);
     at_ = reached;
@@ -159,14 +174,14 @@ class JsonFramer final : public Framer {
       const bool fresh = column < indent_ || (column == indent_ && text_[next] != '}' && text_[next] != ']');
       const std::size_t previous_end = EndBefore(at);
       if (fresh) before_next_record = std::min(before_next_record, previous_end);
-      const bool misplaced =
-          text_[next] == '{' && std::string_view("[,:").find(text_[previous_end - 1]) == kNone;
+      const std::string_view before_a_value = nesting.in_object() ? ":" : "[,:";
+      const bool misplaced = text_[next] == '{' && before_a_value.find(text_[previous_end - 1]) == kNone;
       broken =
           broken || nesting.in_string() || (fresh && (misplaced || nesting.depth() > limits_.json_depth));
       if (broken && before_next_record != kNone) break;
       at = next;
     }
-    const bool too_large = text_.size() - at_ > limits_.record_size;
+    const bool too_large = text_.size() - at_ > Patience(limits_);
     if ((at_end_ || broken || too_large) && before_next_record != kNone) {
       frame.end = before_next_record;
       frame.fault = FrameFault::kBrokenJson;
@@ -186,6 +201,7 @@ class JsonFramer final : public Framer {
     std::size_t end = at_;
     const JsonNesting::Stop stop = skipping_->Advance(text_, end);
     const bool line_ends_it = stop == JsonNesting::Stop::kNewline && (!multiline_ || skipping_->in_string());
+    if (line_ends_it) RefuseIfInArray();
     if (stop == JsonNesting::Stop::kClosed || line_ends_it) skipping_.reset();
     at_ = end - 1;
     MoveTo(end);

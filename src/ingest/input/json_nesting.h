@@ -29,7 +29,9 @@ class JsonNesting {
       const std::uint64_t opens = block.EqualFolded('{');
       for (std::uint64_t bits = (opens | block.EqualFolded('}')) & outside; bits != 0; bits &= bits - 1) {
         const int bit = std::countr_zero(bits);
-        depth_ += (2 * ((opens >> bit) & 1)) - 1;
+        const bool opening = ((opens >> bit) & 1) != 0;
+        depth_ = opening ? depth_ + 1 : depth_ - 1;
+        objects_ = opening ? (objects_ << 1) | (text[at + bit] == '{' ? 1 : 0) : objects_ >> 1;
         if (depth_ == 0) {
           spaced_ |= blanks & outside & ByteBlock::First(bit);
           at += bit + 1;
@@ -47,6 +49,8 @@ class JsonNesting {
   }
 
   std::size_t depth() const { return depth_; }
+  /// Whether the innermost open bracket is a brace. May be wrong after more than 64 levels.
+  bool in_object() const { return (objects_ & 1) != 0; }
   bool in_string() const { return in_string_ != 0; }
   /// Whether there was white space between tokens.
   bool spaced() const { return spaced_ != 0; }
@@ -71,6 +75,7 @@ class JsonNesting {
   }
 
   std::size_t depth_;
+  std::uint64_t objects_ = 0;    ///< A bit for each open bracket, the innermost lowest.
   std::uint64_t in_string_ = 0;  ///< All ones or none.
   std::uint64_t spaced_ = 0;
   bool escape_pending_ = false;

@@ -9,11 +9,13 @@ class LineFramer final : public Framer {
       : format_(format), limits_(limits), layouts_(layouts), layout_(layout) {}
 
   std::size_t Split(std::string_view window, bool at_end, std::vector<Frame>& frames) override {
+    if (line_ == 1 && !skipping_) terminator_ = EndsLinesWithCr(window) ? '\r' : '\n';
     std::size_t at = 0;
     while (at < window.size()) {
-      const std::size_t end = std::min(window.find('\n', at), window.size());
+      if (frames.size() >= kMostFrames) return at;
+      const std::size_t end = std::min(window.find(terminator_, at), window.size());
       const bool terminated = end < window.size();
-      const bool too_large = end - at > limits_.record_size + kByteOrderMark.size() + 1;
+      const bool too_large = end - at > Patience(limits_) + kByteOrderMark.size() + 1;
       if (!terminated && !at_end && !too_large && !skipping_) return at;
       if (!skipping_)
         Take(window, {.begin = at, .end = end, .line = line_, .unterminated = !terminated}, frames);
@@ -25,13 +27,18 @@ class LineFramer final : public Framer {
   }
 
  private:
+  static bool EndsLinesWithCr(std::string_view start) {
+    return start.find('\n') == std::string_view::npos &&
+           start.substr(0, start.size() - 1).find('\r') != std::string_view::npos;
+  }
+
   void Take(std::string_view window, Frame frame, std::vector<Frame>& frames) {
     if (window.substr(frame.begin).starts_with(kByteOrderMark)) frame.begin += kByteOrderMark.size();
     while (frame.end > frame.begin && window[frame.end - 1] == '\r') --frame.end;
     const std::string_view line = window.substr(frame.begin, frame.end - frame.begin);
     frame.form.layout = layout_;
     if (line.size() > limits_.record_size) {
-      CutShort(frame, limits_);
+      CutShort(frame, line.size());
     } else if (line.starts_with('{')) {
       frame.form = {.layout = kJsonLayout, .spaced = true};
     } else if ((line.empty() || line[0] < '0' || line[0] > '9') && !IsRecord(line)) {
@@ -53,6 +60,7 @@ class LineFramer final : public Framer {
   Limits limits_;
   Layouts& layouts_;
   LayoutId layout_;
+  char terminator_ = '\n';
   std::int64_t line_ = 1;
   bool skipping_ = false;  ///< Inside a line that is too large.
 };

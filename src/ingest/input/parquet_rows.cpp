@@ -1,7 +1,9 @@
 #include "ingest/input/parquet_rows.h"
 
 #include <arrow/array.h>
+#include <arrow/extension_type.h>
 #include <arrow/io/interfaces.h>
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
 #include <fmt/format.h>
@@ -37,10 +39,13 @@ void AppendObject(const arrow::StructArray& object, std::int64_t row, std::strin
   out += '}';
 }
 
-void AppendList(const arrow::ListArray& list, std::int64_t row, std::string& out) {
+template <typename Array>
+void AppendList(const arrow::Array& array, std::int64_t row, std::string& out) {
+  const auto& list = static_cast<const Array&>(array);
+  const std::int64_t first = list.value_offset(row);
   out += '[';
-  for (std::int64_t index = list.value_offset(row); index < list.value_offset(row + 1); ++index) {
-    if (index > list.value_offset(row)) out += ',';
+  for (std::int64_t index = first; index < first + list.value_length(row); ++index) {
+    if (index > first) out += ',';
     AppendValue(*list.values(), index, out);
   }
   out += ']';
@@ -81,9 +86,23 @@ void AppendValue(const arrow::Array& array, std::int64_t row, std::string& out) 
       return AppendObject(static_cast<const arrow::StructArray&>(array), row, out);
     case arrow::Type::LIST:
     case arrow::Type::MAP:
-      return AppendList(static_cast<const arrow::ListArray&>(array), row, out);
+      return AppendList<arrow::ListArray>(array, row, out);
+    case arrow::Type::LARGE_LIST:
+      return AppendList<arrow::LargeListArray>(array, row, out);
+    case arrow::Type::FIXED_SIZE_LIST:
+      return AppendList<arrow::FixedSizeListArray>(array, row, out);
+    case arrow::Type::DICTIONARY: {
+      const auto& coded = static_cast<const arrow::DictionaryArray&>(array);
+      return AppendValue(*coded.dictionary(), coded.GetValueIndex(row), out);
+    }
+    case arrow::Type::EXTENSION:
+      return AppendValue(*static_cast<const arrow::ExtensionArray&>(array).storage(), row, out);
     default:
-      return AppendJsonString(Checked(array.GetScalar(row))->ToString(), out);
+      if (array.num_fields() > 0) {
+        throw Error(ErrorCode::kInvalidInput, "the Parquet type " + array.type()->name() + " cannot be read");
+      }
+      const std::string text = Checked(array.GetScalar(row))->ToString();
+      arrow::is_integer(array.type_id()) ? void(out += text) : AppendJsonString(text, out);
   }
 }
 
@@ -91,15 +110,15 @@ class ParquetRows final : public ByteStream {
  public:
   explicit ParquetRows(const std::shared_ptr<arrow::io::RandomAccessFile>& file)
       : size_(Checked(file->GetSize())) {
-    parquet::ReaderProperties streaming;
+    parquet::ReaderProperties streaming(&memory_);
     streaming.enable_buffered_stream();
     streaming.set_buffer_size(kMiB);
     parquet::ArrowReaderProperties batches(false);
     batches.set_pre_buffer(false);
-    batches.set_batch_size(1024);
+    batches.set_batch_size(256);
     parquet::arrow::FileReaderBuilder builder;
     Checked(builder.Open(file, streaming));
-    file_ = Checked(builder.properties(batches)->Build());
+    file_ = Checked(builder.memory_pool(&memory_)->properties(batches)->Build());
     batches_ = Checked(file_->GetRecordBatchReader());
     rows_total_ = file_->parquet_reader()->metadata()->num_rows();
   }
@@ -143,6 +162,8 @@ class ParquetRows final : public ByteStream {
     return true;
   }
 
+  /// A few bytes of Parquet can stand for gigabytes.
+  arrow::CappedMemoryPool memory_{arrow::default_memory_pool(), 256 * kMiB};
   std::int64_t size_;
   std::unique_ptr<parquet::arrow::FileReader> file_;
   std::unique_ptr<arrow::RecordBatchReader> batches_;

@@ -34,6 +34,11 @@ void PendingLedger::Abandon() {
   released_.notify_all();
 }
 
+void PendingLedger::Add(catalog::LedgerEntry entry) {
+  const std::scoped_lock lock(mutex_);
+  update_.entries.push_back(std::move(entry));
+}
+
 void PendingLedger::NoteSeen(catalog::SeenObject object) {
   const std::scoped_lock lock(mutex_);
   update_.objects.push_back(std::move(object));

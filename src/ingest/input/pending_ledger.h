@@ -26,6 +26,12 @@ class PendingLedger {
   void Release(const std::string& head, const std::optional<catalog::LedgerMark>& mark);
   void Abandon();
 
+  /// For marks under a second head, which no input waits for.
+  std::vector<catalog::LedgerMark> Committed(const std::string& head) {
+    return catalog_.FindMarks(table_uuid(), head);
+  }
+  void Add(catalog::LedgerEntry entry);
+
   void NoteSeen(catalog::SeenObject object);
   /// Call once no input is being read.
   const catalog::LedgerUpdate& update() const { return update_; }

@@ -130,6 +130,7 @@ void Mapper::WriteUnmapped() {
     MoveTo(open, 0);
     unmapped_values_[row] = Value::Of(batch().arena().Copy(json_ += '}'), 0);
   }
+  if (json_.capacity() > kMiB) std::string().swap(json_);
   unmapped_ = Vector::PerRow(unmapped_values_.data());
 }
 

@@ -132,9 +132,11 @@ bool Round::DoNext(Lock& lock, Tools& tools) {
 std::shared_ptr<Round::OpenInput> Round::Open(std::size_t index) {
   InputReader::Parts parts{
       .open =
-          [this, index] {
-            return OpenContent(opener_.Open(index), storage::IsRemote(job_.inputs[index].location));
-          },
+          // A second reading must be of the same file, even if another has taken its name.
+      [this, index, file = std::shared_ptr<arrow::io::RandomAccessFile>()]() mutable {
+        if (file == nullptr) file = opener_.Open(index);
+        return OpenContent(file, storage::IsRemote(job_.inputs[index].location));
+      },
       .make_framer =
           [this] {
             const FormatSpec& format = job_.source.format;
@@ -151,7 +153,8 @@ std::shared_ptr<Round::OpenInput> Round::Open(std::size_t index) {
   };
   ++feeding_;
   return std::make_shared<OpenInput>(
-      index, InputReader(std::move(parts), LedgerCursor(ledger_, job_.request.fields, reopen)));
+      index, InputReader(std::move(parts), LedgerCursor(ledger_, job_.request.fields,
+                                                        job_.options.limits.record_size, reopen)));
 }
 
 void Round::ReadChunk(Lock& lock, Tools& tools, const std::shared_ptr<OpenInput>& input) {
@@ -196,11 +199,12 @@ void Round::ReadChunk(Lock& lock, Tools& tools, const std::shared_ptr<OpenInput>
     ++summary_.skipped_files;
   } else if (const std::string& other = input->reader.cursor().lookalike(); !other.empty()) {
     summary_.warnings.push_back(
-        {file.location, "starts like the ingested " + other +
-                            " but is not that file grown, so events that both have are stored twice"});
+        {file.location, "starts with the same record as the ingested " + other +
+                            " and then differs; an event that both hold may be stored twice"});
   }
   const bool settled = storage::IsRemote(file.location) && file.modified < input->opened - kClockSkew;
-  if (settled && (input->outcome.any_readable || !job_.source.format.delimited)) {
+  if (settled && !input->reader.cursor().refused_any() &&
+      (input->outcome.any_readable || !job_.source.format.delimited)) {
     ledger_.NoteSeen({file.location, file.size, file.modified});
   }
   Close(*input);

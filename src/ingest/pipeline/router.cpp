@@ -82,8 +82,10 @@ void Router::Reject(const Frame& frame, std::string_view reason) {
 std::string Router::Explain(FrameFault fault) const {
   switch (fault) {
     case FrameFault::kTooLarge:
-      return fmt::format("the record is larger than limits.record_size ({}); only its start is kept",
-                         FormatSize(job_.options.limits.record_size));
+      return fmt::format(
+          "the record is larger than limits.record_size ({}); its start is kept here, and it is taken when "
+          "the limit is raised",
+          FormatSize(job_.options.limits.record_size));
     case FrameFault::kEndsEarly:
       return "the file ends in the middle of its JSON";
     case FrameFault::kGrew:

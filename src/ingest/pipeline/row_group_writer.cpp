@@ -1,6 +1,7 @@
 #include "ingest/pipeline/row_group_writer.h"
 
 #include <algorithm>
+#include <mutex>
 #include <tuple>
 #include <utility>
 
@@ -11,6 +12,9 @@ namespace {
 
 constexpr std::size_t kBatchRows = 512;
 constexpr std::size_t kBatchBytes = 512 * kKiB;
+constexpr std::size_t kHugeBatchBytes = 4 * kMiB;
+/// A list's elements take more room in an open row group than they may in a record.
+constexpr std::int64_t kMostListValues = 8'000'000;
 
 }  // namespace
 
@@ -24,11 +28,16 @@ RowGroupWriter::RowGroupWriter(const Job& job, TableOutput& output, Quarantine& 
 std::int64_t RowGroupWriter::Write(Shuffle::Load load) {
   Index(load.segments);
   std::int64_t stored = 0;
+  std::int64_t list_values = 0;
   TableOutput::Writer file;
   for (std::span<const Entry> rest = entries_; !rest.empty();) {
     rest = DecodeBatch(rest);
     const std::size_t rows = mapper_.batch().rows();
     if (rows == 0) continue;
+    // Encoding makes about ten copies of a value, so huge ones take turns and end their row group.
+    static std::mutex huge_turn;
+    const bool huge = batch_bytes_ > kHugeBatchBytes;
+    const auto turn = huge ? std::unique_lock(huge_turn) : std::unique_lock<std::mutex>();
     const Vector times = mapper_.Run();
     for (std::size_t row = 0; row < rows; ++row) {
       const auto offset =
@@ -38,10 +47,15 @@ std::int64_t RowGroupWriter::Write(Shuffle::Load load) {
       }
     }
     if (file == nullptr) file = output_.Borrow(load.partition);
-    mapper_.Emit([&](int leaf, const iceberg::LeafBatch& batch) { file->Write(leaf, batch); });
+    mapper_.Emit([&](int leaf, const iceberg::LeafBatch& batch) {
+      file->Write(leaf, batch);
+      if (batch.repetitions != nullptr) list_values += batch.count - static_cast<std::int64_t>(rows);
+    });
     stored += static_cast<std::int64_t>(rows);
-    if (!rest.empty() && file->EstimatedSize() >= output_.target_size()) {
-      output_.GiveBack(load.partition, std::exchange(file, nullptr), false);
+    if (huge || list_values > kMostListValues ||
+        (!rest.empty() && file->EstimatedSize() >= output_.target_size())) {
+      list_values = 0;
+      output_.GiveBack(load.partition, std::exchange(file, nullptr), load.last && rest.empty());
     }
   }
   if (file != nullptr) output_.GiveBack(load.partition, std::move(file), load.last);
@@ -69,14 +83,15 @@ std::span<const RowGroupWriter::Entry> RowGroupWriter::DecodeBatch(std::span<con
   Batch& batch = mapper_.batch();
   batch.Clear();
   std::size_t taken = 0;
-  for (std::size_t bytes = 0; taken < std::min(entries.size(), kBatchRows) && bytes < kBatchBytes; ++taken) {
+  for (batch_bytes_ = 0; taken < std::min(entries.size(), kBatchRows) && batch_bytes_ < kBatchBytes;
+       ++taken) {
     if (taken + 4 < entries.size()) {
       __builtin_prefetch(entries[taken + 4].record);
       __builtin_prefetch(entries[taken + 4].record + 64);
     }
     const RecordHeader header = HeaderAt(entries[taken].record);
     const std::string_view text(entries[taken].record + sizeof header, header.size);
-    bytes += text.size();
+    batch_bytes_ += text.size();
     if (!decoder_.Decode(text, header.form, batch)) {
       quarantine_.Add(
           {job_.inputs[header.input].location, header.position, header.line, decoder_.reason(), text});

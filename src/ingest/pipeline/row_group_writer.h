@@ -38,6 +38,7 @@ class RowGroupWriter {
   Mapper mapper_;
   RecordDecoder decoder_;
   std::vector<Entry> entries_;
+  std::size_t batch_bytes_ = 0;
 };
 
 }  // namespace tarn::ingest

@@ -65,7 +65,7 @@ TEST_F(SqliteCatalogTest, ASwapIsAllOrNothing) {
             SwapResult::kDone);
   EXPECT_EQ(Pointer("b"), "b1");
   EXPECT_THAT(catalog_->FindMarks("uuid-a", "h\0\xff"s),
-              ElementsAre(FieldsAre("h\0\xff"s, 5, "d\0"s, true, "f")));
+              ElementsAre(FieldsAre("h\0\xff"s, 5, "d\0"s, true, "f", 0)));
   EXPECT_THAT(catalog_->FindMarks("uuid-b", "h\0\xff"s), IsEmpty());
 
   EXPECT_EQ(catalog_->Swap({{"uuid-a", "a1", "a2", 2}}, ledger), SwapResult::kLedgerChanged);

@@ -73,6 +73,37 @@ TEST(ExactlyOnce, ALineThatGrowsAfterItWasStoredIsNeitherDoubledNorLost) {
                   [](const Json& row) { return row["original"].get<std::string>(); }, "1767225600 1 word")));
 }
 
+TEST(ExactlyOnce, AnOnlyLineThatGrowsIsNotDoubled) {
+  TestLake lake(kLineSource);
+  lake.Take("1767225600 0 w");
+  lake.Take("1767225600 7 other");
+  lake.Take("1767225600 0 wo");
+  lake.Take("1767225600 0 word\n" + LineEvents(1, 7));
+  EXPECT_EQ(lake.Numbers(), Range(0, 8));
+}
+
+TEST(ExactlyOnce, RaisingTheLimitTakesJustTheRecordsThatItRefused) {
+  for (const std::size_t size : {2 * kKiB, 2 * kMiB}) {
+    for (std::int64_t large = 0; large < 3; ++large) {
+      TestLake lake;
+      lake.options.memory = kLittleMemory;
+      const std::string record =
+          fmt::format(R"({{"t":{},"n":{},"text":"{}"}})", kStart, large, std::string(size, 'x'));
+      const std::string file =
+          lake.Write("a", fmt::format("{}{}\n{}", JsonEvents(0, large), record, JsonEvents(large + 1, 3)));
+      const auto records_with = [&](std::size_t limit) {
+        lake.options.limits.record_size = limit;
+        return lake.Ingest({file}).records;
+      };
+      EXPECT_EQ(records_with(kKiB), 3);
+      EXPECT_EQ(records_with(size - 1), 0);
+      EXPECT_EQ(records_with(2 * size), 1);
+      EXPECT_EQ(records_with(kKiB) + records_with(2 * size), 0);
+      EXPECT_EQ(lake.Numbers(), Range(0, 3));
+    }
+  }
+}
+
 TEST(ExactlyOnce, AnOlderShorterCopyIsSkipped) {
   TestLake lake;
   lake.options.memory = kLittleMemory;

@@ -96,6 +96,29 @@ TEST(JsonInput, ABadElementCostsOnlyItself) {
   EXPECT_EQ(indented.Quarantine().size(), 1);
 }
 
+TEST(JsonInput, ACutLineInAnArrayCostsOnlyItself) {
+  TestLake lake;
+  lake.Take(fmt::format("{{\"Records\":[\n{},\n{{\"t\":1,\"x\":{{\"y\":1,\n{},\n{}\n]}}", JsonEvent(0),
+                        JsonEvent(1), JsonEvent(2)));
+  EXPECT_EQ(lake.Numbers(), Range(0, 3));
+  EXPECT_EQ(lake.Quarantine().size(), 1);
+}
+
+TEST(JsonInput, AnElementThatHidesMoreThanQuarantineKeepsFailsTheFile) {
+  for (const std::size_t memory : {kMiB, kGiB}) {
+    for (const char* ending : {"]}", "]}\n"}) {
+      TestLake lake;
+      lake.options.memory = memory;
+      lake.options.limits.record_size = kMiB;
+      std::string array = R"({"Records":[{"t":1767225600},{"t":"a"b"})";
+      while (array.size() < 3 * kMiB) array += R"(,{"t":1767225600})";
+      const ingest::Summary summary = lake.Take(array + ending);
+      EXPECT_THAT(summary.failures.at(0).text, HasSubstr("missing quote"));
+      EXPECT_EQ(summary.records, 0);
+    }
+  }
+}
+
 TEST(JsonInput, RecordsThatAreNotEventsAreSkippedWithoutHidingOthers) {
   TestLake lake;
   const ingest::Summary digest = lake.Take(R"({"digest":"x"})");

@@ -69,7 +69,7 @@ std::vector<std::string> FramesOf(const std::string& text, std::size_t step) {
                                   frame.line, static_cast<int>(frame.fault),
                                   frame.fault == FrameFault::kNone && frame.form.spaced));
     }
-    if (end == text.size()) return found;
+    if (start + done == text.size() && end == text.size()) return found;
     start += done;
   }
 }
