@@ -110,7 +110,7 @@ ExitStatus RunIngest(const CommonArguments& common, const IngestArguments& argum
   const ingest::Summary summary = IngestWithProgress(lake, arguments.request);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
-  PrintNotes(common.lake, arguments.request.source, summary);
+  PrintNotes(common.lake, summary.table.substr(summary.table.find('.') + 1), summary);
   try {
     if (common.format.value_or(Format::kTable) == Format::kTable) {
       PrintForPeople(summary, elapsed.count(), out);

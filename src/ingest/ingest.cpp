@@ -79,10 +79,6 @@ void RunRounds(const Job& job, Summary& summary) {
 
 }  // namespace
 
-Summary Ingest(const catalog::Warehouse& warehouse, const Options& options, const Request& request) {
-  return Ingest(warehouse, options, request, LoadBuiltInSource(request.source));
-}
-
 Summary Ingest(const catalog::Warehouse& warehouse, const Options& options, const Request& request,
                const SourceDefinition& source) {
   if (options.limits.record_size > kGiB || options.limits.json_depth > 4096) {

@@ -10,10 +10,8 @@ namespace tarn::ingest {
 
 /// Stores every record of the inputs exactly once, in the table logs.SOURCE or in system.quarantine.
 /// An unreadable file is reported in the summary, and none of it is stored.
-/// Throws kUsage for an unknown source and kNotFound if no path names anything. After any other failure,
+/// Throws kNotFound if no path names anything. After any other failure,
 /// or a kill, the same request takes what is still missing.
-Summary Ingest(const catalog::Warehouse& warehouse, const Options& options, const Request& request);
-/// The same with a definition of the caller's, whatever source the request names.
 Summary Ingest(const catalog::Warehouse& warehouse, const Options& options, const Request& request,
                const SourceDefinition& source);
 

@@ -1,7 +1,6 @@
 #include "lake/lake.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -32,14 +31,6 @@ fs::path Resolve(const fs::path& folder) {
   if (error)
     throw Error(ErrorCode::kStorage, fmt::format("cannot use {}: {}", folder.string(), error.message()));
   return resolved.has_filename() ? resolved : resolved.parent_path();
-}
-
-void RequireSource(const std::string& source) {
-  std::vector<std::string> names;
-  for (const ingest::SourceInfo& known : ingest::BuiltInSources()) names.push_back(known.name);
-  if (std::ranges::find(names, source) != names.end()) return;
-  throw Error(ErrorCode::kUsage, fmt::format("there is no source '{}'", source),
-              Hint{fmt::format("the sources are {}", fmt::join(names, ", "))});
 }
 
 /// Ingest quotes a path that fails, so one with credentials in it must not get that far.
@@ -163,11 +154,11 @@ std::vector<ingest::SourceInfo> Lake::Sources() { return ingest::BuiltInSources(
 const Limits& Lake::limits() const { return state_->config.query.limits; }
 
 ingest::Summary Lake::Ingest(const ingest::Request& request) {
-  // Checked here too, so that a slip of the keyboard creates no lake.
-  RequireSource(request.source);
+  // Checked first, so that a slip of the keyboard creates no lake.
+  const ingest::SourceDefinition source = ingest::LoadBuiltInSource(request.source);
   RequireWellFormedS3Paths(request);
   if (state_->Find() == nullptr) RequireSomeInput(request, state_->config.ingest.scratch_folder);
-  return ingest::Ingest(state_->FindOrCreate(), state_->config.ingest, request);
+  return ingest::Ingest(state_->FindOrCreate(), state_->config.ingest, request, source);
 }
 
 query::Session Lake::NewSession() { return query::Session(state_->Queries()); }
