@@ -21,6 +21,10 @@ struct TableRecord {
   TableName name;
   std::string uuid;
   std::string metadata_location;
+  /// Someone else writes the table, so nothing of ours may change it or remove its files.
+  bool foreign = false;
+  /// What the table's relative paths are relative to.
+  std::string base_folder;
 };
 
 struct PointerSwap {
@@ -45,7 +49,8 @@ class Catalog {
   virtual bool CreateDatabase(const std::string& name) = 0;
   virtual std::vector<std::string> ListDatabases() = 0;
 
-  /// False if the name is taken. Throws kNotFound without the database.
+  /// False if the name is taken. Throws kNotFound without the database, and kAlreadyExists if the table
+  /// has another name here.
   virtual bool CreateTable(const TableRecord& table) = 0;
   virtual std::optional<TableRecord> FindTable(const TableName& name) = 0;
   virtual std::vector<TableRecord> ListTables(const std::string& database) = 0;

@@ -14,10 +14,12 @@ using sqlite::Blob;
 using sqlite::Rows;
 
 constexpr std::string_view kSelectTables =
-    "SELECT d.name, t.name, t.uuid, t.metadata_location FROM tables t JOIN databases d ON d.id = "
-    "t.database_id ";
+    "SELECT d.name, t.name, t.uuid, t.metadata_location, t.is_foreign, t.base_folder "
+    "FROM tables t JOIN databases d ON d.id = t.database_id ";
 
-TableRecord ToRecord(const Rows& row) { return {{row.Bytes(0), row.Bytes(1)}, row.Bytes(2), row.Bytes(3)}; }
+TableRecord ToRecord(const Rows& row) {
+  return {{row.Bytes(0), row.Bytes(1)}, row.Bytes(2), row.Bytes(3), row.Number(4) != 0, row.Bytes(5)};
+}
 
 class SqliteCatalog final : public Catalog {
  public:
@@ -58,10 +60,15 @@ class SqliteCatalog final : public Catalog {
       Rows database = db_.Query("SELECT id FROM databases WHERE name = ?", table.name.database);
       if (!database.Next())
         throw Error(ErrorCode::kNotFound, "there is no database '" + table.name.database + "'");
+      if (Rows same = db_.Query(std::string(kSelectTables) + "WHERE t.uuid = ?", table.uuid); same.Next()) {
+        throw Error(ErrorCode::kAlreadyExists,
+                    "the lake already has this table, as " + ToRecord(same).name.ToString());
+      }
       return db_.Run(
-                 "INSERT INTO tables (database_id, name, uuid, metadata_location) VALUES (?, ?, ?, ?) "
-                 "ON CONFLICT (database_id, name) DO NOTHING",
-                 database.Number(0), table.name.table, table.uuid, table.metadata_location) > 0;
+                 "INSERT INTO tables (database_id, name, uuid, metadata_location, is_foreign, base_folder) "
+                 "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (database_id, name) DO NOTHING",
+                 database.Number(0), table.name.table, table.uuid, table.metadata_location,
+                 table.foreign ? 1 : 0, table.base_folder) > 0;
     });
   }
 

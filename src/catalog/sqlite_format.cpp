@@ -22,6 +22,8 @@ constexpr auto kMigrations = std::to_array<std::string_view>({R"(
     uuid TEXT NOT NULL UNIQUE,
     metadata_location TEXT NOT NULL,
     sequence_number INTEGER NOT NULL DEFAULT 0,
+    is_foreign INTEGER NOT NULL DEFAULT 0,
+    base_folder TEXT NOT NULL DEFAULT '',
     UNIQUE (database_id, name)
   ) STRICT;
 

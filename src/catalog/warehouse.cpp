@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/uuid.h"
+#include "iceberg/manifest_list.h"
 #include "iceberg/metadata_file.h"
 #include "iceberg/stored_file.h"
 
@@ -31,6 +32,13 @@ std::string FolderName(const std::string& name) {
                 Hint{R"(use 1 to 255 bytes, with no dot first and none of / \ ? # %)"});
   }
   return ToLower(name);
+}
+
+void RefuseForeign(Catalog& catalog, const TableName& name) {
+  if (const std::optional<TableRecord> record = catalog.FindTable(name); record && record->foreign) {
+    throw Error(ErrorCode::kPermissionDenied,
+                fmt::format("{} is a registered table, which is read-only", name.ToString()));
+  }
 }
 
 /// Exponential back-off with full jitter, which spreads out writers that have just collided.
@@ -140,6 +148,7 @@ std::optional<TableVersion> Warehouse::Load(const TableName& name) const {
         throw Error(ErrorCode::kCorrupt, fmt::format("'{}' describes another table than '{}'",
                                                      record->metadata_location, name.ToString()));
       }
+      version.metadata.base_folder = record->base_folder;
       return version;
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kNotFound) throw;
@@ -154,7 +163,10 @@ std::optional<TableVersion> Warehouse::Load(const TableName& name) const {
 
 TableVersion Warehouse::LoadOrCreate(const TableName& name, const TableDefinition& definition) const {
   while (true) {
-    if (auto existing = Load(name)) return std::move(*existing);
+    if (auto existing = Load(name)) {
+      RefuseForeign(*catalog_, name);
+      return std::move(*existing);
+    }
     std::string location = fmt::format("{}/{}/{}", root_, FolderName(name.database), FolderName(name.table));
     TableVersion first =
         iceberg::WriteTableVersion(*store_,
@@ -167,9 +179,41 @@ TableVersion Warehouse::LoadOrCreate(const TableName& name, const TableDefinitio
   }
 }
 
+void Warehouse::Register(const TableName& name, const std::string& metadata_location,
+                         const std::string& base_folder) const {
+  FolderName(name.database);
+  FolderName(name.table);
+  iceberg::TableMetadata table = iceberg::ReadTableVersion(*store_, metadata_location).metadata;
+  table.base_folder = base_folder;
+  if (const iceberg::Snapshot* snapshot = table.current_snapshot()) {
+    try {
+      iceberg::ReadManifestList(*store_, table, *snapshot);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kNotFound || table.Resolve(table.location) == table.location) throw;
+      throw Error(error.code(), error.what(),
+                  Hint{"the table's paths are relative: register it from the folder that they start in"});
+    }
+  }
+  const std::optional<TableRecord> standing = catalog_->FindTable(name);
+  if (standing && standing->foreign && standing->uuid == table.uuid && standing->base_folder == base_folder) {
+    const PointerSwap swap{table.uuid, standing->metadata_location, metadata_location,
+                           table.last_sequence_number};
+    if (catalog_->Swap({swap}, {}) == SwapResult::kDone) return;
+    throw Error(ErrorCode::kCommitConflict,
+                fmt::format("{} was registered by another process meanwhile", name.ToString()));
+  }
+  catalog_->CreateDatabase(name.database);
+  // Format version 1 may have no UUID.
+  if (standing || !catalog_->CreateTable({name, table.uuid.empty() ? NewUuid() : table.uuid,
+                                          metadata_location, true, base_folder})) {
+    throw Error(ErrorCode::kAlreadyExists, fmt::format("there is already a table {}", name.ToString()));
+  }
+}
+
 bool Warehouse::Commit(const std::vector<TableChange>& changes, const LedgerUpdate& ledger) const {
   std::set<std::string> names;
   for (const TableChange& change : changes) {
+    RefuseForeign(*catalog_, change.table);
     if (!names.insert(ToLower(change.table.database + "/" + change.table.table)).second) {
       throw Error(ErrorCode::kUsage,
                   fmt::format("one commit cannot change '{}' twice", change.table.ToString()));

@@ -36,7 +36,14 @@ class Warehouse {
   std::optional<iceberg::TableVersion> Load(const TableName& name) const;
 
   /// Creates the table, and its database, unless it exists. Of racing creators, all get the winner's table.
+  /// It is for writers, and throws kPermissionDenied for a foreign table.
   iceberg::TableVersion LoadOrCreate(const TableName& name, const TableDefinition& definition) const;
+
+  /// Names a table that someone else writes, at the version in `metadata_location`, and creates its database.
+  /// Registering it again under the same name moves it to that version. Throws kAlreadyExists if the name is
+  /// another table's, or the table has another name.
+  void Register(const TableName& name, const std::string& metadata_location,
+                const std::string& base_folder) const;
 
   /// Publishes all of `changes` and `ledger` in one transaction, rebasing after a lost race.
   /// Returns false, with nothing published, if another process has taken one of the ledger's inputs.

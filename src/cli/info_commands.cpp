@@ -25,4 +25,9 @@ void RunMetadataLocation(const CommonArguments& common, const std::string& table
   out.Write("\n");
 }
 
+void RunRegister(const CommonArguments& common, const std::string& table, const std::string& metadata_file) {
+  Lake(common.lake).RegisterTable(table, metadata_file);
+  PrintMessage("registered", Printable(table) + ", read-only");
+}
+
 }  // namespace tarn::cli

@@ -77,9 +77,14 @@ class CommandLine {
 
     sources_ = AddCommand(app_, "sources", "List the kinds of log that can be ingested");
 
-    CLI::App* table = AddCommand(app_, "table", "Look at a table")->require_subcommand(1);
+    CLI::App* table = AddCommand(app_, "table", "Locate or register a table")->require_subcommand(1);
     AddCommand(*table, "metadata-location", "Print its current metadata file, for other Iceberg readers")
         ->add_option("DB.TABLE", table_name_, "Such as logs.aws_cloudtrail")
+        ->required()
+        ->type_name("");
+    register_ = AddCommand(*table, "register", "Make another writer's Iceberg table readable here");
+    register_->add_option("DB.TABLE", table_name_, "Its name in this lake")->required()->type_name("");
+    register_->add_option("METADATA_FILE", metadata_file_, "Its current *.metadata.json, on disk or s3://")
         ->required()
         ->type_name("");
     app_.require_subcommand(0, 1);
@@ -111,6 +116,8 @@ class CommandLine {
       RunSql(common_, sql_arguments_, out);
     } else if (*sources_) {
       RunSources(common_, out);
+    } else if (*register_) {
+      RunRegister(common_, table_name_, metadata_file_);
     } else {
       RunMetadataLocation(common_, table_name_, out);
     }
@@ -148,10 +155,12 @@ class CommandLine {
   CLI::App* ingest_ = nullptr;
   CLI::App* sql_ = nullptr;
   CLI::App* sources_ = nullptr;
+  CLI::App* register_ = nullptr;
   CommonArguments common_;
   IngestArguments ingest_arguments_;
   SqlArguments sql_arguments_;
   std::string table_name_;
+  std::string metadata_file_;
 };
 
 /// Otherwise one of the lake's files could take a closed stream's number, and get what is printed.

@@ -14,6 +14,8 @@ using duckdb::idx_t;
 using duckdb::MultiFileList;
 using duckdb::unique_ptr;
 
+constexpr const char* kTaskKey = "tarn_task";
+
 FileList::FileList(StatementIo& io, const iceberg::TableMetadata& table, iceberg::Predicate conjunction)
     : io_(io), table_(table), conjunction_(std::move(conjunction)) {}
 
@@ -27,7 +29,7 @@ iceberg::ScanPlan FileList::MakePlan() const {
   const iceberg::Snapshot* snapshot = table_.current_snapshot();
   if (snapshot == nullptr) return {};
   iceberg::ScanPlan plan = iceberg::PlanScan(io_.store(), table_, *snapshot, conjunction_);
-  io_.CountTable(table_.uuid, plan.files_total);
+  io_.CountTable(table_.uuid + "@" + std::to_string(snapshot->id), plan.files_total);
   // Hour by hour, which is the order that people expect of logs even without ORDER BY.
   std::ranges::stable_sort(plan.tasks, [](const iceberg::ScanTask& a, const iceberg::ScanTask& b) {
     return std::tie(a.file.partition, a.sequence_number) < std::tie(b.file.partition, b.sequence_number);
@@ -79,8 +81,16 @@ unique_ptr<MultiFileList> FileList::DynamicFilterPushdown(
 
 duckdb::OpenFileInfo FileList::GetFile(idx_t index) const {
   if (index >= plan().tasks.size()) return {};
-  const iceberg::DataFile& file = plan().tasks[index].file;
-  return GrantFile(file.location, file.size, io_.FileNumber(file.location));
+  const iceberg::ScanTask& task = plan().tasks[index];
+  duckdb::OpenFileInfo file =
+      GrantFile(table_.Resolve(task.file.location), task.file.size, io_.FileNumber(task.file.location));
+  file.extended_info->options[kTaskKey] = duckdb::Value::POINTER(reinterpret_cast<std::uintptr_t>(&task));
+  return file;
+}
+
+const iceberg::ScanTask& TaskOf(const duckdb::OpenFileInfo& file) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): DuckDB passes nothing else along with a file
+  return *reinterpret_cast<const iceberg::ScanTask*>(file.extended_info->options.at(kTaskKey).GetPointer());
 }
 
 duckdb::vector<duckdb::OpenFileInfo> FileList::GetAllFiles() const {

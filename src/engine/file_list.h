@@ -55,4 +55,7 @@ class FileList final : public duckdb::MultiFileList {
   std::shared_ptr<LazyPlan> plan_ = std::make_shared<LazyPlan>();
 };
 
+/// The task of a file that a FileList gave, while that list lives.
+const iceberg::ScanTask& TaskOf(const duckdb::OpenFileInfo& file);
+
 }  // namespace tarn::engine

@@ -20,7 +20,7 @@ namespace tarn::engine {
 struct ScanCounts {
   std::int64_t bytes = 0;
   std::int64_t files_opened = 0;  ///< Each file once, however many scans read it.
-  std::int64_t files_total = 0;   ///< Of every table that was scanned, each table once.
+  std::int64_t files_total = 0;   ///< Of every table that was scanned, each snapshot once.
 };
 
 /// What a connection's current statement may read and write, and how much it has read.
@@ -56,9 +56,9 @@ class StatementIo final : public duckdb::ClientContextState {
     return numbers_.try_emplace(location, numbers_.size()).first->second;
   }
 
-  void CountTable(const std::string& uuid, std::int64_t files) {
+  void CountTable(const std::string& version, std::int64_t files) {
     const std::scoped_lock lock(mutex_);
-    table_sizes_[uuid] = files;
+    table_sizes_[version] = files;
   }
 
   void CountOpen(std::uint64_t file_number) {
@@ -71,7 +71,7 @@ class StatementIo final : public duckdb::ClientContextState {
   ScanCounts counts() const {
     const std::scoped_lock lock(mutex_);
     ScanCounts counts{.bytes = bytes_, .files_opened = std::ssize(opened_)};
-    for (const auto& [uuid, files] : table_sizes_) counts.files_total += files;
+    for (const auto& [version, files] : table_sizes_) counts.files_total += files;
     return counts;
   }
 

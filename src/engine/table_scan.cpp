@@ -3,12 +3,14 @@
 #include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
 #include <duckdb/common/multi_file/multi_file_reader.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
+#include <duckdb/planner/expression/bound_constant_expression.hpp>
 
 #include "engine/errors.h"
+#include "engine/file_columns.h"
 #include "engine/file_filters.h"
 #include "engine/file_list.h"
 #include "engine/file_system.h"
-#include "engine/types.h"
+#include "iceberg/deleted_rows.h"
 
 namespace tarn::engine {
 namespace {
@@ -25,41 +27,59 @@ using duckdb::unique_ptr;
 using duckdb::Value;
 using PlanDetails = duckdb::InsertionOrderPreservingMap<std::string>;
 
+/// Shared by a scan and its copies.
 struct ScanTarget final : duckdb::TableFunctionInfo {
-  ScanTarget(duckdb::TableCatalogEntry& table_entry, const iceberg::TableMetadata& metadata)
-      : entry(table_entry), table(metadata) {}
+  ScanTarget(duckdb::TableCatalogEntry& table_entry, const iceberg::TableMetadata& metadata,
+             storage::ObjectStore& store)
+      : entry(table_entry),
+        table(metadata),
+        name_mapping(iceberg::NameMappingOf(metadata)),
+        deleted_rows(store, metadata) {}
 
   duckdb::TableCatalogEntry& entry;
   const iceberg::TableMetadata& table;
+  std::optional<iceberg::MappedField> name_mapping;
+  iceberg::DeletedRows deleted_rows;
 };
 
-MultiFileColumnDefinition ToColumn(const iceberg::Field& field) {
-  MultiFileColumnDefinition column(field.name, ToDuckDb(field.type));
-  column.identifier = Value::INTEGER(field.id);
-  column.default_expression = duckdb::make_uniq<duckdb::ConstantExpression>(Value(column.type));
-  for (const iceberg::Field& child : field.type.fields) column.children.push_back(ToColumn(child));
-  return column;
-}
+constexpr duckdb::column_t kPathColumn = MultiFileReader::COLUMN_IDENTIFIER_FILE_INDEX + 100;
+
+class LiveRows final : public duckdb::DeleteFilter {
+ public:
+  explicit LiveRows(std::vector<bool> deleted) : deleted_(std::move(deleted)) {}
+
+  duckdb::idx_t Filter(duckdb::row_t first_row, duckdb::idx_t count, duckdb::SelectionVector& live) override {
+    live.Initialize(STANDARD_VECTOR_SIZE);
+    duckdb::idx_t kept = 0;
+    for (duckdb::idx_t row = 0; row < count; ++row) {
+      const std::size_t position = first_row + row;
+      if (position >= deleted_.size() || !deleted_[position]) live.set_index(kept++, row);
+    }
+    return kept;
+  }
+
+ private:
+  std::vector<bool> deleted_;
+};
 
 /// Gives DuckDB's Parquet scan the table's schema and files.
 class TableReader final : public MultiFileReader {
  public:
-  TableReader(duckdb::TableCatalogEntry& entry, const iceberg::TableMetadata& table)
-      : entry_(entry), table_(table) {}
+  explicit TableReader(duckdb::shared_ptr<ScanTarget> target) : target_(std::move(target)) {}
 
   static unique_ptr<MultiFileReader> Make(const TableFunction& function) {
-    const auto& target = function.function_info->Cast<ScanTarget>();
-    return duckdb::make_uniq<TableReader>(target.entry, target.table);
+    return duckdb::make_uniq<TableReader>(
+        duckdb::shared_ptr_cast<duckdb::TableFunctionInfo, ScanTarget>(function.function_info));
   }
 
-  duckdb::TableCatalogEntry& entry() const { return entry_; }
+  duckdb::TableCatalogEntry& entry() const { return target_->entry; }
 
-  unique_ptr<MultiFileReader> Copy() const override { return duckdb::make_uniq<TableReader>(entry_, table_); }
+  unique_ptr<MultiFileReader> Copy() const override { return duckdb::make_uniq<TableReader>(target_); }
 
   duckdb::shared_ptr<duckdb::MultiFileList> CreateFileList(ClientContext& context,
                                                            const duckdb::vector<std::string>& /*paths*/,
                                                            const duckdb::FileGlobInput& /*glob*/) override {
-    return duckdb::make_shared_ptr<FileList>(StatementIo::Of(context), table_);
+    return duckdb::make_shared_ptr<FileList>(StatementIo::Of(context), target_->table);
   }
 
   bool Bind(duckdb::MultiFileOptions& options, duckdb::MultiFileList& /*files*/,
@@ -67,10 +87,10 @@ class TableReader final : public MultiFileReader {
             duckdb::MultiFileReaderBindData& bind_data) override {
     options.auto_detect_hive_partitioning = false;
     bind_data.mapping = duckdb::MultiFileColumnMappingMode::BY_FIELD_ID;
-    for (const iceberg::Field& field : table_.schema().fields) {
-      bind_data.schema.push_back(ToColumn(field));
-      names.push_back(field.name);
-      types.push_back(bind_data.schema.back().type);
+    bind_data.schema = TableColumns(target_->table);
+    for (const MultiFileColumnDefinition& column : bind_data.schema) {
+      names.push_back(column.name);
+      types.push_back(column.type);
     }
     return true;
   }
@@ -82,34 +102,46 @@ class TableReader final : public MultiFileReader {
                                                 optional_ptr<duckdb::TableFilterSet> filters,
                                                 ClientContext& context,
                                                 duckdb::MultiFileGlobalState& state) override {
-    for (const MultiFileColumnDefinition& column : file.reader->GetColumns()) {
-      // DuckDB would take the column for one that the file lacks, and answer NULL.
-      if (column.identifier.IsNull()) {
-        ThrowThroughDuckDb(Error(ErrorCode::kUnsupported,
-                                 "the data file " + LocationOf(file.reader->file) + " has no field ids"));
-      }
-    }
+    const iceberg::ScanTask& task = TaskOf(file.reader->file);
+    InsideDuckDb([&] {
+      IdentifyColumns(file.reader->columns, target_->name_mapping, LocationOf(file.reader->file));
+      if (!task.deletes.empty())
+        file.reader->deletion_filter = duckdb::make_uniq<LiveRows>(target_->deleted_rows.Of(task));
+    });
+    const bool by_identity = std::ranges::any_of(
+        target_->table.SpecById(task.file.spec_id).fields,
+        [](const auto& field) { return field.transform.kind == iceberg::TransformKind::kIdentity; });
+    const ColumnDefinitions filled =
+        by_identity ? TableColumns(target_->table, &task.file) : ColumnDefinitions();
     // DuckDB identifies rows by this, and a position in the list differs between scans that pruned
     // differently.
     file.reader->file_list_idx = FileNumberOf(file.reader->file);
     duckdb::TableFilterSet adapted;
     if (filters) adapted = FiltersForFile(*filters, scanned, columns, file.reader->GetColumns());
-    return MultiFileReader::InitializeReader(file, bind_data, columns, scanned, &adapted, context, state);
+    return MultiFileReader::InitializeReader(file, bind_data, by_identity ? filled : columns, scanned,
+                                             &adapted, context, state);
+  }
+
+  unique_ptr<duckdb::Expression> GetConstantVirtualColumn(duckdb::MultiFileReaderData& file,
+                                                          duckdb::idx_t column,
+                                                          const LogicalType& type) override {
+    if (column != kPathColumn) return MultiFileReader::GetConstantVirtualColumn(file, column, type);
+    return duckdb::make_uniq<duckdb::BoundConstantExpression>(Value(LocationOf(file.reader->file)));
   }
 
  private:
-  duckdb::TableCatalogEntry& entry_;
-  const iceberg::TableMetadata& table_;
+  duckdb::shared_ptr<ScanTarget> target_;
 };
 
 duckdb::TableCatalogEntry& EntryOf(const FunctionData& bind_data) {
   return bind_data.Cast<MultiFileBindData>().multi_file_reader->Cast<TableReader>().entry();
 }
 
-/// Only what the optimizer needs, under names that no query hits by accident.
+/// Athena's "$path", and what the optimizer needs, under names that no query hits by accident.
 duckdb::virtual_column_map_t VirtualColumns(ClientContext& /*context*/,
                                             optional_ptr<FunctionData> bind_data) {
   return bind_data->Cast<MultiFileBindData>().virtual_columns = {
+             {kPathColumn, {"$path", LogicalType::VARCHAR}},
              {duckdb::COLUMN_IDENTIFIER_EMPTY, {"", LogicalType::BOOLEAN}},
              {MultiFileReader::COLUMN_IDENTIFIER_FILE_INDEX, {"$file_number", LogicalType::UBIGINT}},
              {MultiFileReader::COLUMN_IDENTIFIER_FILE_ROW_NUMBER, {"$row_number", LogicalType::BIGINT}},
@@ -153,18 +185,23 @@ unique_ptr<FunctionData> RefuseToDeserialize(duckdb::Deserializer& /*deserialize
 
 }  // namespace
 
+void KeepDistinct(TableFunction& scan) {
+  scan.serialize = RefuseToSerialize;
+  scan.deserialize = RefuseToDeserialize;
+}
+
 TableFunction BindTableScan(ClientContext& context, duckdb::TableCatalogEntry& entry,
                             const iceberg::TableMetadata& table, unique_ptr<FunctionData>& bind_data) {
   TableFunction scan = StatementIo::Of(context).parquet_scan();
   scan.name = "iceberg_scan";
-  scan.function_info = duckdb::make_shared_ptr<ScanTarget>(entry, table);
+  scan.function_info = InsideDuckDb(
+      [&] { return duckdb::make_shared_ptr<ScanTarget>(entry, table, StatementIo::Of(context).store()); });
   scan.get_multi_file_reader = TableReader::Make;
   scan.get_bind_info = [](const optional_ptr<FunctionData> data) { return duckdb::BindInfo(EntryOf(*data)); };
   scan.get_virtual_columns = VirtualColumns;
   scan.to_string = Explain;
   scan.dynamic_to_string = ExplainAnalyze;
-  scan.serialize = RefuseToSerialize;
-  scan.deserialize = RefuseToDeserialize;
+  KeepDistinct(scan);
   // Both would read the list of files before its conditions are known.
   scan.statistics = nullptr;
   scan.get_partition_stats = nullptr;

@@ -8,9 +8,12 @@
 namespace tarn::engine {
 
 /// Binds a scan of the current snapshot of `table`, for TableCatalogEntry::GetScanFunction(). Columns are
-/// matched by field id, and those that a file lacks are NULL. `entry` and `table` must outlive the statement.
+/// matched by field id, and deleted rows are left out. `entry` and `table` must outlive the statement.
 duckdb::TableFunction BindTableScan(duckdb::ClientContext& context, duckdb::TableCatalogEntry& entry,
                                     const iceberg::TableMetadata& table,
                                     duckdb::unique_ptr<duckdb::FunctionData>& bind_data);
+
+/// Keeps DuckDB from taking the scans of two tables of one schema for the same scan.
+void KeepDistinct(duckdb::TableFunction& scan);
 
 }  // namespace tarn::engine

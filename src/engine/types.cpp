@@ -50,6 +50,43 @@ LogicalType ToDuckDb(const iceberg::Type& type) {
   return LogicalType::STRUCT(std::move(children));
 }
 
+duckdb::Value ToValue(const iceberg::Literal& literal, const iceberg::Type& type) {
+  using duckdb::Value;
+  using enum iceberg::TypeId;
+  if (std::holds_alternative<std::monostate>(literal)) return Value(ToDuckDb(type));
+  const auto number = [&] { return std::get<std::int64_t>(literal); };
+  switch (type.id) {
+    case kBoolean:
+      return Value::BOOLEAN(std::get<bool>(literal));
+    case kFloat:
+      return Value::FLOAT(static_cast<float>(std::get<double>(literal)));
+    case kDouble:
+      return Value::DOUBLE(std::get<double>(literal));
+    case kDecimal: {
+      const iceberg::Int128 unscaled = std::get<iceberg::Int128>(literal);
+      const duckdb::hugeint_t wide(static_cast<std::int64_t>(unscaled >> 64),
+                                   static_cast<std::uint64_t>(unscaled));
+      return Value::DECIMAL(wide, 38, static_cast<std::uint8_t>(type.scale)).DefaultCastAs(ToDuckDb(type));
+    }
+    case kDate:
+      return Value::DATE(duckdb::date_t(static_cast<std::int32_t>(number())));
+    case kTime:
+      return Value::TIME(duckdb::dtime_t(number()));
+    case kTimestamp:
+      return Value::TIMESTAMP(duckdb::timestamp_t(number()));
+    case kTimestampTz:
+      return Value::TIMESTAMPTZ(duckdb::timestamp_tz_t(number()));
+    case kString:
+      return std::get<std::string>(literal);
+    case kUuid:
+    case kFixed:
+    case kBinary:
+      return Value::BLOB_RAW(std::get<std::string>(literal)).DefaultCastAs(ToDuckDb(type));
+    default:
+      return Value::BIGINT(number()).DefaultCastAs(ToDuckDb(type));
+  }
+}
+
 std::optional<iceberg::Literal> ToLiteral(const duckdb::Value& value) {
   if (value.IsNull()) return std::nullopt;
   using enum duckdb::LogicalTypeId;

@@ -11,6 +11,8 @@ namespace tarn::engine {
 
 duckdb::LogicalType ToDuckDb(const iceberg::Type& type);
 
+duckdb::Value ToValue(const iceberg::Literal& literal, const iceberg::Type& type);
+
 /// Empty for NULL, for an infinite time, and for a type that Iceberg lacks or orders differently.
 std::optional<iceberg::Literal> ToLiteral(const duckdb::Value& value);
 

@@ -123,4 +123,24 @@ bool Precedes(const Literal& a, const Literal& b) {
   return x != nullptr && y != nullptr ? std::strong_order(*x, *y) < 0 : a < b;
 }
 
+std::string KeyOf(std::span<const Literal> values) {
+  std::string key;
+  const auto append_bytes = [&](const auto& fixed) {
+    key.append(reinterpret_cast<const char*>(&fixed), sizeof fixed);
+  };
+  for (const Literal& value : values) {
+    key += static_cast<char>(value.index());
+    if (const auto* flag = std::get_if<bool>(&value)) append_bytes(*flag);
+    if (const auto* number = std::get_if<std::int64_t>(&value)) append_bytes(*number);
+    if (const auto* real = std::get_if<double>(&value))
+      append_bytes(std::isnan(*real) ? std::nan("") : *real);
+    if (const auto* decimal = std::get_if<Int128>(&value)) append_bytes(*decimal);
+    if (const auto* bytes = std::get_if<std::string>(&value)) {
+      append_bytes(bytes->size());
+      key += *bytes;
+    }
+  }
+  return key;
+}
+
 }  // namespace tarn::iceberg

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -28,5 +29,8 @@ bool IsNan(const Literal& value);
 std::partial_ordering Compare(const Literal& a, const Literal& b);
 /// A total order for sorting and for bounds: null comes first, and -0.0 before +0.0.
 bool Precedes(const Literal& a, const Literal& b);
+
+/// Bytes that are equal exactly when the values are, with null equal to null and NaN to NaN.
+std::string KeyOf(std::span<const Literal> values);
 
 }  // namespace tarn::iceberg

@@ -198,14 +198,14 @@ std::vector<ManifestFile> ReadManifestList(storage::ObjectStore& store, const Ta
                                            const Snapshot& snapshot) {
   std::vector<ManifestFile> manifests;
   if (!snapshot.manifest_list.empty()) {
-    manifests = ParseStoredFile(store, snapshot.manifest_list, [&](std::string_view bytes) {
+    manifests = ParseStoredFile(store, table.Resolve(snapshot.manifest_list), [&](std::string_view bytes) {
       auto parsed = ParseManifestList(bytes);
       CheckAgainstSummary(parsed, snapshot);
       return parsed;
     });
   }
   for (const std::string& location : snapshot.v1_manifests) {
-    manifests.push_back(DescribeV1Manifest(store, location, snapshot));
+    manifests.push_back(DescribeV1Manifest(store, table.Resolve(location), snapshot));
   }
   for (ManifestFile& manifest : manifests) {
     if (manifest.counted) continue;

@@ -254,7 +254,7 @@ void ParseManifest(std::string_view bytes, const PartitionSpec& spec, const Mani
 
 void ReadManifest(storage::ObjectStore& store, const TableMetadata& table, const ManifestFile& manifest,
                   const MetricsChoice& metrics, const EntryVisitor& visit) {
-  ParseStoredFile(store, manifest.location, [&](std::string_view bytes) {
+  ParseStoredFile(store, table.Resolve(manifest.location), [&](std::string_view bytes) {
     ParseManifest(bytes, table.SpecById(manifest.spec_id), manifest, metrics, visit);
   });
 }

@@ -362,4 +362,11 @@ std::string PartitionFieldsToJson(const PartitionSpec& spec) {
   return Dump(WriteList(spec.fields, WritePartitionField));
 }
 
+std::optional<std::int64_t> RetentionOf(const SnapshotRef& ref, const char* key) {
+  const auto settings = nlohmann::json::parse(ref.other_json, nullptr, false);
+  const auto found = settings.find(key);
+  return found != settings.end() && found->is_number_integer() ? std::optional(found->get<std::int64_t>())
+                                                               : std::nullopt;
+}
+
 }  // namespace tarn::iceberg

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "iceberg/data_file.h"
+#include "iceberg/delete_index.h"
 #include "iceberg/predicate.h"
 #include "iceberg/table_metadata.h"
 #include "storage/object_store.h"
@@ -13,6 +14,7 @@ namespace tarn::iceberg {
 struct ScanTask {
   DataFile file;  ///< Without its metrics, which would make a large plan large in memory.
   std::int64_t sequence_number = 0;
+  DeleteFiles deletes;
 };
 
 struct ScanPlan {
@@ -23,7 +25,7 @@ struct ScanPlan {
 };
 
 /// The files of `snapshot` that may hold a row matching `filter`, pruned by manifest, partition and column
-/// statistics. Throws kUnsupported if the snapshot has delete files.
+/// statistics, each with the delete files that apply to it. Throws kUnsupported if one is not Parquet.
 ScanPlan PlanScan(storage::ObjectStore& store, const TableMetadata& table, const Snapshot& snapshot,
                   const Predicate& filter);
 

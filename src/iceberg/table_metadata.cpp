@@ -73,4 +73,20 @@ bool TableMetadata::BoolProperty(std::string_view key, bool fallback) const {
   throw BadProperty(key, text, "true or false");
 }
 
+std::string TableMetadata::Resolve(const std::string& path) const {
+  const bool absolute =
+      path.starts_with('/') || path.starts_with("file:") || path.find("://") != std::string::npos;
+  return absolute || base_folder.empty() ? path : base_folder + "/" + path;
+}
+
+Literal TableMetadata::IdentityValue(const DataFile& file, int field_id) const {
+  const std::vector<PartitionField>& fields = SpecById(file.spec_id).fields;
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    if (fields[index].source_id == field_id && fields[index].transform.kind == TransformKind::kIdentity) {
+      return file.partition.at(index);
+    }
+  }
+  return {};
+}
+
 }  // namespace tarn::iceberg

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "iceberg/data_file.h"
 #include "iceberg/partition_spec.h"
 #include "iceberg/schema.h"
 
@@ -32,6 +33,9 @@ struct SnapshotRef {
   std::string type = "branch";
   std::string other_json;
 };
+
+/// One of a ref's retention settings, such as "max-ref-age-ms".
+std::optional<std::int64_t> RetentionOf(const SnapshotRef& ref, const char* key);
 
 struct SnapshotLogEntry {
   std::int64_t timestamp_ms = 0;
@@ -65,6 +69,13 @@ struct TableMetadata {
   std::vector<SnapshotLogEntry> snapshot_log;
   std::vector<MetadataLogEntry> metadata_log;
   std::string other_json;  ///< Sort orders, statistics and whatever else we do not interpret.
+  /// What relative paths are relative to. It comes from the catalog, not from the metadata file.
+  std::string base_folder;
+
+  /// Where to find a file that the table names.
+  std::string Resolve(const std::string& path) const;
+  /// The value of a column in every row of `file`, if the file's spec partitions by just that; else null.
+  Literal IdentityValue(const DataFile& file, int field_id) const;
 
   const Schema& schema() const;
   const PartitionSpec& spec() const;

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <mutex>
 
+#include "base/text.h"
 #include "catalog/warehouse.h"
 #include "ingest/ingest.h"
 #include "ingest/input/input_files.h"
@@ -31,6 +32,12 @@ fs::path Resolve(const fs::path& folder) {
   if (error)
     throw Error(ErrorCode::kStorage, fmt::format("cannot use {}: {}", folder.string(), error.message()));
   return resolved.has_filename() ? resolved : resolved.parent_path();
+}
+
+catalog::TableName ParseTableName(std::string_view text) {
+  const std::size_t dot = text.find('.');
+  if (dot == std::string_view::npos) return {"logs", std::string(text)};
+  return {std::string(text.substr(0, dot)), std::string(text.substr(dot + 1))};
 }
 
 /// Ingest quotes a path that fails, so one with credentials in it must not get that far.
@@ -166,16 +173,28 @@ query::Session Lake::NewSession() { return query::Session(state_->Queries()); }
 MetadataLocation Lake::FindMetadata(std::string_view table) {
   const catalog::Warehouse* warehouse = state_->Find();
   if (warehouse == nullptr) throw query::NoLake(state_->folder);
-  catalog::TableName name{"logs", std::string(table)};
-  if (const std::size_t dot = table.find('.'); dot != std::string_view::npos) {
-    name = {std::string(table.substr(0, dot)), std::string(table.substr(dot + 1))};
-  }
+  const catalog::TableName name = ParseTableName(table);
   const std::optional<catalog::TableRecord> record = warehouse->catalog().FindTable(name);
   if (!record) {
     throw Error(ErrorCode::kNotFound, "there is no table " + name.ToString(),
                 Hint{"`tarn sql 'SHOW ALL TABLES'` lists them"});
   }
   return state_->Locate(record->metadata_location);
+}
+
+void Lake::RegisterTable(std::string_view table, const std::string& metadata_file) {
+  const catalog::TableName name = ParseTableName(table);
+  if (EqualsIgnoreCase(name.database, "system"))
+    throw Error(ErrorCode::kUsage, "the database `system` is Tarn's own");
+  std::string location = metadata_file;
+  if (location.find("://") == std::string::npos && !location.starts_with("file:")) {
+    if (std::error_code ignored; !fs::is_regular_file(location, ignored)) {
+      throw Error(ErrorCode::kNotFound, "there is no file '" + location + "'",
+                  Hint{"give one of the table's metadata/*.metadata.json files"});
+    }
+    location = fs::absolute(location);
+  }
+  state_->FindOrCreate().Register(name, location, fs::current_path());
 }
 
 }  // namespace tarn

@@ -51,6 +51,11 @@ class Lake {
   /// The current metadata file of "DATABASE.TABLE", or of "TABLE" in `logs`, for other Iceberg readers.
   MetadataLocation FindMetadata(std::string_view table);
 
+  /// Makes another writer's Iceberg table readable as `table`, at the version in `metadata_file`. Nothing is
+  /// copied or ever changed. Relative paths in it are taken from the present working folder for good.
+  /// Registering a later metadata file of the same table, from the same folder, moves to that version.
+  void RegisterTable(std::string_view table, const std::string& metadata_file);
+
  private:
   class State;
   std::unique_ptr<State> state_;

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <optional>
+
+#include "query/time_travel.h"
 
 namespace tarn::query {
 namespace {
@@ -61,8 +62,7 @@ std::size_t KeyLength(Tokens tokens) {
 }
 
 /// DuckDB reads `a AND b ->> 'k'` as `(a AND b) ->> 'k'`, and `'v' = b ->> 'k'` as a test that is never true.
-std::string BracketJsonArrows(std::string_view script, Tokens tokens) {
-  std::map<std::size_t, std::string> insertions;
+void BracketJsonArrows(Respelling& sql, Tokens tokens) {
   for (std::size_t arrow = 0; arrow < tokens.size(); ++arrow) {
     if (tokens[arrow].text != "->>") continue;
     const std::size_t key_length = KeyLength(tokens.subspan(arrow + 1));
@@ -72,20 +72,29 @@ std::string BracketJsonArrows(std::string_view script, Tokens tokens) {
     if (key_length == 0 || (next != nullptr && next->text == "->>")) continue;
     const std::optional<std::size_t> start = OperandStart(tokens.first(arrow));
     if (!start || !IsLooserThanArrow(tokens[*start - 1])) continue;
-    insertions[tokens[*start].start] += "(";
+    sql.Insert(*start, "(");
     // The statement may end in a comment.
-    insertions[next != nullptr ? next->start : script.size()] += next != nullptr ? ") " : "\n)";
+    sql.Insert(end, next != nullptr ? ") " : "\n)");
   }
-  std::string sql;
-  std::size_t copied = tokens[0].start;
-  for (const auto& [offset, text] : insertions) {
-    sql.append(script.substr(copied, offset - copied)).append(text);
-    copied = offset;
-  }
-  return sql.append(script.substr(copied));
 }
 
 }  // namespace
+
+void Respelling::Replace(std::size_t first, std::size_t end, std::string_view text) {
+  Change& change = changes_[first];
+  change.end = std::max(change.end, end);
+  change.text += text;
+}
+
+std::string Respelling::Result() const {
+  std::string sql;
+  std::size_t copied = 0;
+  for (const auto& [first, change] : changes_) {
+    sql.append(TextOf(copied, std::max(copied, first))).append(change.text);
+    copied = std::max(copied, change.end);
+  }
+  return sql.append(TextOf(copied, tokens_.size()));
+}
 
 std::string ToDuckDbDialect(std::string_view script, Tokens tokens) {
   if (tokens.size() > 3 && tokens[0].text == "show" && (tokens[2].text == "in" || tokens[2].text == "from")) {
@@ -93,7 +102,10 @@ std::string ToDuckDbDialect(std::string_view script, Tokens tokens) {
     if (tokens[1].text == "tables") return "SHOW TABLES FROM " + name;
     if (tokens[1].text == "columns") return "DESCRIBE " + name;
   }
-  return BracketJsonArrows(script, tokens);
+  Respelling sql(script, tokens);
+  BracketJsonArrows(sql, tokens);
+  RespellTimeTravel(sql, tokens);
+  return sql.Result();
 }
 
 }  // namespace tarn::query

@@ -43,6 +43,7 @@ class LakeCatalog final : public duckdb::Catalog {
   void Initialize(bool) override {}
   std::string GetCatalogType() override { return kCatalogName; }
   std::string GetDefaultSchema() const override { return kDefaultDatabase; }
+  bool SupportsTimeTravel() const override { return true; }
   bool InMemory() override { return false; }
   std::string GetDBPath() override { return {}; }
   duckdb::DatabaseSize GetDatabaseSize(ClientContext&) override { return {}; }

@@ -1,9 +1,10 @@
-"""Reads Iceberg tables with Spark. Runs in the engines' environment, driven by support/spark.py.
+"""Reads and writes Iceberg tables with Spark. Runs in the engines' environment, driven by support/spark.py.
 
 Each line of standard input is a request in JSON. Its rows go to an Arrow file, and then one line on
 standard output gives null, or the error.
 """
 
+import hashlib
 import json
 import sys
 from pathlib import Path
@@ -30,6 +31,16 @@ def read(spark: Any, catalog: str, request: dict[str, Any]) -> None:
     pyarrow.feather.write_feather(rows, request["output"])
 
 
+def run(spark: Any, request: dict[str, Any]) -> None:
+    """Runs SQL in which `w` is a catalog of the request's folder."""
+    catalog = "folder" + hashlib.sha256(request["folder"].encode()).hexdigest()[:8]
+    spark.conf.set(f"spark.sql.catalog.{catalog}", "org.apache.iceberg.spark.SparkCatalog")
+    spark.conf.set(f"spark.sql.catalog.{catalog}.type", "hadoop")
+    spark.conf.set(f"spark.sql.catalog.{catalog}.warehouse", request["folder"])
+    rows = spark.sql(request["sql"].replace(" w.", f" {catalog}."))
+    pyarrow.feather.write_feather(rows.toArrow() if rows.columns else pyarrow.table({}), request["output"])
+
+
 def main() -> None:
     jars = sorted((Path(sys.prefix) / "jars").glob("*.jar"))
     settings = {
@@ -47,7 +58,11 @@ def main() -> None:
     spark = SparkSession.builder.config(map=settings).getOrCreate()
     for number, line in enumerate(sys.stdin):
         try:
-            read(spark, f"catalog{number}", json.loads(line))
+            request = json.loads(line)
+            if "sql" in request:
+                run(spark, request)
+            else:
+                read(spark, f"catalog{number}", request)
             failure = None
         except Exception as error:
             failure = str(error)[:4000]

@@ -10,14 +10,14 @@ from support.spark import running_spark
 
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
-    with running_spark(tmp_path_factory.mktemp("spark")) as read:
-        yield read
+    with running_spark(tmp_path_factory.mktemp("spark")) as running:
+        yield running
 
 
 @pytest.fixture(params=["pyiceberg", pytest.param("spark", marks=pytest.mark.engines)])
 def read(request):
     """`read(lake, table, where)` gives an Arrow table through another implementation of Iceberg."""
-    return request.getfixturevalue("spark") if request.param == "spark" else read_with_pyiceberg
+    return request.getfixturevalue("spark").read if request.param == "spark" else read_with_pyiceberg
 
 
 @pytest.fixture(scope="session")

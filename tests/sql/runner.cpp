@@ -3,9 +3,8 @@
 //   ingest SOURCE           The lines that follow are one log file.
 //   statement ok            The SQL that follows succeeds.
 //   statement error         It fails. After ----: the error's code, then text from its message or hint.
-//   query TI [files K/N]    It gives the rows after ----, with " | " between columns. One letter a column: I
-//   for
-//                           a number, B for a boolean, T for the rest. It opens K of N data files.
+//   query TI [files K/N]    It gives the rows after ----, with " | " between columns. One letter a column:
+//                           I for a number, B for a boolean, T for the rest. It opens K of N data files.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

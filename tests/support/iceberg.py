@@ -1,14 +1,23 @@
 """Looks at Tarn's tables through PyIceberg, which shares no code with it."""
 
 import json
+import uuid
 from collections.abc import Collection
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pyiceberg.catalog.noop import NoopCatalog
+from pyiceberg.io import load_file_io
 from pyiceberg.manifest import DataFile
-from pyiceberg.table import StaticTable
+from pyiceberg.partitioning import PartitionSpec
+from pyiceberg.serializers import ToOutputFile
+from pyiceberg.table import CommitTableResponse, StaticTable, Table
+from pyiceberg.table.metadata import TableMetadata, new_table_metadata
+from pyiceberg.table.sorting import SortOrder
+from pyiceberg.table.update import update_table_metadata
 
 from support.lake import Lake
 
@@ -28,6 +37,29 @@ def io_properties(lake: Lake) -> dict[str, str]:
 
 def load_table(lake: Lake, name: str) -> StaticTable:
     return StaticTable.from_metadata(lake.metadata_location(name), io_properties(lake))
+
+
+class _FolderCatalog(NoopCatalog):
+    """Just enough of a catalog for PyIceberg to write a table without a database."""
+
+    def commit_table(self, table: Table, requirements: Any, updates: Any) -> CommitTableResponse:
+        return _write_version(update_table_metadata(table.metadata, updates))
+
+
+def _write_version(metadata: TableMetadata) -> CommitTableResponse:
+    location = f"{metadata.location}/metadata/{uuid.uuid4()}.metadata.json"
+    ToOutputFile.table_metadata(metadata, load_file_io().new_output(location))
+    return CommitTableResponse.model_validate({"metadata": metadata, "metadata-location": location})
+
+
+def new_pyiceberg_table(folder: Path, schema: Any) -> Table:
+    """An empty, unpartitioned table that PyIceberg writes, from an Arrow schema."""
+    (folder / "metadata").mkdir(parents=True)
+    columns = NoopCatalog._convert_schema_if_needed(schema)
+    first = _write_version(new_table_metadata(columns, PartitionSpec(), SortOrder(order_id=0), str(folder)))
+    return Table(
+        ("db", "t"), first.metadata, first.metadata_location, load_file_io(), _FolderCatalog("folder")
+    )
 
 
 def data_files(table: StaticTable) -> list[DataFile]:

@@ -7,7 +7,6 @@
 #include "iceberg/manifest_reader.h"
 #include "iceberg/metadata_file.h"
 #include "iceberg/scan.h"
-#include "support/errors.h"
 
 namespace tarn::iceberg {
 namespace {
@@ -15,7 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::string_literals;
 using Op = Predicate::Op;
-using testing::Fails;
 
 class ForeignTablesTest : public ::testing::Test {
  protected:
@@ -67,7 +65,7 @@ TEST_F(ForeignTablesTest, PrunesByTheirPartitions) {
   EXPECT_EQ(Rows(evolved, {Op::kEqual, evolved.schema().FindByPath("event_date")->id, {january_4}}), 2);
 }
 
-TEST_F(ForeignTablesTest, DeleteFilesAreReadButAScanIsRefused) {
+TEST_F(ForeignTablesTest, EveryDeleteFileIsRead) {
   for (const auto& table : {Load("iceberg/generated_spec2_0_001/pyspark_iceberg_table", "v9"),
                             Load("persistent/equality_deletes/warehouse/mydb/mytable", "v7")}) {
     int delete_files = 0;
@@ -77,7 +75,6 @@ TEST_F(ForeignTablesTest, DeleteFilesAreReadButAScanIsRefused) {
       });
     }
     EXPECT_EQ(std::to_string(delete_files), table.current_snapshot()->summary.at("total-delete-files"));
-    EXPECT_THAT([&] { Rows(table); }, Fails(ErrorCode::kUnsupported, "delete files"));
   }
 }
 

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <duckdb/common/multi_file/multi_file_data.hpp>
+
+#include "iceberg/data_file.h"
+#include "iceberg/name_mapping.h"
+
+namespace tarn::engine {
+
+using ColumnDefinitions = duckdb::vector<duckdb::MultiFileColumnDefinition>;
+
+/// The table's columns by field id. Those that a file lacks are NULL or, given that `file`, the value of its
+/// identity partition, which is all that a file imported from Hive has of such a column.
+ColumnDefinitions TableColumns(const iceberg::TableMetadata& table, const iceberg::DataFile* file = nullptr);
+
+/// Gives ids from `mapping` to the columns of a file that has none. Throws kUnsupported if there is no
+/// mapping, where DuckDB would answer NULL for every column.
+void IdentifyColumns(ColumnDefinitions& columns, const std::optional<iceberg::MappedField>& mapping,
+                     const std::string& location);
+
+}  // namespace tarn::engine
