@@ -82,8 +82,8 @@ unique_ptr<MultiFileList> FileList::DynamicFilterPushdown(
 duckdb::OpenFileInfo FileList::GetFile(idx_t index) const {
   if (index >= plan().tasks.size()) return {};
   const iceberg::ScanTask& task = plan().tasks[index];
-  duckdb::OpenFileInfo file =
-      GrantFile(table_.Resolve(task.file.location), task.file.size, io_.FileNumber(task.file.location));
+  duckdb::OpenFileInfo file = GrantFile(table_.Resolve(task.file.location), table_.SureSize(task.file),
+                                        io_.FileNumber(task.file.location));
   file.extended_info->options[kTaskKey] = duckdb::Value::POINTER(reinterpret_cast<std::uintptr_t>(&task));
   return file;
 }

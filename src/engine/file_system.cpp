@@ -84,8 +84,13 @@ class StoreFileSystem final : public duckdb::FileSystem {
     auto handle = duckdb::make_uniq<Handle>(*this, info.path, flags, io);
     if (!flags.OpenForWriting()) {
       handle->location = LocationOf(info);
-      handle->size = info.extended_info->options.at(kSizeKey).GetValue<std::int64_t>();
-      handle->file = InsideDuckDb([&] { return io.store().Open(handle->location, handle->size); });
+      const auto& options = info.extended_info->options;
+      std::optional<std::int64_t> size;
+      if (options.contains(kSizeKey)) size = options.at(kSizeKey).GetValue<std::int64_t>();
+      InsideDuckDb([&] {
+        handle->file = io.store().Open(handle->location, size);
+        handle->size = storage::Check(handle->file->GetSize(), "cannot read " + handle->location);
+      });
       io.CountOpen(FileNumberOf(info));
     }
     return handle;
@@ -94,11 +99,12 @@ class StoreFileSystem final : public duckdb::FileSystem {
 
 }  // namespace
 
-duckdb::OpenFileInfo GrantFile(const std::string& location, std::int64_t size, std::uint64_t file_number) {
+duckdb::OpenFileInfo GrantFile(const std::string& location, std::optional<std::int64_t> size,
+                               std::uint64_t file_number) {
   duckdb::OpenFileInfo info(kScheme + location);
   info.extended_info = duckdb::make_shared_ptr<duckdb::ExtendedOpenFileInfo>();
-  info.extended_info->options = {{kSizeKey, duckdb::Value::BIGINT(size)},
-                                 {kNumberKey, duckdb::Value::UBIGINT(file_number)}};
+  info.extended_info->options[kNumberKey] = duckdb::Value::UBIGINT(file_number);
+  if (size) info.extended_info->options[kSizeKey] = duckdb::Value::BIGINT(*size);
   return info;
 }
 

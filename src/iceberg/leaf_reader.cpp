@@ -120,7 +120,7 @@ void ReadLeaves(storage::ObjectStore& store, const TableMetadata& table, const D
                 std::span<const int> field_ids, const std::function<void(std::span<const Literal>)>& visit) {
   const std::string location = table.Resolve(file.location);
   try {
-    const auto reader = parquet::ParquetFileReader::Open(store.Open(location, file.size));
+    const auto reader = parquet::ParquetFileReader::Open(store.Open(location, table.SureSize(file)));
     const std::vector<int> columns = FindColumns(*reader->metadata()->schema(), table, field_ids, location);
     if (file.content != FileContent::kData && std::ranges::count(columns, -1) > 0) {
       throw Error(ErrorCode::kCorrupt, "the delete file '" + location + "' lacks a column that it must have");

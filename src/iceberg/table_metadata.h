@@ -69,11 +69,15 @@ struct TableMetadata {
   std::vector<SnapshotLogEntry> snapshot_log;
   std::vector<MetadataLogEntry> metadata_log;
   std::string other_json;  ///< Sort orders, statistics and whatever else we do not interpret.
-  /// What relative paths are relative to. It comes from the catalog, not from the metadata file.
+  /// What relative paths are relative to. Set by the catalog, and only for other writers' tables.
   std::string base_folder;
 
   /// Where to find a file that the table names.
   std::string Resolve(const std::string& path) const;
+  /// The file's size, if the manifest's word can be taken: other writers' manifests are sometimes wrong.
+  std::optional<std::int64_t> SureSize(const DataFile& file) const {
+    return base_folder.empty() ? std::optional(file.size) : std::nullopt;
+  }
   /// The value of a column in every row of `file`, if the file's spec partitions by just that; else null.
   Literal IdentityValue(const DataFile& file, int field_id) const;
 
