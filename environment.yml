@@ -26,6 +26,7 @@ dependencies:
   - nlohmann_json=3.12.0
   - fmt=12.1.0
   - libsqlite=3.54.1
+  - libpq=18.6
   - openssl=3.6.5
   - libedit=3.1.20260512
   - indicators=2.3
@@ -33,6 +34,7 @@ dependencies:
   - python=3.13
   - pip
   - minio-server=2025.01.20.14.49.07
+  - postgresql=18.6
   - gtest=1.17.0
   - gmock=1.17.0
   - rapidcheck=2023.4.13

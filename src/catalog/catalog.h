@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "catalog/external_partitions.h"
 #include "catalog/ledger.h"
 
 namespace tarn::catalog {
@@ -17,6 +19,14 @@ struct TableName {
   std::string ToString() const { return database + "." + table; }
 };
 
+enum class TableKind : std::uint8_t { kIceberg, kView, kExternal, kFederated };
+
+struct DatabaseRecord {
+  std::string name;
+  std::map<std::string, std::string, std::less<>> properties;
+};
+
+/// Anything that SQL reads by name.
 struct TableRecord {
   TableName name;
   std::string uuid;
@@ -25,6 +35,11 @@ struct TableRecord {
   bool foreign = false;
   /// What the table's relative paths are relative to.
   std::string base_folder;
+  TableKind kind = TableKind::kIceberg;
+  /// The folder that holds its files, if it has any.
+  std::string location;
+  /// JSON that says all about a table of any other kind than kIceberg.
+  std::string definition;
 };
 
 struct PointerSwap {
@@ -46,7 +61,8 @@ class Catalog {
   virtual std::string SettleSetting(const std::string& key, const std::string& value) = 0;
 
   /// False if it exists already.
-  virtual bool CreateDatabase(const std::string& name) = 0;
+  virtual bool CreateDatabase(const DatabaseRecord& database) = 0;
+  virtual std::optional<DatabaseRecord> FindDatabase(const std::string& name) = 0;
   virtual std::vector<std::string> ListDatabases() = 0;
 
   /// False if the name is taken. Throws kNotFound without the database, and kAlreadyExists if the table
@@ -54,6 +70,11 @@ class Catalog {
   virtual bool CreateTable(const TableRecord& table) = 0;
   virtual std::optional<TableRecord> FindTable(const TableName& name) = 0;
   virtual std::vector<TableRecord> ListTables(const std::string& database) = 0;
+  /// Gives a table the `definition` and `location` of `next`. False if it is gone, or no longer defined as
+  /// `expected`.
+  virtual bool Redefine(const TableRecord& next, const std::string& expected) = 0;
+
+  virtual ExternalPartitions& partitions() = 0;
 
   /// Swaps every pointer and records the ledger's entries, or does nothing. Throws kCatalog if nothing
   /// was done, and kCommitUnknown if that is not known.
@@ -62,6 +83,9 @@ class Catalog {
   virtual std::vector<LedgerMark> FindMarks(const std::string& table_uuid, const std::string& head) = 0;
   virtual bool HasSeen(const std::string& table_uuid, const SeenObject& object) = 0;
 };
+
+/// Throws, saying what the table is, unless it is an Iceberg table that is ours to change.
+void RequireManaged(const TableRecord& table);
 
 /// Creates the file if it is missing, and migrates an older format. Refuses a newer one.
 std::unique_ptr<Catalog> OpenSqliteCatalog(const std::filesystem::path& file);

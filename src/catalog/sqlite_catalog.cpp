@@ -1,10 +1,10 @@
 #include <mutex>
+#include <nlohmann/json.hpp>
 #include <string_view>
 #include <unordered_map>
 
 #include "catalog/catalog.h"
-#include "catalog/sqlite.h"
-#include "catalog/sqlite_format.h"
+#include "catalog/sqlite_file.h"
 #include "storage/system_error.h"
 
 namespace tarn::catalog {
@@ -14,40 +14,51 @@ using sqlite::Blob;
 using sqlite::Rows;
 
 constexpr std::string_view kSelectTables =
-    "SELECT d.name, t.name, t.uuid, t.metadata_location, t.is_foreign, t.base_folder "
+    "SELECT d.name, t.name, t.uuid, t.metadata_location, t.is_foreign, t.base_folder, t.kind, t.location, "
+    "t.definition "
     "FROM tables t JOIN databases d ON d.id = t.database_id ";
 
 TableRecord ToRecord(const Rows& row) {
-  return {{row.Bytes(0), row.Bytes(1)}, row.Bytes(2), row.Bytes(3), row.Number(4) != 0, row.Bytes(5)};
+  return {{row.Bytes(0), row.Bytes(1)},          row.Bytes(2), row.Bytes(3), row.Number(4) != 0, row.Bytes(5),
+          static_cast<TableKind>(row.Number(6)), row.Bytes(7), row.Bytes(8)};
 }
 
 class SqliteCatalog final : public Catalog {
  public:
-  explicit SqliteCatalog(const std::filesystem::path& file) : name_(file), db_(file) {
-    Migrate(db_, CatalogMigrations(), name_);
-  }
+  explicit SqliteCatalog(const std::filesystem::path& file) : file_(file) {}
+
+  ExternalPartitions& partitions() override { return *partitions_; }
 
   std::string SettleSetting(const std::string& key, const std::string& value) override {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(file_.mutex);
     const auto find = [&]() -> std::optional<std::string> {
       Rows row = db_.Query("SELECT value FROM settings WHERE key = ?", key);
       return row.Next() ? std::optional(row.Bytes(0)) : std::nullopt;
     };
     // Looking first lets a reader do without the write lock.
     if (auto standing = find()) return *standing;
-    Change(
+    file_.Change(
         [&] { return db_.Run("INSERT INTO settings VALUES (?, ?) ON CONFLICT DO NOTHING", key, value) > 0; });
     return find().value_or(value);
   }
 
-  bool CreateDatabase(const std::string& name) override {
-    const std::scoped_lock lock(mutex_);
-    return Change(
-        [&] { return db_.Run("INSERT INTO databases (name) VALUES (?) ON CONFLICT DO NOTHING", name) > 0; });
+  bool CreateDatabase(const DatabaseRecord& database) override {
+    const std::scoped_lock lock(file_.mutex);
+    return file_.Change([&] {
+      return db_.Run("INSERT INTO databases (name, properties) VALUES (?, ?) ON CONFLICT DO NOTHING",
+                     database.name, nlohmann::json(database.properties).dump()) > 0;
+    });
+  }
+
+  std::optional<DatabaseRecord> FindDatabase(const std::string& name) override {
+    const std::scoped_lock lock(file_.mutex);
+    Rows row = db_.Query("SELECT name, properties FROM databases WHERE name = ?", name);
+    if (!row.Next()) return std::nullopt;
+    return DatabaseRecord{row.Bytes(0), nlohmann::json::parse(row.Bytes(1))};
   }
 
   std::vector<std::string> ListDatabases() override {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(file_.mutex);
     std::vector<std::string> names;
     for (Rows rows = db_.Query("SELECT name FROM databases ORDER BY name"); rows.Next();)
       names.push_back(rows.Bytes(0));
@@ -55,8 +66,8 @@ class SqliteCatalog final : public Catalog {
   }
 
   bool CreateTable(const TableRecord& table) override {
-    const std::scoped_lock lock(mutex_);
-    return Change([&] {
+    const std::scoped_lock lock(file_.mutex);
+    return file_.Change([&] {
       Rows database = db_.Query("SELECT id FROM databases WHERE name = ?", table.name.database);
       if (!database.Next())
         throw Error(ErrorCode::kNotFound, "there is no database '" + table.name.database + "'");
@@ -65,32 +76,42 @@ class SqliteCatalog final : public Catalog {
                     "the lake already has this table, as " + ToRecord(same).name.ToString());
       }
       return db_.Run(
-                 "INSERT INTO tables (database_id, name, uuid, metadata_location, is_foreign, base_folder) "
-                 "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (database_id, name) DO NOTHING",
+                 "INSERT INTO tables (database_id, name, uuid, metadata_location, is_foreign, base_folder, "
+                 "kind, location, definition) "
+                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (database_id, name) DO NOTHING",
                  database.Number(0), table.name.table, table.uuid, table.metadata_location,
-                 table.foreign ? 1 : 0, table.base_folder) > 0;
+                 table.foreign ? 1 : 0, table.base_folder, static_cast<std::int64_t>(table.kind),
+                 table.location, table.definition) > 0;
     });
   }
 
   std::optional<TableRecord> FindTable(const TableName& name) override {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(file_.mutex);
     Rows row =
         db_.Query(std::string(kSelectTables) + "WHERE d.name = ? AND t.name = ?", name.database, name.table);
     return row.Next() ? std::optional(ToRecord(row)) : std::nullopt;
   }
 
   std::vector<TableRecord> ListTables(const std::string& database) override {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(file_.mutex);
     std::vector<TableRecord> tables;
     Rows rows = db_.Query(std::string(kSelectTables) + "WHERE d.name = ? ORDER BY t.name", database);
     while (rows.Next()) tables.push_back(ToRecord(rows));
     return tables;
   }
 
+  bool Redefine(const TableRecord& next, const std::string& expected) override {
+    const std::scoped_lock lock(file_.mutex);
+    return file_.Change([&] {
+      return db_.Run("UPDATE tables SET definition = ?, location = ? WHERE uuid = ? AND definition = ?",
+                     next.definition, next.location, next.uuid, expected) > 0;
+    });
+  }
+
   SwapResult Swap(const std::vector<PointerSwap>& swaps, const LedgerUpdate& ledger) override {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(file_.mutex);
     SwapResult result = SwapResult::kDone;
-    Change([&] {
+    file_.Change([&] {
       if (!SwapPointers(swaps)) {
         result = SwapResult::kTableChanged;
       } else if (!Record(ledger)) {
@@ -102,7 +123,7 @@ class SqliteCatalog final : public Catalog {
   }
 
   std::vector<LedgerMark> FindMarks(const std::string& table_uuid, const std::string& head) override {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(file_.mutex);
     std::vector<LedgerMark> marks;
     Rows rows = db_.Query(
         "SELECT length, digest, open_ended, file, record_limit FROM ledger_marks "
@@ -115,7 +136,7 @@ class SqliteCatalog final : public Catalog {
   }
 
   bool HasSeen(const std::string& table_uuid, const SeenObject& object) override {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(file_.mutex);
     return db_
         .Query(
             "SELECT 1 FROM ledger_objects WHERE table_id = (SELECT id FROM tables WHERE uuid = ?) "
@@ -125,18 +146,6 @@ class SqliteCatalog final : public Catalog {
   }
 
  private:
-  /// Commits what `work` did if it returns true, and returns that.
-  bool Change(const std::function<bool()>& work) {
-    bool changed = false;
-    db_.Transact([&] {
-      // A newer release may have migrated the file since we opened it.
-      CheckFormat(db_, std::ssize(CatalogMigrations()), name_);
-      changed = work();
-      return changed;
-    });
-    return changed;
-  }
-
   bool SwapPointers(const std::vector<PointerSwap>& swaps) {
     for (const PointerSwap& swap : swaps) {
       if (db_.Run("UPDATE tables SET metadata_location = ?, sequence_number = ? WHERE uuid = ? AND "
@@ -186,9 +195,9 @@ class SqliteCatalog final : public Catalog {
     return true;
   }
 
-  std::string name_;
-  std::mutex mutex_;
-  sqlite::Connection db_;
+  SqliteFile file_;
+  sqlite::Connection& db_ = file_.db;
+  std::unique_ptr<ExternalPartitions> partitions_ = OpenSqlitePartitions(file_);
 };
 
 }  // namespace

@@ -13,7 +13,11 @@ constexpr std::int64_t kApplicationId = 0x5461726e;  // "Tarn"
 constexpr auto kMigrations = std::to_array<std::string_view>({R"(
   CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
 
-  CREATE TABLE databases (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL COLLATE NOCASE UNIQUE) STRICT;
+  CREATE TABLE databases (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL COLLATE NOCASE UNIQUE,
+    properties TEXT NOT NULL DEFAULT '{}'
+  ) STRICT;
 
   CREATE TABLE tables (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -24,6 +28,9 @@ constexpr auto kMigrations = std::to_array<std::string_view>({R"(
     sequence_number INTEGER NOT NULL DEFAULT 0,
     is_foreign INTEGER NOT NULL DEFAULT 0,
     base_folder TEXT NOT NULL DEFAULT '',
+    kind INTEGER NOT NULL DEFAULT 0,
+    location TEXT NOT NULL DEFAULT '',
+    definition TEXT NOT NULL DEFAULT '',
     UNIQUE (database_id, name)
   ) STRICT;
 

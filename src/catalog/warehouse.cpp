@@ -34,11 +34,8 @@ std::string FolderName(const std::string& name) {
   return ToLower(name);
 }
 
-void RefuseForeign(Catalog& catalog, const TableName& name) {
-  if (const std::optional<TableRecord> record = catalog.FindTable(name); record && record->foreign) {
-    throw Error(ErrorCode::kPermissionDenied,
-                fmt::format("{} is a registered table, which is read-only", name.ToString()));
-  }
+void RefuseUnmanaged(Catalog& catalog, const TableName& name) {
+  if (const std::optional<TableRecord> record = catalog.FindTable(name)) RequireManaged(*record);
 }
 
 /// Exponential back-off with full jitter, which spreads out writers that have just collided.
@@ -139,7 +136,7 @@ Warehouse::Warehouse(std::shared_ptr<Catalog> catalog, std::shared_ptr<storage::
 
 std::optional<TableVersion> Warehouse::Load(const TableName& name) const {
   std::optional<TableRecord> record = catalog_->FindTable(name);
-  while (record) {
+  while (record && record->kind == TableKind::kIceberg) {
     try {
       TableVersion version = iceberg::ReadTableVersion(*store_, record->metadata_location);
       if (version.metadata.uuid.empty())
@@ -163,18 +160,21 @@ std::optional<TableVersion> Warehouse::Load(const TableName& name) const {
 
 TableVersion Warehouse::LoadOrCreate(const TableName& name, const TableDefinition& definition) const {
   while (true) {
-    if (auto existing = Load(name)) {
-      RefuseForeign(*catalog_, name);
-      return std::move(*existing);
-    }
+    std::optional<TableVersion> existing = Load(name);
+    RefuseUnmanaged(*catalog_, name);
+    if (existing) return std::move(*existing);
     std::string location = fmt::format("{}/{}/{}", root_, FolderName(name.database), FolderName(name.table));
     TableVersion first =
         iceberg::WriteTableVersion(*store_,
                                    iceberg::NewTableMetadata(std::move(location), definition.schema,
                                                              definition.spec, definition.properties),
                                    nullptr);
-    catalog_->CreateDatabase(name.database);
-    if (catalog_->CreateTable({name, first.metadata.uuid, first.metadata_location})) return first;
+    catalog_->CreateDatabase({name.database});
+    if (catalog_->CreateTable({.name = name,
+                               .uuid = first.metadata.uuid,
+                               .metadata_location = first.metadata_location,
+                               .location = first.metadata.location}))
+      return first;
     iceberg::RemoveUnused(*store_, {first.metadata_location});
   }
 }
@@ -202,7 +202,7 @@ void Warehouse::Register(const TableName& name, const std::string& metadata_loca
     throw Error(ErrorCode::kCommitConflict,
                 fmt::format("{} was registered by another process meanwhile", name.ToString()));
   }
-  catalog_->CreateDatabase(name.database);
+  catalog_->CreateDatabase({name.database});
   // Format version 1 may have no UUID.
   if (standing || !catalog_->CreateTable({name, table.uuid.empty() ? NewUuid() : table.uuid,
                                           metadata_location, true, base_folder})) {
@@ -213,7 +213,7 @@ void Warehouse::Register(const TableName& name, const std::string& metadata_loca
 bool Warehouse::Commit(const std::vector<TableChange>& changes, const LedgerUpdate& ledger) const {
   std::set<std::string> names;
   for (const TableChange& change : changes) {
-    RefuseForeign(*catalog_, change.table);
+    RefuseUnmanaged(*catalog_, change.table);
     if (!names.insert(ToLower(change.table.database + "/" + change.table.table)).second) {
       throw Error(ErrorCode::kUsage,
                   fmt::format("one commit cannot change '{}' twice", change.table.ToString()));

@@ -32,7 +32,7 @@ class Warehouse {
   Catalog& catalog() const { return *catalog_; }
   storage::ObjectStore& store() const { return *store_; }
 
-  /// The table's current version, if there is such a table.
+  /// The table's current version, if there is such an Iceberg table.
   std::optional<iceberg::TableVersion> Load(const TableName& name) const;
 
   /// Creates the table, and its database, unless it exists. Of racing creators, all get the winner's table.

@@ -19,7 +19,7 @@ bool LooksLikeFormula(std::string_view text) {
   return text.starts_with('=') || text.starts_with('+') || text.starts_with('@');
 }
 
-class CsvPrinter final : public query::ResultSink {
+class CsvPrinter final : public Printer {
  public:
   explicit CsvPrinter(Output& out) : out_(out), terminal_(TerminalWidth(out.descriptor()).has_value()) {}
 
@@ -78,7 +78,7 @@ class CsvPrinter final : public query::ResultSink {
   std::string line_;
 };
 
-class JsonPrinter final : public query::ResultSink {
+class JsonPrinter final : public Printer {
  public:
   JsonPrinter(Output& out, bool as_array) : out_(out), as_array_(as_array) {}
 

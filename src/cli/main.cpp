@@ -7,7 +7,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/command_list.h"
 #include "cli/interrupt.h"
 #include "cli/terminal.h"
 
@@ -43,7 +43,7 @@ class HelpFormatter final : public CLI::Formatter {
   HelpFormatter() { enable_footer_formatting(false); }
 };
 
-class CommandLine {
+class CommandLine final : public CommandList {
  public:
   CommandLine() {
     const char* lake = std::getenv("TARN_LAKE");
@@ -87,7 +87,13 @@ class CommandLine {
     register_->add_option("METADATA_FILE", metadata_file_, "Its current *.metadata.json, on disk or s3://")
         ->required()
         ->type_name("");
+    AddCrawlCommand(*this);
+    AddUpkeepCommands(*this);
     app_.require_subcommand(0, 1);
+  }
+
+  CLI::App* Add(const std::string& name, const std::string& description, Action action) override {
+    return actions_.emplace(AddCommand(app_, name, description), std::move(action)).first->first;
   }
 
   ExitStatus Run(int argc, char** argv, Output& out) {
@@ -111,6 +117,8 @@ class CommandLine {
       throw Error(ErrorCode::kUsage, "only `tarn sql` writes Parquet", Hint{"use table, csv, json or jsonl"});
     }
 
+    if (const auto action = actions_.find(app_.get_subcommands()[0]); action != actions_.end())
+      return action->second(common_, out);
     if (*ingest_) return RunIngest(common_, ingest_arguments_, out);
     if (*sql_) {
       RunSql(common_, sql_arguments_, out);
@@ -156,6 +164,7 @@ class CommandLine {
   CLI::App* sql_ = nullptr;
   CLI::App* sources_ = nullptr;
   CLI::App* register_ = nullptr;
+  std::map<CLI::App*, Action> actions_;
   CommonArguments common_;
   IngestArguments ingest_arguments_;
   SqlArguments sql_arguments_;

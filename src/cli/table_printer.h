@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "cli/output.h"
-#include "query/result.h"
+#include "cli/printer.h"
 
 namespace tarn::cli {
 
 /// Prints results for people: as a grid where one fits, or else one field a line. It chooses from the first
 /// rows, and streams the rest. No value is ever cut short.
-class TablePrinter final : public query::ResultSink {
+class TablePrinter final : public Printer {
  public:
   /// `terminal_width` is asked for each result, and is empty if `out` is not a terminal.
   TablePrinter(Output& out, std::function<std::optional<std::size_t>()> terminal_width)

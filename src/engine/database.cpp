@@ -112,6 +112,7 @@ Database::Database(const DatabaseOptions& options) {
               .functions.GetFunctionByArguments(context, {duckdb::LogicalType::VARCHAR});
       DisarmTableFunctions(context, system.GetSchema(context, DEFAULT_SCHEMA));
     });
+    if (options.prepare) options.prepare(setup);
     // Without the file cache, a statement's count of bytes does not depend on those before it.
     Execute(setup, std::string("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian';"
                                "SET enable_external_file_cache = false; SET allowed_directories = ['") +

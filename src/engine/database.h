@@ -5,6 +5,7 @@
 #include <duckdb/main/connection.hpp>
 #include <duckdb/main/database.hpp>
 #include <filesystem>
+#include <functional>
 #include <memory>
 
 namespace tarn::engine {
@@ -14,6 +15,8 @@ struct DatabaseOptions {
   std::size_t threads = 0;  ///< 0 is one a core.
   /// Must exist. A query that outgrows `memory` spills to a folder of this database's own inside it.
   std::filesystem::path scratch_folder = std::filesystem::temp_directory_path();
+  /// Adds functions and settings, before the settings are locked.
+  std::function<void(duckdb::Connection&)> prepare;
 };
 
 /// A DuckDB in UTC whose SQL can reach no file, network address, extension or setting, and only the table

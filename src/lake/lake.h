@@ -10,8 +10,10 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "ingest/crawl/request.h"
 #include "ingest/options.h"
 #include "query/session.h"
+#include "upkeep/reports.h"
 
 namespace tarn {
 
@@ -55,6 +57,16 @@ class Lake {
   /// copied or ever changed. Relative paths in it are taken from the present working folder for good.
   /// Registering a later metadata file of the same table, from the same folder, moves to that version.
   void RegisterTable(std::string_view table, const std::string& metadata_file);
+
+  /// Registers the files at a location as an external table, or brings such a table up to date.
+  ingest::CrawlReport Crawl(const ingest::CrawlRequest& request);
+
+  /// Does whatever upkeep is due. Safe beside ingest and queries.
+  upkeep::MaintenanceReport Maintain(const upkeep::MaintenanceRequest& request);
+  /// Checks the catalog, the tables' metadata and their files. Changes nothing.
+  upkeep::VerificationReport Verify(const upkeep::VerificationRequest& request);
+  /// Finds what makes tables slow or large, and the statement that mends each. Changes nothing.
+  upkeep::AdviceReport Advise(const upkeep::AdviceRequest& request);
 
  private:
   class State;

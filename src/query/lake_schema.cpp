@@ -11,6 +11,9 @@
 #include "engine/metadata_scan.h"
 #include "engine/table_scan.h"
 #include "engine/types.h"
+#include "query/define/view_entry.h"
+#include "query/external/external_entry.h"
+#include "query/federated/federated_entry.h"
 #include "query/time_travel.h"
 
 namespace tarn::query {
@@ -64,10 +67,12 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
   }
 
   void Scan(CatalogType wanted, const std::function<void(CatalogEntry&)>& visit) override {
-    if (wanted != CatalogType::TABLE_ENTRY || warehouse_ == nullptr) return;
+    if ((wanted != CatalogType::TABLE_ENTRY && wanted != CatalogType::VIEW_ENTRY) || warehouse_ == nullptr)
+      return;
     engine::InsideDuckDb([&] {
       for (const catalog::TableRecord& record : warehouse_->catalog().ListTables(name)) {
-        if (LakeTable* table = Find(record.name.table)) visit(*table);
+        if (wanted == CatalogType::VIEW_ENTRY && record.kind != catalog::TableKind::kView) continue;
+        if (CatalogEntry* table = Find(record.name.table)) visit(*table);
       }
     });
   }
@@ -90,23 +95,35 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
   void Alter(CatalogTransaction, duckdb::AlterInfo&) override { RefuseChange(); }
 
  private:
-  LakeTable* Find(const std::string& table) {
+  CatalogEntry* Find(const std::string& table) {
     if (const auto known = tables_.find(table); known != tables_.end()) return known->second.get();
     return tables_.emplace(table, Load(table)).first->second.get();
   }
 
-  std::unique_ptr<LakeTable> Load(const std::string& table) {
+  std::unique_ptr<CatalogEntry> Load(const std::string& table) {
+    const std::optional<catalog::TableRecord> record = warehouse_->catalog().FindTable({name, table});
+    if (!record) return nullptr;
+    if (record->kind == catalog::TableKind::kView) return MakeViewEntry(*this, *warehouse_, *record);
+    if (record->kind == catalog::TableKind::kExternal) return MakeExternalEntry(*this, *warehouse_, *record);
+    if (record->kind == catalog::TableKind::kFederated)
+      return MakeFederatedEntry(*this, *warehouse_, *record);
     std::optional<iceberg::TableVersion> version = warehouse_->Load({name, table});
     return version ? MakeTable(table, std::move(version->metadata), std::nullopt) : nullptr;
   }
 
   /// Earlier versions and metadata tables derive from the version that the statement first saw.
-  LakeTable* Resolve(const std::string& asked, const duckdb::BoundAtClause* at) {
-    LakeTable* table = Find(asked);
-    if (table != nullptr && at == nullptr) return table;
-    const std::size_t dollar = table == nullptr ? asked.rfind('$') : std::string::npos;
-    if (dollar != std::string::npos) table = Find(asked.substr(0, dollar));
-    if (table == nullptr) return nullptr;
+  CatalogEntry* Resolve(const std::string& asked, const duckdb::BoundAtClause* at) {
+    CatalogEntry* entry = Find(asked);
+    if (entry != nullptr && at == nullptr) return entry;
+    const std::size_t dollar = entry == nullptr ? asked.rfind('$') : std::string::npos;
+    if (dollar != std::string::npos) entry = Find(asked.substr(0, dollar));
+    if (entry == nullptr) return nullptr;
+    const auto* table = dynamic_cast<const LakeTable*>(entry);
+    if (table == nullptr) {
+      throw Error(
+          ErrorCode::kUnsupported,
+          name + "." + entry->name + " is not an Iceberg table, so it has no history or metadata tables");
+    }
 
     iceberg::TableMetadata metadata = at == nullptr ? table->metadata() : TableAt(table->metadata(), *at);
     std::optional<engine::MetadataTable> described;
@@ -138,7 +155,7 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
   }
 
   const catalog::Warehouse* warehouse_;
-  duckdb::case_insensitive_map_t<std::unique_ptr<LakeTable>> tables_;
+  duckdb::case_insensitive_map_t<std::unique_ptr<CatalogEntry>> tables_;
   std::vector<std::unique_ptr<LakeTable>> derived_;
 };
 

@@ -76,6 +76,11 @@ struct ResultHeader {
   bool drawing = false;
 };
 
+struct Notice {
+  bool warning = false;
+  std::string message;
+};
+
 /// Takes results as they are produced, on the thread that runs the statement. An exception from it stops the
 /// statement and reaches the caller. A statement that fails midway gets no End().
 class ResultSink {
@@ -86,6 +91,8 @@ class ResultSink {
   /// `row` is a struct, valid during the call.
   virtual void Row(const Value& row) = 0;
   virtual void End() = 0;
+  /// What a statement did, or what its author should know of it. Never between Begin() and End().
+  virtual void Notify(const Notice& /*notice*/) {}
 };
 
 /// Summed over the statements of one call.

@@ -64,7 +64,7 @@ std::vector<StatementText> SplitScript(std::string_view script) {
     if (tokens.empty()) return;
     line += static_cast<int>(std::ranges::count(script.substr(counted, tokens[0].start - counted), '\n'));
     counted = tokens[0].start;
-    statements.push_back({.sql = ToDuckDbDialect(script.substr(0, end), tokens), .line = line});
+    statements.push_back({.sql = std::string(script.substr(counted, end - counted)), .line = line});
     tokens.clear();
   };
   for (Token& token : Tokenize(script)) {
@@ -77,6 +77,8 @@ std::vector<StatementText> SplitScript(std::string_view script) {
   finish(script.size());
   return statements;
 }
+
+std::string Respell(std::string_view statement) { return ToDuckDbDialect(statement, Tokenize(statement)); }
 
 bool IsComplete(std::string_view script) {
   const std::vector<Token> tokens = Tokenize(script);

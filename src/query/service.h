@@ -30,6 +30,8 @@ struct LakeAccess {
   std::string folder;  ///< For messages.
   /// Called before each statement. Null while there is no lake.
   std::function<const catalog::Warehouse*()> find_warehouse;
+  /// Called before a statement that creates something where there is no lake yet.
+  std::function<void()> create;
 };
 
 /// The running SQL engine that a lake's sessions share, with its memory and threads. Thread-safe.

@@ -3,15 +3,21 @@
 #include <fmt/format.h>
 
 #include <chrono>
-#include <condition_variable>
+#include <duckdb/catalog/catalog_search_path.hpp>
+#include <duckdb/main/client_data.hpp>
 #include <duckdb/main/pending_query_result.hpp>
 #include <thread>
 
 #include "base/text.h"
+#include "engine/cancellation.h"
 #include "engine/database.h"
 #include "engine/errors.h"
 #include "engine/statement_io.h"
+#include "query/athena/functions.h"
+#include "query/commands/answer.h"
+#include "query/commands/command.h"
 #include "query/lake_catalog.h"
+#include "query/parse.h"
 #include "query/result_reader.h"
 #include "query/script.h"
 #include "query/service.h"
@@ -20,23 +26,7 @@
 namespace tarn::query {
 namespace {
 
-using StatementPtr = duckdb::unique_ptr<duckdb::SQLStatement>;
 using Clock = std::chrono::steady_clock;
-
-/// Passes a cancellation on to DuckDB until the thread is destroyed. It polls, because a signal handler can
-/// do no more than set the token, and repeats, because DuckDB forgets an interrupt between statements.
-std::jthread RelayCancellation(const CancelToken* cancel, duckdb::ClientContext& context) {
-  if (cancel == nullptr) return {};
-  return std::jthread([cancel, &context](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any stopped;
-    while (
-        !stopped.wait_for(lock, stop, std::chrono::milliseconds(20), [&] { return stop.stop_requested(); })) {
-      if (cancel->cancelled()) context.Interrupt();
-    }
-  });
-}
 
 void CheckText(std::string_view sql, const Limits& limits) {
   if (sql.size() > limits.sql_size) {
@@ -57,35 +47,42 @@ Service::Service(Options options, LakeAccess lake)
       database_(std::make_unique<engine::Database>(
           engine::DatabaseOptions{.memory = options_.memory,
                                   .threads = options_.threads,
-                                  .scratch_folder = options_.scratch_folder})) {
+                                  .scratch_folder = options_.scratch_folder,
+                                  .prepare = AddAthenaFunctions})) {
   engine::CallDuckDb([&] { AttachLake(*database_); });
 }
 
 Service::~Service() = default;
 
-class Session::Runner {
+class Session::Runner final : public StatementContext {
  public:
-  /// Runs a statement's query and does something with its result.
-  using Consumer = std::function<void(StatementPtr)>;
+  /// Where a script's results and notices go.
+  struct Destination {
+    /// Runs a statement's query and does something with its result.
+    std::function<void(StatementPtr)> consume;
+    engine::StatementIo::Writer writer;
+    ResultSink* notices = nullptr;
+  };
 
   explicit Runner(Service& service) : service_(service), connection_(service.database().Connect()) {
     engine::Execute(*connection_, fmt::format("USE {}.{}", kCatalogName, kDefaultDatabase));
   }
 
-  Stats RunScript(std::string_view sql, const CancelToken* cancel, const engine::StatementIo::Writer& writer,
-                  const Consumer& consume) {
+  Stats RunScript(std::string_view sql, const CancelToken* cancel, Destination destination) {
     CheckText(sql, service_.options().limits);
     if (constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF"; sql.starts_with(kByteOrderMark)) {
       sql.remove_prefix(kByteOrderMark.size());
     }
+    cancel_ = cancel;
+    destination_ = std::move(destination);
     stats_ = {};
     lap_start_ = Clock::now();
-    const std::jthread relay = RelayCancellation(cancel, context());
+    const std::jthread relay = engine::RelayCancellation(cancel, duckdb());
     const std::vector<StatementText> statements = SplitScript(sql);
     for (const StatementText& statement : statements) {
       try {
         if (cancel != nullptr) cancel->ThrowIfCancelled();
-        engine::CallDuckDb([&] { RunStatement(statement.sql, writer, consume); });
+        engine::CallDuckDb([&] { RunStatement(statement.sql); });
       } catch (const Error& error) {
         if (statement.line == 1 || error.code() == ErrorCode::kCancelled) throw;
         throw Error(error.code(),
@@ -96,9 +93,44 @@ class Session::Runner {
     return stats_;
   }
 
-  duckdb::unique_ptr<duckdb::QueryResult> Start(StatementPtr statement) {
-    const auto pending =
-        connection_->PendingQuery(std::move(statement), duckdb::QueryResultOutputType::ALLOW_STREAMING);
+  Service& service() override { return service_; }
+  const CancelToken* cancel() override { return cancel_; }
+  duckdb::ClientContext& duckdb() override { return *connection_->context; }
+
+  const catalog::Warehouse& warehouse() override {
+    const catalog::Warehouse* found = LakeView::Of(duckdb()).warehouse();
+    if (found == nullptr) throw NoLake(service_.lake().folder);
+    return *found;
+  }
+
+  const catalog::Warehouse& CreateLake() override {
+    if (LakeView::Of(duckdb()).warehouse() == nullptr) {
+      service_.lake().create();
+      Refresh();
+    }
+    return warehouse();
+  }
+
+  std::string current_database() override {
+    return duckdb::ClientData::Get(duckdb()).catalog_search_path->GetDefault().schema;
+  }
+
+  catalog::TableName Qualify(const std::vector<std::string>& path) override {
+    if (path.size() == 1) return {current_database(), path[0]};
+    if (path.size() > 3 || (path.size() == 3 && !EqualsIgnoreCase(path[0], kCatalogName)))
+      throw Error(ErrorCode::kInvalidSql, "a table is named TABLE or DATABASE.TABLE");
+    return {path[path.size() - 2], path.back()};
+  }
+
+  void Answer(const std::vector<std::string>& columns, const std::vector<std::vector<Cell>>& rows) override {
+    destination_.consume(AnswerQuery(columns, rows));
+  }
+  void Report(const std::string& message) override { Notify({.message = message}); }
+  void Warn(const std::string& message) override { Notify({.warning = true, .message = message}); }
+
+  std::unique_ptr<duckdb::QueryResult> Start(std::unique_ptr<duckdb::SQLStatement> query) override {
+    const auto pending = connection_->PendingQuery(StatementPtr(query.release()),
+                                                   duckdb::QueryResultOutputType::ALLOW_STREAMING);
     if (pending->HasError()) throw engine::FromDuckDb(pending->GetErrorObject());
     stats_.planning_ms += Lap();
     auto result = pending->Execute();
@@ -106,34 +138,53 @@ class Session::Runner {
     return result;
   }
 
-  duckdb::ClientContext& context() { return *connection_->context; }
+  void Refresh() override {
+    EndQuery();
+    CountScans();
+    const catalog::Warehouse* found = service_.lake().find_warehouse();
+    LakeView::Of(duckdb()).Begin(found, service_.lake().folder);
+    engine::StatementIo::Of(duckdb()).Begin(found == nullptr ? nullptr : &found->store(),
+                                            destination_.writer);
+  }
 
  private:
-  void RunStatement(const std::string& sql, const engine::StatementIo::Writer& writer,
-                    const Consumer& consume) {
-    const catalog::Warehouse* warehouse = service_.lake().find_warehouse();
-    LakeView::Of(context()).Begin(warehouse, service_.lake().folder);
-    engine::StatementIo& io = engine::StatementIo::Of(context());
-    io.Begin(warehouse == nullptr ? nullptr : &warehouse->store(), writer);
-    context().ClearInterrupt();
+  void RunStatement(const std::string& sql) {
+    counting_ = false;
+    Refresh();
     try {
-      Statement statement = AdmitStatement(context(), sql);
-      for (StatementPtr& preparation : statement.preparations) {
-        Start(std::move(preparation));
-        stats_.execution_ms += Lap();
+      if (!RunCommand(sql, *this)) {
+        Statement statement = AdmitStatement(duckdb(), sql);
+        for (StatementPtr& preparation : statement.preparations) {
+          Start(std::move(preparation));
+          stats_.execution_ms += Lap();
+        }
+        if (statement.query) destination_.consume(std::move(statement.query));
       }
-      if (statement.query) consume(std::move(statement.query));
     } catch (...) {
-      // Other threads may still be scanning for a result that nobody will read.
-      context().Interrupt();
-      context().CancelTransaction();
+      EndQuery();
       throw;
     }
     stats_.execution_ms += Lap();
-    const engine::ScanCounts counts = io.counts();
+    CountScans();
+  }
+
+  /// Other threads may still be scanning for a result that nobody will read.
+  void EndQuery() {
+    duckdb().Interrupt();
+    duckdb().CancelTransaction();
+    duckdb().ClearInterrupt();
+  }
+
+  void CountScans() {
+    if (!std::exchange(counting_, true)) return;
+    const engine::ScanCounts counts = engine::StatementIo::Of(duckdb()).counts();
     stats_.bytes_scanned += counts.bytes;
     stats_.files_scanned += counts.files_opened;
     stats_.files_total += counts.files_total;
+  }
+
+  void Notify(const Notice& notice) const {
+    if (destination_.notices != nullptr) destination_.notices->Notify(notice);
   }
 
   /// Milliseconds since the last call.
@@ -144,6 +195,9 @@ class Session::Runner {
 
   Service& service_;
   std::unique_ptr<duckdb::Connection> connection_;
+  const CancelToken* cancel_ = nullptr;
+  Destination destination_;
+  bool counting_ = false;  ///< The connection's counts are of the present statement.
   Stats stats_;
   Clock::time_point lap_start_;
 };
@@ -154,20 +208,29 @@ Session::Session(Session&& other) noexcept = default;
 Session& Session::operator=(Session&& other) noexcept = default;
 
 Stats Session::Run(std::string_view sql, ResultSink& sink, const CancelToken* cancel) {
-  return runner_->RunScript(sql, cancel, nullptr, [&](StatementPtr query) {
-    const auto stream = query->type == duckdb::StatementType::EXPLAIN_STATEMENT ? StreamPlan : StreamRows;
-    stream(*runner_->Start(std::move(query)), sink);
-  });
+  return runner_->RunScript(sql, cancel,
+                            {.consume =
+                                 [&](StatementPtr query) {
+                                   const auto stream = query->type == duckdb::StatementType::EXPLAIN_STATEMENT
+                                                           ? StreamPlan
+                                                           : StreamRows;
+                                   stream(*runner_->Start(std::move(query)), sink);
+                                 },
+                             .notices = &sink});
 }
 
 Stats Session::ExportParquet(std::string_view sql, const std::function<void(std::string_view)>& write,
                              const CancelToken* cancel) {
   constexpr const char* kOneResult = "a Parquet file holds the result of exactly one query";
   bool exported = false;
-  const Stats stats = runner_->RunScript(sql, cancel, write, [&](StatementPtr query) {
-    if (std::exchange(exported, true)) throw Error(ErrorCode::kUsage, kOneResult);
-    runner_->Start(ExportStatement(runner_->context(), std::move(query)));
-  });
+  const Stats stats =
+      runner_->RunScript(sql, cancel,
+                         {.consume =
+                              [&](StatementPtr query) {
+                                if (std::exchange(exported, true)) throw Error(ErrorCode::kUsage, kOneResult);
+                                runner_->Start(ExportStatement(runner_->duckdb(), std::move(query)));
+                              },
+                          .writer = write});
   if (!exported) throw Error(ErrorCode::kUsage, kOneResult);
   return stats;
 }

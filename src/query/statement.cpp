@@ -10,7 +10,6 @@
 #include <duckdb/parser/expression/constant_expression.hpp>
 #include <duckdb/parser/expression/positional_reference_expression.hpp>
 #include <duckdb/parser/keyword_helper.hpp>
-#include <duckdb/parser/parser.hpp>
 #include <duckdb/parser/qualified_name.hpp>
 #include <duckdb/parser/query_node/select_node.hpp>
 #include <duckdb/parser/statement/copy_statement.hpp>
@@ -27,6 +26,7 @@
 #include "engine/errors.h"
 #include "engine/file_system.h"
 #include "query/lake_catalog.h"
+#include "query/parse.h"
 
 namespace tarn::query {
 namespace {
@@ -37,27 +37,8 @@ using duckdb::LogicalType;
 using duckdb::LogicalTypeId;
 using duckdb::SQLStatement;
 using duckdb::StatementType;
-using StatementPtr = duckdb::unique_ptr<SQLStatement>;
 
 constexpr const char* kWhatRuns = "Tarn runs SELECT, SHOW, DESCRIBE, SUMMARIZE, EXPLAIN and USE";
-
-/// The error, with the line of `sql` that it points at.
-Error Located(const duckdb::Exception& exception, const std::string& sql) {
-  duckdb::ErrorData error(exception);
-  error.AddErrorLocation(sql);
-  return engine::FromDuckDb(error);
-}
-
-StatementPtr Parse(const std::string& sql) {
-  duckdb::Parser parser;
-  try {
-    parser.ParseQuery(sql);
-  } catch (const duckdb::Exception& exception) {
-    throw Located(exception, sql);
-  }
-  if (parser.statements.size() != 1) throw Error(ErrorCode::kInvalidSql, "expected one statement");
-  return std::move(parser.statements[0]);
-}
 
 Error Refusal(const SQLStatement& statement) {
   using enum StatementType;
@@ -136,8 +117,8 @@ std::vector<ResultColumn> ColumnsOf(ClientContext& context, const duckdb::QueryN
 StatementPtr Describe(ClientContext& context, const duckdb::QueryNode& query) {
   Description description;
   for (const auto& [name, type] : ColumnsOf(context, query)) description.Add(name, type);
-  return Parse(fmt::format("SELECT {} AS column_name, {} AS column_type", TextList(description.names),
-                           TextList(description.types)));
+  return ParseVerbatim(fmt::format("SELECT {} AS column_name, {} AS column_type", TextList(description.names),
+                                   TextList(description.types)));
 }
 
 /// The database that `catalog`.`database` names, where the catalog may be left out.
@@ -152,7 +133,7 @@ StatementPtr AnswerShow(ClientContext& context, duckdb::ShowRef& show) {
   if (show.query) return Describe(context, *show.query);
   LakeView& lake = LakeView::Of(context);
   const auto list_tables = [&](const std::string& database) {
-    return Parse("SELECT " + TextList(lake.Tables(database)) + " AS table_name");
+    return ParseVerbatim("SELECT " + TextList(lake.Tables(database)) + " AS table_name");
   };
   if (show.show_type == duckdb::ShowType::SHOW_FROM) {
     return list_tables(RequireDatabase(context, show.catalog_name, show.schema_name));
@@ -161,10 +142,10 @@ StatementPtr AnswerShow(ClientContext& context, duckdb::ShowRef& show) {
   if (what == R"("tables")")
     return list_tables(duckdb::ClientData::Get(context).catalog_search_path->GetDefault().schema);
   if (what == R"("databases")" || what == R"("schemas")") {
-    return Parse("SELECT " + TextList(lake.Databases()) + " AS database_name");
+    return ParseVerbatim("SELECT " + TextList(lake.Databases()) + " AS database_name");
   }
   if (what == "__show_tables_expanded") {
-    return Parse(
+    return ParseVerbatim(
         "SELECT table_schema AS database_name, table_name FROM information_schema.tables ORDER BY ALL");
   }
   throw Error(ErrorCode::kUnsupported, "this SHOW is not supported",
@@ -188,7 +169,7 @@ StatementPtr AdmitUse(ClientContext& context, const duckdb::SetStatement& set) {
   if (value.GetExpressionClass() != duckdb::ExpressionClass::CONSTANT) throw Refusal(set);
   const auto name = duckdb::QualifiedName::Parse(value.Cast<duckdb::ConstantExpression>().value.ToString());
   const std::string database = RequireDatabase(context, name.schema, name.name);
-  return Parse(fmt::format("USE {}.{}", kCatalogName, KeywordHelper::WriteQuoted(database, '"')));
+  return ParseVerbatim(fmt::format("USE {}.{}", kCatalogName, KeywordHelper::WriteQuoted(database, '"')));
 }
 
 /// A PIVOT that does not list its columns is parsed as temporary enum types, then a SELECT.
@@ -233,7 +214,7 @@ duckdb::unique_ptr<duckdb::QueryNode> WithExactTypes(ClientContext& context, Sta
 }  // namespace
 
 Statement AdmitStatement(ClientContext& context, const std::string& sql) {
-  StatementPtr statement = Parse(sql);
+  StatementPtr statement = ParseStatement(sql);
   switch (statement->type) {
     case StatementType::SELECT_STATEMENT:
       return {.query = AdmitSelect(context, std::move(statement))};
@@ -259,7 +240,7 @@ StatementPtr ExportStatement(ClientContext& context, StatementPtr query) {
   if (query->type != StatementType::SELECT_STATEMENT) {
     throw Error(ErrorCode::kUsage, "the result of EXPLAIN cannot be written as Parquet");
   }
-  StatementPtr copy = Parse(fmt::format(
+  StatementPtr copy = ParseVerbatim(fmt::format(
       "COPY (SELECT 1) TO '{}' (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)", engine::kExportPath));
   copy->query = query->query;
   try {

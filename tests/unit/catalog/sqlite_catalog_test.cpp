@@ -19,7 +19,7 @@ using ::testing::IsEmpty;
 class SqliteCatalogTest : public ::testing::Test {
  protected:
   SqliteCatalogTest() {
-    catalog_->CreateDatabase("logs");
+    catalog_->CreateDatabase({"logs"});
     catalog_->CreateTable({{"logs", "a"}, "uuid-a", "a0"});
     catalog_->CreateTable({{"logs", "b"}, "uuid-b", "b0"});
   }
@@ -39,11 +39,11 @@ class SqliteCatalogTest : public ::testing::Test {
 };
 
 TEST_F(SqliteCatalogTest, NamesIgnoreCaseAndStayText) {
-  EXPECT_FALSE(catalog_->CreateDatabase("LOGS"));
+  EXPECT_FALSE(catalog_->CreateDatabase({"LOGS"}));
   EXPECT_FALSE(catalog_->CreateTable({{"Logs", "A"}, "other", "x"}));
   EXPECT_EQ(catalog_->FindTable({"LOGS", "A"})->name.ToString(), "logs.a");
   EXPECT_FALSE(catalog_->FindTable({"logs", "%"}));
-  EXPECT_TRUE(catalog_->CreateDatabase("it's"));
+  EXPECT_TRUE(catalog_->CreateDatabase({"it's"}));
   EXPECT_THAT(catalog_->ListDatabases(), ElementsAre("it's", "logs"));
   EXPECT_EQ(catalog_->ListTables("Logs").size(), 2);
   EXPECT_THAT([&] { catalog_->CreateTable({{"none", "a"}, "u", "x"}); }, Fails(ErrorCode::kNotFound, "none"));
@@ -109,7 +109,7 @@ TEST_F(SqliteCatalogTest, MigratesForwardAndRefusesANewerFormat) {
   sqlite::Connection newer(file_);
   scripts.emplace_back("CREATE TABLE views (name TEXT); nonsense");
   EXPECT_THAT([&] { Migrate(newer, scripts, "c"); }, Fails(ErrorCode::kCatalog));
-  EXPECT_TRUE(catalog_->CreateDatabase("still_usable"));
+  EXPECT_TRUE(catalog_->CreateDatabase({"still_usable"}));
 
   scripts.back() = "CREATE TABLE views (name TEXT)";
   Migrate(newer, scripts, "c");

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "cli/commands.h"
+
+namespace CLI {  // NOLINT(readability-identifier-naming): the library's own name
+class App;
+}
+
+namespace tarn::cli {
+
+/// Takes the commands that declare their own options.
+class CommandList {
+ public:
+  using Action = std::function<ExitStatus(const CommonArguments&, Output&)>;
+
+  virtual ~CommandList() = default;
+  /// Returns the command, which has --lake and --format, for its other options. `action` lives as long.
+  virtual CLI::App* Add(const std::string& name, const std::string& description, Action action) = 0;
+};
+
+void AddCrawlCommand(CommandList& commands);
+void AddUpkeepCommands(CommandList& commands);
+
+}  // namespace tarn::cli

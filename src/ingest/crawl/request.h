@@ -1,0 +1,8 @@
+#pragma once
+
+namespace tarn::ingest {
+
+struct CrawlRequest {};
+struct CrawlReport {};
+
+}  // namespace tarn::ingest

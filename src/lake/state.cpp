@@ -1,0 +1,118 @@
+#include "lake/state.h"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+namespace tarn {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kFileScheme = "file://";
+constexpr const char* kCatalogFile = "catalog.db";
+
+fs::path Resolve(const fs::path& folder) {
+  if (folder.empty()) throw Error(ErrorCode::kUsage, "the lake's path is empty");
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(folder, error), error);
+  if (error)
+    throw Error(ErrorCode::kStorage, fmt::format("cannot use {}: {}", folder.string(), error.message()));
+  return resolved.has_filename() ? resolved : resolved.parent_path();
+}
+
+}  // namespace
+
+std::string lake::WithoutScheme(const std::string& location) {
+  return location.starts_with(kFileScheme) ? location.substr(kFileScheme.size()) : location;
+}
+
+catalog::TableName lake::ParseTableName(std::string_view text) {
+  const std::size_t dot = text.find('.');
+  if (dot == std::string_view::npos) return {"logs", std::string(text)};
+  return {std::string(text.substr(0, dot)), std::string(text.substr(dot + 1))};
+}
+
+Lake::State::State(const fs::path& path) : folder(Resolve(path)), config(lake::LoadConfig(folder)) {}
+
+const catalog::Warehouse* Lake::State::Find() {
+  const std::scoped_lock lock(mutex_);
+  if (!warehouse_ && Exists()) Open();
+  return warehouse_.get();
+}
+
+const catalog::Warehouse& Lake::State::FindOrCreate() {
+  const std::scoped_lock lock(mutex_);
+  if (!warehouse_) {
+    if (!Exists()) CreateFolder();
+    Open();
+  }
+  return *warehouse_;
+}
+
+query::Service& Lake::State::Queries() {
+  const std::scoped_lock lock(mutex_);
+  if (!queries_) {
+    query::Options options = config.query;
+    // A lake that is absent or read-only must stay as it is.
+    std::error_code error;
+    if (Exists()) fs::create_directories(options.scratch_folder, error);
+    if (!Exists() || error) options.scratch_folder = query::Options().scratch_folder;
+    queries_ = std::make_unique<query::Service>(
+        options, query::LakeAccess{folder, [this] { return Find(); }, [this] { FindOrCreate(); }});
+  }
+  return *queries_;
+}
+
+MetadataLocation Lake::State::Locate(const std::string& location) const {
+  if (home_ == Here() || !location.starts_with(home_ + "/"))
+    return {.location = lake::WithoutScheme(location)};
+  return {.location = lake::WithoutScheme(Here() + location.substr(home_.size())),
+          .moved_from = lake::WithoutScheme(home_)};
+}
+
+std::string Lake::State::Here() const { return std::string(kFileScheme) + (folder / "warehouse").string(); }
+
+bool Lake::State::Exists() const {
+  std::error_code error;
+  const bool exists = fs::exists(folder / kCatalogFile, error);
+  if (error)
+    throw Error(ErrorCode::kStorage, fmt::format("cannot read {}: {}", folder.string(), error.message()));
+  return exists;
+}
+
+void Lake::State::CreateFolder() const {
+  std::error_code error;
+  fs::create_directories(folder / "tmp", error);
+  if (error) {
+    throw Error(ErrorCode::kStorage,
+                fmt::format("cannot create a lake at {}: {}", folder.string(), error.message()));
+  }
+  // The text is only comments, so a process that reads part of it loses nothing. Nor does a failure here.
+  if (std::FILE* file = std::fopen((folder / "tarn.yml").c_str(), "wx")) {
+    static_cast<void>(std::fputs(lake::ConfigTemplate().c_str(), file));
+    static_cast<void>(std::fclose(file));
+  }
+}
+
+void Lake::State::Open() {
+  const std::shared_ptr<catalog::Catalog> catalog = catalog::OpenSqliteCatalog(folder / kCatalogFile);
+  // Iceberg metadata holds absolute locations. A lake writes those of its first home for ever, and the
+  // store serves them from wherever the lake is now.
+  home_ = catalog->SettleSetting("home", Here());
+  storage::StoreOptions options{.s3 = config.s3, .scratch_folder = config.ingest.scratch_folder};
+  if (home_ != Here()) {
+    options.moved_from = home_;
+    options.moved_to = Here();
+  }
+  warehouse_ = std::make_unique<catalog::Warehouse>(catalog, storage::OpenObjectStore(options),
+                                                    config.location.empty() ? home_ : config.location);
+}
+
+const catalog::Warehouse& Lake::State::Require() {
+  const catalog::Warehouse* warehouse = Find();
+  if (warehouse == nullptr) throw query::NoLake(folder);
+  return *warehouse;
+}
+
+}  // namespace tarn

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "catalog/warehouse.h"
+#include "lake/config.h"
+#include "lake/lake.h"
+#include "query/service.h"
+
+namespace tarn {
+namespace lake {
+
+std::string WithoutScheme(const std::string& location);
+/// "DATABASE.TABLE", or "TABLE" in `logs`.
+catalog::TableName ParseTableName(std::string_view text);
+
+}  // namespace lake
+
+/// Opens a lake's parts as they are first needed. For this library's .cpp files only.
+class Lake::State {
+ public:
+  explicit State(const std::filesystem::path& path);
+
+  /// Null while there is no lake.
+  const catalog::Warehouse* Find();
+  /// Throws kNotFound while there is no lake.
+  const catalog::Warehouse& Require();
+  const catalog::Warehouse& FindOrCreate();
+  query::Service& Queries();
+  /// Only after Find().
+  MetadataLocation Locate(const std::string& location) const;
+
+  const std::filesystem::path folder;
+  lake::Config config;
+
+ private:
+  std::string Here() const;
+  bool Exists() const;
+  void CreateFolder() const;
+  void Open();
+
+  std::mutex mutex_;
+  std::string home_;
+  std::unique_ptr<catalog::Warehouse> warehouse_;
+  std::unique_ptr<query::Service> queries_;
+};
+
+}  // namespace tarn

@@ -1,0 +1,7 @@
+#include "query/athena/functions.h"
+
+namespace tarn::query {
+
+void AddAthenaFunctions(duckdb::Connection&) {}
+
+}  // namespace tarn::query

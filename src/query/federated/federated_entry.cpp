@@ -1,0 +1,11 @@
+#include "query/federated/federated_entry.h"
+
+namespace tarn::query {
+
+std::unique_ptr<duckdb::CatalogEntry> MakeFederatedEntry(duckdb::SchemaCatalogEntry&,
+                                                         const catalog::Warehouse&,
+                                                         const catalog::TableRecord&) {
+  return nullptr;
+}
+
+}  // namespace tarn::query

@@ -1,0 +1,1 @@
+tarn_library(upkeep PUBLIC tarn_catalog PRIVATE tarn_engine)

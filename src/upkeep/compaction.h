@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/cancel.h"
+#include "catalog/warehouse.h"
+#include "iceberg/predicate.h"
+#include "iceberg/scan.h"
+
+namespace tarn::engine {
+class Database;
+}
+
+namespace tarn::upkeep {
+
+enum class Layout : std::uint8_t { kBinPack, kSort, kZOrder };
+
+struct SortColumn {
+  std::vector<std::string> path;
+  bool descending = false;
+  bool nulls_first = false;
+};
+
+struct CompactionRequest {
+  catalog::TableName table;
+  Layout layout = Layout::kBinPack;
+  std::vector<SortColumn> columns;  ///< For kSort and kZOrder.
+  /// Only files that may hold a row matching this are rewritten, each of them whole.
+  iceberg::Predicate filter;
+  const CancelToken* cancel = nullptr;
+};
+
+struct CompactionReport {
+  std::int64_t partitions = 0;
+  std::int64_t files_removed = 0;
+  std::int64_t files_added = 0;
+  std::int64_t delete_files_folded = 0;
+  /// Left as they were, because other writers changed them during each attempt.
+  std::int64_t partitions_skipped = 0;
+};
+
+/// The groups of `tasks` that bin-packing would rewrite, each within one partition.
+std::vector<std::vector<iceberg::ScanTask>> PlanBinPacking(const iceberg::TableMetadata& table,
+                                                           std::vector<iceberg::ScanTask> tasks);
+
+/// Rewrites files, partition by partition, and commits as it goes. It changes no row, and is safe beside
+/// other writers.
+CompactionReport Compact(const catalog::Warehouse& warehouse, engine::Database& database,
+                         const CompactionRequest& request);
+
+}  // namespace tarn::upkeep
