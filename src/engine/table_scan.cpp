@@ -137,17 +137,6 @@ duckdb::TableCatalogEntry& EntryOf(const FunctionData& bind_data) {
   return bind_data.Cast<MultiFileBindData>().multi_file_reader->Cast<TableReader>().entry();
 }
 
-/// Athena's "$path", and what the optimizer needs, under names that no query hits by accident.
-duckdb::virtual_column_map_t VirtualColumns(ClientContext& /*context*/,
-                                            optional_ptr<FunctionData> bind_data) {
-  return bind_data->Cast<MultiFileBindData>().virtual_columns = {
-             {kPathColumn, {"$path", LogicalType::VARCHAR}},
-             {duckdb::COLUMN_IDENTIFIER_EMPTY, {"", LogicalType::BOOLEAN}},
-             {MultiFileReader::COLUMN_IDENTIFIER_FILE_INDEX, {"$file_number", LogicalType::UBIGINT}},
-             {MultiFileReader::COLUMN_IDENTIFIER_FILE_ROW_NUMBER, {"$row_number", LogicalType::BIGINT}},
-         };
-}
-
 std::string Fraction(std::int64_t part, std::int64_t whole) {
   return std::to_string(part) + " of " + std::to_string(whole);
 }
@@ -185,6 +174,15 @@ unique_ptr<FunctionData> RefuseToDeserialize(duckdb::Deserializer& /*deserialize
 
 }  // namespace
 
+duckdb::virtual_column_map_t VirtualColumns() {
+  return {
+      {kPathColumn, {"$path", LogicalType::VARCHAR}},
+      {duckdb::COLUMN_IDENTIFIER_EMPTY, {"", LogicalType::BOOLEAN}},
+      {MultiFileReader::COLUMN_IDENTIFIER_FILE_INDEX, {"$file_number", LogicalType::UBIGINT}},
+      {MultiFileReader::COLUMN_IDENTIFIER_FILE_ROW_NUMBER, {"$row_number", LogicalType::BIGINT}},
+  };
+}
+
 void KeepDistinct(TableFunction& scan) {
   scan.serialize = RefuseToSerialize;
   scan.deserialize = RefuseToDeserialize;
@@ -198,7 +196,9 @@ TableFunction BindTableScan(ClientContext& context, duckdb::TableCatalogEntry& e
       [&] { return duckdb::make_shared_ptr<ScanTarget>(entry, table, StatementIo::Of(context).store()); });
   scan.get_multi_file_reader = TableReader::Make;
   scan.get_bind_info = [](const optional_ptr<FunctionData> data) { return duckdb::BindInfo(EntryOf(*data)); };
-  scan.get_virtual_columns = VirtualColumns;
+  scan.get_virtual_columns = [](ClientContext&, optional_ptr<FunctionData> data) {
+    return data->Cast<MultiFileBindData>().virtual_columns = VirtualColumns();
+  };
   scan.to_string = Explain;
   scan.dynamic_to_string = ExplainAnalyze;
   KeepDistinct(scan);

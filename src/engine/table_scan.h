@@ -13,6 +13,9 @@ duckdb::TableFunction BindTableScan(duckdb::ClientContext& context, duckdb::Tabl
                                     const iceberg::TableMetadata& table,
                                     duckdb::unique_ptr<duckdb::FunctionData>& bind_data);
 
+/// Athena's "$path", and the two columns that identify a row, under names that no query hits by accident.
+duckdb::virtual_column_map_t VirtualColumns();
+
 /// Keeps DuckDB from taking the scans of two tables of one schema for the same scan.
 void KeepDistinct(duckdb::TableFunction& scan);
 

@@ -61,7 +61,7 @@ ManifestFile MergeManifests(storage::ObjectStore& store, const TableMetadata& ta
       entries[i].emplace_back(std::move(entry), types);
     });
   });
-  ManifestWriter writer(table, group.front().spec_id);
+  ManifestWriter writer(table, group.front().spec_id, group.front().holds_deletes);
   for (const auto& of_manifest : entries) {
     for (const EncodedEntry& entry : of_manifest) writer.Add(entry);
   }

@@ -131,13 +131,13 @@ std::string EntrySchema(const PartitionSpec& spec, const std::vector<Type>& type
                                        RequiredField("data_file", ids::kDataFile, RecordType("r2", file))});
 }
 
-avro::Header HeaderOf(const TableMetadata& table, const PartitionSpec& spec) {
+avro::Header HeaderOf(const TableMetadata& table, const PartitionSpec& spec, bool holds_deletes) {
   return {{"schema", ToJson(table.schema())},
           {"schema-id", std::to_string(table.current_schema_id)},
           {"partition-spec", PartitionFieldsToJson(spec)},
           {"partition-spec-id", std::to_string(spec.id)},
           {"format-version", "2"},
-          {"content", "data"}};
+          {"content", holds_deletes ? "deletes" : "data"}};
 }
 
 void EncodeLiteral(const Literal& value, const Type& type, Encoder& out) {
@@ -211,9 +211,9 @@ ManifestLimits::ManifestLimits(const TableMetadata& table)
 EncodedEntry::EncodedEntry(ManifestEntry source, const std::vector<Type>& partition_types)
     : entry(std::move(source)) {
   DataFile& file = entry.file;
-  if (file.content != FileContent::kData || file.partition.size() != partition_types.size()) {
+  if (file.partition.size() != partition_types.size()) {
     throw Error(ErrorCode::kInternal,
-                fmt::format("'{}' is not a data file of partition spec {}", file.location, file.spec_id));
+                fmt::format("'{}' is not a file of partition spec {}", file.location, file.spec_id));
   }
   record.Long(static_cast<int>(entry.status));
   record.OptionalLong(entry.snapshot_id);
@@ -223,12 +223,13 @@ EncodedEntry::EncodedEntry(ManifestEntry source, const std::vector<Type>& partit
   file.metrics = std::vector<ColumnMetrics>();
 }
 
-ManifestWriter::ManifestWriter(const TableMetadata& table, int spec_id)
+ManifestWriter::ManifestWriter(const TableMetadata& table, int spec_id, bool holds_deletes)
     : partition_types_(table.PartitionTypes(table.SpecById(spec_id))),
       container_(EntrySchema(table.SpecById(spec_id), partition_types_),
-                 HeaderOf(table, table.SpecById(spec_id))),
+                 HeaderOf(table, table.SpecById(spec_id), holds_deletes)),
       bounds_(partition_types_.size()) {
   manifest_.spec_id = spec_id;
+  manifest_.holds_deletes = holds_deletes;
   manifest_.min_sequence_number = std::numeric_limits<std::int64_t>::max();
   manifest_.partitions.assign(partition_types_.size(), {.contains_nan = false});
 }

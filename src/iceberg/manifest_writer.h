@@ -22,19 +22,19 @@ struct ManifestLimits {
 
 /// An entry in Avro, which takes a fraction of the memory that its metrics take as objects.
 struct EncodedEntry {
-  /// Throws unless the entry is a data file whose partition values have these types.
+  /// Throws unless the entry's partition values have these types.
   EncodedEntry(ManifestEntry source, const std::vector<Type>& partition_types);
 
   ManifestEntry entry;  ///< Without its metrics.
   avro::Encoder record;
 };
 
-/// Builds one manifest of data files in memory.
+/// Builds one manifest, of data files or of delete files, in memory.
 class ManifestWriter {
  public:
-  ManifestWriter(const TableMetadata& table, int spec_id);
+  ManifestWriter(const TableMetadata& table, int spec_id, bool holds_deletes = false);
 
-  /// The entry must be of this manifest's partition spec.
+  /// The entry must be of this manifest's content and partition spec.
   void Add(const EncodedEntry& encoded);
   bool Reaches(const ManifestLimits& limits) const;
 

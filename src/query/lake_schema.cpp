@@ -45,7 +45,9 @@ class LakeTable final : public duckdb::TableCatalogEntry {
     return nullptr;
   }
   duckdb::TableStorageInfo GetStorageInfo(ClientContext&) override { return {}; }
-  duckdb::virtual_column_map_t GetVirtualColumns() const override { return {}; }
+  duckdb::virtual_column_map_t GetVirtualColumns() const override {
+    return described_ ? duckdb::virtual_column_map_t() : engine::VirtualColumns();
+  }
 
  private:
   iceberg::TableMetadata metadata_;

@@ -102,6 +102,9 @@ struct Stats {
   std::int64_t files_total = 0;    ///< Data files in the tables that were scanned.
   double planning_ms = 0;
   double execution_ms = 0;
+  double athena_dollars = 0;  ///< What Athena would charge for `bytes_scanned`.
+  /// Of scans that pruned nothing, and of conditions that could have pruned.
+  std::vector<std::string> warnings;
 };
 
 }  // namespace tarn::query

@@ -24,6 +24,7 @@ struct Options {
   std::size_t threads = 0;  ///< 0 is one a core.
   std::filesystem::path scratch_folder = std::filesystem::temp_directory_path();
   Limits limits;
+  double price_per_terabyte = 5;  ///< Athena's, in dollars.
 };
 
 struct LakeAccess {

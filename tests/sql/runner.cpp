@@ -1,10 +1,14 @@
 // Runs each .test file under this folder against a new lake. Records are separated by blank lines:
 //
 //   ingest SOURCE           The lines that follow are one log file.
+//   file PATH               They are written to that file in the script's folder.
 //   statement ok            The SQL that follows succeeds.
 //   statement error         It fails. After ----: the error's code, then text from its message or hint.
 //   query TI [files K/N]    It gives the rows after ----, with " | " between columns. One letter a column:
 //                           I for a number, B for a boolean, T for the rest. It opens K of N data files.
+//
+// {dir} stands for the script's temporary folder. After ----, `statement ok` may list text that its notices
+// and warnings must hold.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -31,12 +35,13 @@ struct Record {
   Lines expected;
 };
 
-std::vector<Record> ReadRecords(const fs::path& file) {
+std::vector<Record> ReadRecords(const fs::path& file, const std::string& dir) {
   enum class Part { kBetween, kBody, kExpected } part = Part::kBetween;
   std::vector<Record> records;
   std::ifstream stream(file);
   std::string text;
   for (int line = 1; std::getline(stream, text); ++line) {
+    for (std::size_t at = 0; (at = text.find("{dir}", at)) != std::string::npos;) text.replace(at, 5, dir);
     if (text.empty()) {
       part = Part::kBetween;
     } else if (part == Part::kBetween) {
@@ -71,7 +76,9 @@ struct Rows final : query::ResultSink {
     lines.push_back(fmt::format("{}", fmt::join(cells, " | ")));
   }
   void End() override {}
+  void Notify(const query::Notice& notice) override { notices += notice.message + "\n"; }
 
+  std::string notices;
   std::string types;
   Lines lines;
 };
@@ -81,7 +88,7 @@ class Script : public ::testing::Test {
   explicit Script(fs::path file) : file_(std::move(file)) {}
 
   void TestBody() override {
-    const std::vector<Record> records = ReadRecords(file_);
+    const std::vector<Record> records = ReadRecords(file_, dir_.path());
     ASSERT_FALSE(records.empty());
     for (const Record& record : records) {
       const ::testing::ScopedTrace trace(file_.c_str(), record.line, record.body);
@@ -106,9 +113,19 @@ class Script : public ::testing::Test {
           {.source = argument, .paths = {dir_.Write(fmt::format("line-{}.log", record.line), record.body)}});
       return;
     }
+    if (kind == "file") {
+      fs::create_directories((dir_.path() / argument).parent_path());
+      dir_.Write(argument, record.body);
+      return;
+    }
     Rows rows;
     const query::Stats stats = session_.Run(record.body, rows);
-    if (kind == "statement") return;
+    if (kind == "statement") {
+      if (argument != "ok") return;
+      for (const std::string& warning : stats.warnings) rows.notices += warning + "\n";
+      for (const std::string& text : record.expected) EXPECT_THAT(rows.notices, ::testing::HasSubstr(text));
+      return;
+    }
     ASSERT_EQ(kind, "query");
     EXPECT_EQ(rows.types, argument);
     EXPECT_EQ(rows.lines, record.expected);
