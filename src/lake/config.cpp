@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <fstream>
 #include <functional>
 #include <set>
@@ -85,6 +86,16 @@ class Setting {
     return number;
   }
 
+  double Dollars() const {
+    const std::string& text = value_.Scalar();
+    double dollars = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), dollars);
+    if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(dollars) ||
+        std::signbit(dollars))
+      Expected("a number of dollars such as 5 or 6.75, and not negative");
+    return dollars;
+  }
+
  private:
   std::string file_;
   std::string path_;
@@ -154,6 +165,7 @@ void ReadQuery(const Setting& section, query::Options& query) {
   section.Section({
       {"memory", [&](const Setting& s) { query.memory = s.Size(kMiB); }},
       {"threads", [&](const Setting& s) { query.threads = s.Number(0, kMostThreads); }},
+      {"price_per_terabyte", [&](const Setting& s) { query.price_per_terabyte = s.Dollars(); }},
   });
 }
 
@@ -229,6 +241,7 @@ std::string ConfigTemplate() {
 #query:
 #  memory: 4GB                        # Example. Without it, 80% of the machine's.
 #  threads: 0
+#  price_per_terabyte: 5              # In dollars, for the cost that statistics show.
 )";
 }
 

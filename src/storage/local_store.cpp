@@ -159,7 +159,8 @@ class LocalStore final : public ObjectStore {
                          });
   }
 
-  std::unique_ptr<ObjectWriter> Create(const std::string& path) override {
+  std::unique_ptr<ObjectWriter> Create(const std::string& path, const WriteOptions& options) override {
+    RequireHonoured(options, path);
     // Renaming onto a device or a pipe would replace it.
     if (const auto status = StatPath(path); path.empty() || (status && !S_ISREG(status->st_mode))) {
       throw Error(ErrorCode::kStorage, "cannot create '" + path + "': it is not a regular file");
@@ -199,6 +200,10 @@ class LocalStore final : public ObjectStore {
   void Remove(const std::string& path) override {
     counter_->CountOther();
     if (::unlink(path.c_str()) != 0 && errno != ENOENT) throw SystemError("remove", path);
+  }
+
+  bool ChangeClass(const std::string& /*path*/, const std::string& /*storage_class*/) override {
+    return false;
   }
 
   IoCounts counts() const override { return counter_->counts(); }

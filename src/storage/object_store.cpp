@@ -53,9 +53,9 @@ class RoutingStore final : public ObjectStore {
     return StoreOf(target).Open(target, size);
   }
 
-  std::unique_ptr<ObjectWriter> Create(const std::string& location) override {
+  std::unique_ptr<ObjectWriter> Create(const std::string& location, const WriteOptions& options) override {
     const std::string target = Resolve(location);
-    return StoreOf(target).Create(target);
+    return StoreOf(target).Create(target, options);
   }
 
   std::optional<ObjectInfo> Stat(const std::string& location) override {
@@ -79,6 +79,11 @@ class RoutingStore final : public ObjectStore {
   void Remove(const std::string& location) override {
     const std::string target = Resolve(location);
     StoreOf(target).Remove(target);
+  }
+
+  bool ChangeClass(const std::string& location, const std::string& storage_class) override {
+    const std::string target = Resolve(location);
+    return StoreOf(target).ChangeClass(target, storage_class);
   }
 
   IoCounts counts() const override { return counter_->counts(); }
@@ -134,8 +139,8 @@ std::string ObjectStore::ReadWhole(const std::string& location, std::optional<st
   return bytes;
 }
 
-void ObjectStore::Write(const std::string& location, std::string_view bytes) {
-  const auto writer = Create(location);
+void ObjectStore::Write(const std::string& location, std::string_view bytes, const WriteOptions& options) {
+  const auto writer = Create(location, options);
   Check(writer->stream()->Write(bytes), "cannot write '" + location + "'");
   writer->Commit();
 }

@@ -12,6 +12,7 @@
 
 #include "base/time.h"
 #include "storage/s3_options.h"
+#include "storage/write_options.h"
 
 namespace tarn::storage {
 
@@ -20,6 +21,7 @@ struct ObjectInfo {
   std::int64_t size = 0;
   Micros modified = 0;
   bool is_folder = false;
+  std::string storage_class;  ///< From a listing on S3 only.
 };
 
 struct IoCounts {
@@ -52,19 +54,24 @@ class ObjectStore {
   /// A known `size` saves a request.
   virtual std::shared_ptr<arrow::io::RandomAccessFile> Open(const std::string& location,
                                                             std::optional<std::int64_t> size) = 0;
-  /// Commit() creates any missing folders, and replaces an existing object in one step.
-  virtual std::unique_ptr<ObjectWriter> Create(const std::string& location) = 0;
+  /// Commit() creates any missing folders, and replaces an existing object in one step. A table's file needs
+  /// the table's `options`.
+  virtual std::unique_ptr<ObjectWriter> Create(const std::string& location,
+                                               const WriteOptions& options = {}) = 0;
   virtual std::optional<ObjectInfo> Stat(const std::string& location) = 0;
   /// Every object at any depth under a folder, sorted, spelled with `folder` as its prefix.
   /// A missing folder is empty. Symbolic links are followed, and each folder is visited once.
   virtual std::vector<ObjectInfo> List(const std::string& folder) = 0;
   /// A missing object is no error.
   virtual void Remove(const std::string& location) = 0;
+  /// Keeps the object's bytes and encryption, and disturbs no reader. False, with nothing done, if the object
+  /// is in that class already, is gone or being changed, or is on the local disk.
+  virtual bool ChangeClass(const std::string& location, const std::string& storage_class) = 0;
   virtual IoCounts counts() const = 0;
 
   std::string Read(const std::string& location, std::optional<std::int64_t> size = std::nullopt);
   /// Durable on return.
-  void Write(const std::string& location, std::string_view bytes);
+  void Write(const std::string& location, std::string_view bytes, const WriteOptions& options = {});
 
  protected:
   /// What Read() does, for a store that has a cheaper way than Open().

@@ -14,6 +14,7 @@
 
 #include "storage/arrow_streams.h"
 #include "storage/s3_connection.h"
+#include "storage/s3_copy.h"
 #include "storage/s3_upload.h"
 #include "storage/scratch_file.h"
 
@@ -56,8 +57,9 @@ class VersionReader {
         connection_->Require("read", path_, [&](const S3Client& s3) { return s3.GetObject(request); });
     {
       const std::scoped_lock lock(mutex_);
-      if (etag_.empty()) etag_ = result.GetETag();
-      if (etag_ != result.GetETag()) throw Failure("read", path_, "it was replaced while it was being read");
+      if (etag_.empty()) etag_ = ContentTag(result);
+      if (etag_ != ContentTag(result))
+        throw Failure("read", path_, "it was replaced while it was being read");
     }
     ReadBody(path_, result, into);
   }
@@ -71,19 +73,21 @@ class VersionReader {
 
 class S3Staging final : public Staging {
  public:
-  S3Staging(std::shared_ptr<S3Connection> connection, S3Path path,
+  S3Staging(std::shared_ptr<S3Connection> connection, S3Path path, WriteOptions options,
             const std::filesystem::path& scratch_folder, std::shared_ptr<IoCounter> counter)
       : connection_(std::move(connection)),
         path_(std::move(path)),
+        options_(std::move(options)),
         content_(scratch_folder),
         counter_(std::move(counter)) {}
 
   void Append(std::string_view bytes) override { content_.Append(bytes); }
-  void Publish() override { Upload(*connection_, path_, content_, *counter_); }
+  void Publish() override { Upload(*connection_, path_, content_, options_, *counter_); }
 
  private:
   std::shared_ptr<S3Connection> connection_;
   S3Path path_;
+  WriteOptions options_;
   ScratchFile content_;
   std::shared_ptr<IoCounter> counter_;
 };
@@ -103,7 +107,7 @@ class S3Store final : public ObjectStore {
       const auto head = Head(path);
       if (!head.IsSuccess()) throw connection_->Explain("open", path, head.GetError());
       size = head.GetResult().GetContentLength();
-      etag = head.GetResult().GetETag();
+      etag = ContentTag(head.GetResult());
     }
     return MakeInputFile(*size, [reader = std::make_shared<VersionReader>(connection_, path, etag),
                                  counter = counter_](std::int64_t offset, std::span<char> into) {
@@ -112,9 +116,9 @@ class S3Store final : public ObjectStore {
     });
   }
 
-  std::unique_ptr<ObjectWriter> Create(const std::string& location) override {
-    return MakeObjectWriter(
-        std::make_unique<S3Staging>(connection_, ObjectPath("create", location), scratch_folder_, counter_));
+  std::unique_ptr<ObjectWriter> Create(const std::string& location, const WriteOptions& options) override {
+    return MakeObjectWriter(std::make_unique<S3Staging>(connection_, ObjectPath("create", location), options,
+                                                        scratch_folder_, counter_));
   }
 
   std::optional<ObjectInfo> Stat(const std::string& location) override {
@@ -150,8 +154,11 @@ class S3Store final : public ObjectStore {
                                     ? Aws::Utils::StringUtils::URLDecode(object.GetKey().c_str())
                                     : object.GetKey();
         if (key.ends_with('/') && object.GetSize() == 0) continue;  // Another tool's folder marker.
-        objects.push_back(
-            {root + key, object.GetSize(), object.GetLastModified().Millis() * kMicrosPerMilli});
+        objects.push_back({.location = root + key,
+                           .size = object.GetSize(),
+                           .modified = object.GetLastModified().Millis() * kMicrosPerMilli,
+                           .storage_class = model::ObjectStorageClassMapper::GetNameForObjectStorageClass(
+                               object.GetStorageClass())});
       }
       if (!page.GetIsTruncated()) break;
       const std::string& token = page.GetNextContinuationToken();
@@ -173,6 +180,10 @@ class S3Store final : public ObjectStore {
     if (!outcome.IsSuccess() && outcome.GetError().GetExceptionName() != "NoSuchKey") {
       throw connection_->Explain("remove", path, outcome.GetError());
     }
+  }
+
+  bool ChangeClass(const std::string& location, const std::string& storage_class) override {
+    return CopyToClass(*connection_, ObjectPath("copy", location), storage_class, *counter_);
   }
 
   IoCounts counts() const override { return counter_->counts(); }

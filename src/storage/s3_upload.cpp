@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/limits.h"
+#include "storage/storage_class.h"
 
 namespace tarn::storage {
 namespace {
@@ -31,13 +32,24 @@ Request RequestFor(const S3Path& path) {
   return request;
 }
 
+WriteOptions Settle(WriteOptions options, const S3Options& lake, const S3Path& path, std::int64_t size) {
+  if (options.encryption.empty()) {
+    options.encryption = lake.encryption;
+    options.kms_key_id = lake.kms_key_id;
+  }
+  if (!SuitsClass(options.storage_class, path.key, size)) options.storage_class.clear();
+  return options;
+}
+
 template <typename Request>
-Request NewObjectRequest(const S3Path& path, const S3Options& options) {
+Request NewObjectRequest(const S3Path& path, const WriteOptions& options) {
   auto request = RequestFor<Request>(path);
   request.SetContentType("application/octet-stream");
   if (options.encryption == "sse-s3") request.SetServerSideEncryption(model::ServerSideEncryption::AES256);
   if (options.encryption == "sse-kms") request.SetServerSideEncryption(model::ServerSideEncryption::aws_kms);
   if (!options.kms_key_id.empty()) request.SetSSEKMSKeyId(options.kms_key_id);
+  if (!options.storage_class.empty())
+    request.SetStorageClass(model::StorageClassMapper::GetStorageClassForName(options.storage_class));
   return request;
 }
 
@@ -97,15 +109,17 @@ void UploadParts(S3Connection& connection, const S3Path& path, const std::string
 
 }  // namespace
 
-void Upload(S3Connection& connection, const S3Path& path, const ScratchFile& content, IoCounter& counter) {
+void Upload(S3Connection& connection, const S3Path& path, const ScratchFile& content,
+            const WriteOptions& options, IoCounter& counter) {
+  const WriteOptions settled = Settle(options, connection.options(), path, content.size());
   if (content.size() <= kPartSize) {
-    auto request = NewObjectRequest<model::PutObjectRequest>(path, connection.options());
+    auto request = NewObjectRequest<model::PutObjectRequest>(path, settled);
     SetBody(request, content, 0, content.size());
     connection.Require("write", path, [&](const S3Client& s3) { return s3.PutObject(Rewound(request)); });
     counter.CountWrite(content.size());
     return;
   }
-  const auto start = NewObjectRequest<model::CreateMultipartUploadRequest>(path, connection.options());
+  const auto start = NewObjectRequest<model::CreateMultipartUploadRequest>(path, settled);
   counter.CountOther();
   const std::string upload_id =
       connection.Require("write", path, [&](const S3Client& s3) { return s3.CreateMultipartUpload(start); })

@@ -2,6 +2,8 @@
 
 namespace tarn::query {
 
+void ShareServers(duckdb::ClientContext&, const FederatedServers&) {}
+
 std::unique_ptr<duckdb::CatalogEntry> MakeFederatedEntry(duckdb::SchemaCatalogEntry&,
                                                          const catalog::Warehouse&,
                                                          const catalog::TableRecord&) {

@@ -22,7 +22,7 @@ storage:
 ingest: {memory: 2GB, threads: 3, commit_every: 4 KiB, scratch_folder: spill}
 tables: {partition: day, target_file_size: 5MB, compression: NONE}
 limits: {record_size: 6MB, json_depth: 7, sql_size: 8}
-query: {memory: 9GB, threads: 10}
+query: {memory: 9GB, threads: 10, price_per_terabyte: 6.75}
 )");
   const Config config = LoadConfig(dir.path());
   EXPECT_EQ(config.location, "s3://bucket/lake");
@@ -38,6 +38,7 @@ query: {memory: 9GB, threads: 10}
   EXPECT_EQ(std::tie(ingest.limits.record_size, ingest.limits.json_depth, config.query.limits.sql_size),
             std::make_tuple(6 * kMiB, 7U, 8U));
   EXPECT_EQ(std::tie(config.query.memory, config.query.threads), std::make_tuple(9 * kGiB, 10U));
+  EXPECT_EQ(config.query.price_per_terabyte, 6.75);
 }
 
 TEST(Config, TheTemplateSetsNothingAndStatesTheDefaults) {
@@ -50,10 +51,11 @@ TEST(Config, TheTemplateSetsNothingAndStatesTheDefaults) {
   const Config stated = LoadConfig(dir.path());
   EXPECT_EQ(stated.location, "s3://bucket/prefix");
   const auto values = [](const Config& c) {
-    return std::tie(
-        c.s3.max_attempts, c.ingest.memory, c.ingest.threads, c.ingest.commit_every, c.ingest.scratch_folder,
-        c.ingest.tables.daily_partitions, c.ingest.tables.target_file_size, c.ingest.tables.compression,
-        c.ingest.limits.record_size, c.ingest.limits.json_depth, c.ingest.limits.sql_size, c.query.threads);
+    return std::tie(c.s3.max_attempts, c.ingest.memory, c.ingest.threads, c.ingest.commit_every,
+                    c.ingest.scratch_folder, c.ingest.tables.daily_partitions,
+                    c.ingest.tables.target_file_size, c.ingest.tables.compression,
+                    c.ingest.limits.record_size, c.ingest.limits.json_depth, c.ingest.limits.sql_size,
+                    c.query.threads, c.query.price_per_terabyte);
   };
   EXPECT_EQ(values(stated), values(defaults));
 }
@@ -70,6 +72,8 @@ TEST(Config, AMistakeIsReportedWithItsLineAndAHint) {
            {"query:\n  memory:", "tarn.yml:2: query.memory", "size"},
            {"query:\n  threads: -1", "tarn.yml:2: query.threads", "whole number"},
            {"query:\n  threads: [1]", "tarn.yml:2: query.threads", "whole number"},
+           {"query:\n  price_per_terabyte: -1", "tarn.yml:2: query.price_per_terabyte", "not negative"},
+           {"query:\n  price_per_terabyte: inf", "tarn.yml:2: query.price_per_terabyte", "dollars"},
            {"tables: {partition: week}", "tarn.yml:1: tables.partition", "hour, day"},
            {"tables: day", "tarn.yml:1: tables", "partition"},
            {"storage: {location: /data}", "tarn.yml:1: storage.location", "s3://"},
