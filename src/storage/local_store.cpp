@@ -123,16 +123,20 @@ ObjectInfo Describe(std::string path, const struct stat& status) {
           .is_folder = is_folder};
 }
 
-std::vector<std::string> SortedChildren(const std::string& folder) {
-  std::vector<std::string> children;
+void ForEachChild(const std::string& folder, const std::function<void(std::string)>& visit) {
   std::error_code failure;
   for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
        entry.increment(failure)) {
-    children.push_back(entry->path());
+    visit(entry->path());
   }
   if (failure && failure != std::errc::no_such_file_or_directory) {
     throw SystemError("list", folder, failure.value());
   }
+}
+
+std::vector<std::string> SortedChildren(const std::string& folder) {
+  std::vector<std::string> children;
+  ForEachChild(folder, [&](std::string child) { children.push_back(std::move(child)); });
   std::ranges::sort(children);
   return children;
 }
@@ -195,6 +199,26 @@ class LocalStore final : public ObjectStore {
     }
     std::ranges::sort(objects, {}, &ObjectInfo::location);
     return objects;
+  }
+
+  void Walk(const std::string& folder, const std::function<void(ObjectInfo)>& visit) override {
+    counter_->CountOther();
+    const auto root = StatPath(folder);
+    if (!root || !S_ISDIR(root->st_mode)) return;
+    for (std::vector<std::string> folders = {folder}; !folders.empty();) {
+      const std::string next = std::move(folders.back());
+      folders.pop_back();
+      ForEachChild(next, [&](std::string child) {
+        struct stat status{};
+        if (::lstat(child.c_str(), &status) != 0) {
+          if (errno != ENOENT) throw SystemError("look up", child);
+        } else if (S_ISREG(status.st_mode)) {
+          visit(Describe(std::move(child), status));
+        } else if (S_ISDIR(status.st_mode)) {
+          folders.push_back(std::move(child));
+        }
+      });
+    }
   }
 
   void Remove(const std::string& path) override {

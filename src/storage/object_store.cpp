@@ -76,6 +76,14 @@ class RoutingStore final : public ObjectStore {
     return objects;
   }
 
+  void Walk(const std::string& folder, const std::function<void(ObjectInfo)>& visit) override {
+    const std::string target = Resolve(folder);
+    StoreOf(target).Walk(target, [&](ObjectInfo object) {
+      object.location.replace(0, WithoutTrailingSlashes(target).size(), WithoutTrailingSlashes(folder));
+      visit(std::move(object));
+    });
+  }
+
   void Remove(const std::string& location) override {
     const std::string target = Resolve(location);
     StoreOf(target).Remove(target);
@@ -88,14 +96,7 @@ class RoutingStore final : public ObjectStore {
 
   IoCounts counts() const override { return counter_->counts(); }
 
- protected:
-  std::string ReadWhole(const std::string& location, std::optional<std::int64_t> size) override {
-    const std::string target = Resolve(location);
-    return StoreOf(target).Read(target, size);
-  }
-
- private:
-  std::string Resolve(std::string_view location) const {
+  std::string Resolve(std::string_view location) const override {
     location = WithoutFileScheme(location);
     RefuseUnusable(location);
     const std::string_view from = WithoutTrailingSlashes(WithoutFileScheme(options_.moved_from));
@@ -111,6 +112,13 @@ class RoutingStore final : public ObjectStore {
     return std::string(to).append(location.substr(from.size()));
   }
 
+ protected:
+  std::string ReadWhole(const std::string& location, std::optional<std::int64_t> size) override {
+    const std::string target = Resolve(location);
+    return StoreOf(target).Read(target, size);
+  }
+
+ private:
   ObjectStore& StoreOf(const std::string& target) {
     if (!IsRemote(target)) return *local_;
     const std::scoped_lock lock(s3_mutex_);

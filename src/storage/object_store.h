@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -62,12 +63,17 @@ class ObjectStore {
   /// Every object at any depth under a folder, sorted, spelled with `folder` as its prefix.
   /// A missing folder is empty. Symbolic links are followed, and each folder is visited once.
   virtual std::vector<ObjectInfo> List(const std::string& folder) = 0;
+  /// Like List(), but in any order and without holding the list. On disk it neither follows nor reports
+  /// symbolic links below `folder`. `visit` may remove what it is given.
+  virtual void Walk(const std::string& folder, const std::function<void(ObjectInfo)>& visit) = 0;
   /// A missing object is no error.
   virtual void Remove(const std::string& location) = 0;
   /// Keeps the object's bytes and encryption, and disturbs no reader. False, with nothing done, if the object
   /// is in that class already, is gone or being changed, or is on the local disk.
   virtual bool ChangeClass(const std::string& location, const std::string& storage_class) = 0;
   virtual IoCounts counts() const = 0;
+  /// Where a location really is: without file:, and in the lake's present folder if that has moved.
+  virtual std::string Resolve(std::string_view location) const { return std::string(location); }
 
   std::string Read(const std::string& location, std::optional<std::int64_t> size = std::nullopt);
   /// Durable on return.

@@ -144,9 +144,15 @@ class S3Store final : public ObjectStore {
   }
 
   std::vector<ObjectInfo> List(const std::string& folder) override {
+    std::vector<ObjectInfo> objects;
+    Walk(folder, [&](ObjectInfo object) { objects.push_back(std::move(object)); });
+    std::ranges::sort(objects, {}, &ObjectInfo::location);
+    return objects;
+  }
+
+  void Walk(const std::string& folder, const std::function<void(ObjectInfo)>& visit) override {
     const S3Path path(folder);
     const std::string root = folder.substr(0, folder.find("://")) + "://" + path.bucket + "/";
-    std::vector<ObjectInfo> objects;
     for (auto request = ListRequest(path);;) {
       const auto page = ListPage("list", path, request);
       for (const model::Object& object : page.GetContents()) {
@@ -154,11 +160,11 @@ class S3Store final : public ObjectStore {
                                     ? Aws::Utils::StringUtils::URLDecode(object.GetKey().c_str())
                                     : object.GetKey();
         if (key.ends_with('/') && object.GetSize() == 0) continue;  // Another tool's folder marker.
-        objects.push_back({.location = root + key,
-                           .size = object.GetSize(),
-                           .modified = object.GetLastModified().Millis() * kMicrosPerMilli,
-                           .storage_class = model::ObjectStorageClassMapper::GetNameForObjectStorageClass(
-                               object.GetStorageClass())});
+        visit({.location = root + key,
+               .size = object.GetSize(),
+               .modified = object.GetLastModified().Millis() * kMicrosPerMilli,
+               .storage_class =
+                   model::ObjectStorageClassMapper::GetNameForObjectStorageClass(object.GetStorageClass())});
       }
       if (!page.GetIsTruncated()) break;
       const std::string& token = page.GetNextContinuationToken();
@@ -167,8 +173,6 @@ class S3Store final : public ObjectStore {
       }
       request.SetContinuationToken(token);
     }
-    std::ranges::sort(objects, {}, &ObjectInfo::location);
-    return objects;
   }
 
   void Remove(const std::string& location) override {

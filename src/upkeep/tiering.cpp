@@ -147,7 +147,7 @@ TieringReport Tier(const catalog::Warehouse& warehouse, const catalog::TableName
   const std::set<std::string> old = OldFiles(store, table, cutoff, folder, report);
   if (old.empty()) return report;
   // A listing gives the classes of a thousand objects in one request.
-  for (const storage::ObjectInfo& object : store.List(CommonFolder(old))) {
+  store.Walk(CommonFolder(old), [&](const storage::ObjectInfo& object) {
     if (cancel != nullptr) cancel->ThrowIfCancelled();
     const bool due = old.contains(object.location) &&
                      storage::IsColder(policy->storage_class, object.storage_class) &&
@@ -156,7 +156,7 @@ TieringReport Tier(const catalog::Warehouse& warehouse, const catalog::TableName
       ++report.files_moved;
       report.bytes_moved += object.size;
     }
-  }
+  });
   return report;
 }
 
