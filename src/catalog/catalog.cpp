@@ -1,8 +1,29 @@
 #include "catalog/catalog.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "base/error.h"
 
 namespace tarn::catalog {
+
+// A name becomes a folder, and must not lead out of the warehouse or mean something in a URI.
+void CheckName(const std::string& name) {
+  constexpr std::size_t kMaxNameSize = 255;
+  const bool has_control = std::ranges::any_of(name, [](unsigned char c) { return c < ' '; });
+  if (name.empty() || name.size() > kMaxNameSize || name.starts_with('.') || has_control ||
+      name.find_first_of("/\\?#%") != std::string::npos) {
+    throw Error(ErrorCode::kUsage, fmt::format("{:?} cannot name a database or a table", name),
+                Hint{R"(use 1 to 255 bytes, with no dot first and none of / \ ? # %)"});
+  }
+}
+
+Error NameTaken(const TableRecord& holder) {
+  return {ErrorCode::kAlreadyExists,
+          fmt::format("there is already a {} {}", holder.kind == TableKind::kView ? "view" : "table",
+                      holder.name.ToString())};
+}
 
 void RequireManaged(const TableRecord& table) {
   const std::string name = table.name.ToString();

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "catalog/external_partitions.h"
 #include "catalog/ledger.h"
 
@@ -40,6 +42,9 @@ struct TableRecord {
   std::string location;
   /// JSON that says all about a table of any other kind than kIceberg.
   std::string definition;
+
+  /// An Iceberg table that is ours to change. Whatever lies in its folder is its own, or is removed.
+  bool managed() const { return kind == TableKind::kIceberg && !foreign; }
 };
 
 struct PointerSwap {
@@ -47,6 +52,8 @@ struct PointerSwap {
   std::string expected_location;
   std::string new_location;
   std::int64_t new_sequence_number = 0;
+  /// Of a rollback: the ledger forgets what the table took after this sequence number.
+  std::optional<std::int64_t> rolled_back_to;
 };
 
 enum class SwapResult : std::uint8_t { kDone, kTableChanged, kLedgerChanged };
@@ -64,6 +71,16 @@ class Catalog {
   virtual bool CreateDatabase(const DatabaseRecord& database) = 0;
   virtual std::optional<DatabaseRecord> FindDatabase(const std::string& name) = 0;
   virtual std::vector<std::string> ListDatabases() = 0;
+  /// Stores the properties that `change` leaves. False if there is no such database.
+  virtual bool AlterDatabase(const std::string& name, const std::function<void(DatabaseRecord&)>& change) = 0;
+  /// False if there is no such database, or it holds anything.
+  virtual bool DropDatabase(const std::string& name) = 0;
+
+  /// `locate` gives the one spelling by which locations are compared. Set it before any other use.
+  virtual void SetLocator(std::function<std::string(const std::string&)> locate) = 0;
+  /// Throws kAlreadyExists if the table's location equals, holds or lies inside another's and either is
+  /// managed, or if it is managed and holds the catalog. Whatever stores a location checks this as it does.
+  virtual void CheckLocation(const TableRecord& table) = 0;
 
   /// False if the name is taken. Throws kNotFound without the database, and kAlreadyExists if the table
   /// has another name here.
@@ -73,6 +90,13 @@ class Catalog {
   /// Gives a table the `definition` and `location` of `next`. False if it is gone, or no longer defined as
   /// `expected`.
   virtual bool Redefine(const TableRecord& next, const std::string& expected) = 0;
+  /// Gives a foreign table all of `next` but the name. False if it is gone, managed, or at another metadata
+  /// file than `expected`.
+  virtual bool Reregister(const TableRecord& next, const std::string& expected) = 0;
+  /// False if the table is gone. Throws kNotFound without the database, and kAlreadyExists.
+  virtual bool RenameTable(const std::string& uuid, const TableName& name) = 0;
+  /// Forgets the table, with its ledger and partitions, and removes no file. False if it is gone.
+  virtual bool DropTable(const std::string& uuid) = 0;
 
   virtual ExternalPartitions& partitions() = 0;
 
@@ -83,6 +107,12 @@ class Catalog {
   virtual std::vector<LedgerMark> FindMarks(const std::string& table_uuid, const std::string& head) = 0;
   virtual bool HasSeen(const std::string& table_uuid, const SeenObject& object) = 0;
 };
+
+/// Throws kUsage unless the name suits a database or a table.
+void CheckName(const std::string& name);
+
+/// Says what has the name.
+Error NameTaken(const TableRecord& holder);
 
 /// Throws, saying what the table is, unless it is an Iceberg table that is ours to change.
 void RequireManaged(const TableRecord& table);

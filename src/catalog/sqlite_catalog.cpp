@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "catalog/catalog.h"
+#include "catalog/locations.h"
 #include "catalog/sqlite_file.h"
 #include "storage/system_error.h"
 
@@ -25,7 +26,7 @@ TableRecord ToRecord(const Rows& row) {
 
 class SqliteCatalog final : public Catalog {
  public:
-  explicit SqliteCatalog(const std::filesystem::path& file) : file_(file) {}
+  explicit SqliteCatalog(const std::filesystem::path& file) : file_(file), path_(std::filesystem::absolute(file)) {}
 
   ExternalPartitions& partitions() override { return *partitions_; }
 
@@ -52,9 +53,7 @@ class SqliteCatalog final : public Catalog {
 
   std::optional<DatabaseRecord> FindDatabase(const std::string& name) override {
     const std::scoped_lock lock(file_.mutex);
-    Rows row = db_.Query("SELECT name, properties FROM databases WHERE name = ?", name);
-    if (!row.Next()) return std::nullopt;
-    return DatabaseRecord{row.Bytes(0), nlohmann::json::parse(row.Bytes(1))};
+    return ReadDatabase(name);
   }
 
   std::vector<std::string> ListDatabases() override {
@@ -65,31 +64,54 @@ class SqliteCatalog final : public Catalog {
     return names;
   }
 
+  bool AlterDatabase(const std::string& name, const std::function<void(DatabaseRecord&)>& change) override {
+    const std::scoped_lock lock(file_.mutex);
+    return file_.Change([&] {
+      std::optional<DatabaseRecord> database = ReadDatabase(name);
+      if (!database) return false;
+      change(*database);
+      return db_.Run("UPDATE databases SET properties = ? WHERE name = ?",
+                     nlohmann::json(database->properties).dump(), name) > 0;
+    });
+  }
+
+  bool DropDatabase(const std::string& name) override {
+    const std::scoped_lock lock(file_.mutex);
+    return file_.Change([&] {
+      return db_.Run("DELETE FROM databases WHERE name = ? AND id NOT IN (SELECT database_id FROM tables)",
+                     name) > 0;
+    });
+  }
+
+  void SetLocator(std::function<std::string(const std::string&)> locate) override {
+    locate_ = std::move(locate);
+  }
+
+  void CheckLocation(const TableRecord& table) override {
+    const std::scoped_lock lock(file_.mutex);
+    RefuseOverlap(table);
+  }
+
   bool CreateTable(const TableRecord& table) override {
     const std::scoped_lock lock(file_.mutex);
     return file_.Change([&] {
-      Rows database = db_.Query("SELECT id FROM databases WHERE name = ?", table.name.database);
-      if (!database.Next())
-        throw Error(ErrorCode::kNotFound, "there is no database '" + table.name.database + "'");
-      if (Rows same = db_.Query(std::string(kSelectTables) + "WHERE t.uuid = ?", table.uuid); same.Next()) {
-        throw Error(ErrorCode::kAlreadyExists,
-                    "the lake already has this table, as " + ToRecord(same).name.ToString());
-      }
+      const std::int64_t database_id = DatabaseId(table.name.database);
+      if (const auto same = ReadTable("WHERE t.uuid = ?", table.uuid))
+        throw Error(ErrorCode::kAlreadyExists, "the lake already has this table, as " + same->name.ToString());
+      if (ReadTable(table.name)) return false;
+      RefuseOverlap(table);
       return db_.Run(
                  "INSERT INTO tables (database_id, name, uuid, metadata_location, is_foreign, base_folder, "
-                 "kind, location, definition) "
-                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (database_id, name) DO NOTHING",
-                 database.Number(0), table.name.table, table.uuid, table.metadata_location,
-                 table.foreign ? 1 : 0, table.base_folder, static_cast<std::int64_t>(table.kind),
-                 table.location, table.definition) > 0;
+                 "kind, location, definition) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 database_id, table.name.table, table.uuid, table.metadata_location, table.foreign ? 1 : 0,
+                 table.base_folder, static_cast<std::int64_t>(table.kind), table.location,
+                 table.definition) > 0;
     });
   }
 
   std::optional<TableRecord> FindTable(const TableName& name) override {
     const std::scoped_lock lock(file_.mutex);
-    Rows row =
-        db_.Query(std::string(kSelectTables) + "WHERE d.name = ? AND t.name = ?", name.database, name.table);
-    return row.Next() ? std::optional(ToRecord(row)) : std::nullopt;
+    return ReadTable(name);
   }
 
   std::vector<TableRecord> ListTables(const std::string& database) override {
@@ -103,9 +125,36 @@ class SqliteCatalog final : public Catalog {
   bool Redefine(const TableRecord& next, const std::string& expected) override {
     const std::scoped_lock lock(file_.mutex);
     return file_.Change([&] {
+      RefuseOverlap(next);
       return db_.Run("UPDATE tables SET definition = ?, location = ? WHERE uuid = ? AND definition = ?",
                      next.definition, next.location, next.uuid, expected) > 0;
     });
+  }
+
+  bool Reregister(const TableRecord& next, const std::string& expected) override {
+    const std::scoped_lock lock(file_.mutex);
+    return file_.Change([&] {
+      RefuseOverlap(next);
+      return db_.Run(
+                 "UPDATE tables SET metadata_location = ?, is_foreign = ?, base_folder = ?, location = ? "
+                 "WHERE uuid = ? AND is_foreign AND metadata_location = ?",
+                 next.metadata_location, next.foreign ? 1 : 0, next.base_folder, next.location, next.uuid,
+                 expected) > 0;
+    });
+  }
+
+  bool RenameTable(const std::string& uuid, const TableName& name) override {
+    const std::scoped_lock lock(file_.mutex);
+    return file_.Change([&] {
+      if (const auto holder = ReadTable(name); holder && holder->uuid != uuid) throw NameTaken(*holder);
+      return db_.Run("UPDATE tables SET database_id = ?, name = ? WHERE uuid = ?", DatabaseId(name.database),
+                     name.table, uuid) > 0;
+    });
+  }
+
+  bool DropTable(const std::string& uuid) override {
+    const std::scoped_lock lock(file_.mutex);
+    return file_.Change([&] { return db_.Run("DELETE FROM tables WHERE uuid = ?", uuid) > 0; });
   }
 
   SwapResult Swap(const std::vector<PointerSwap>& swaps, const LedgerUpdate& ledger) override {
@@ -146,6 +195,41 @@ class SqliteCatalog final : public Catalog {
   }
 
  private:
+  std::optional<DatabaseRecord> ReadDatabase(const std::string& name) {
+    Rows row = db_.Query("SELECT name, properties FROM databases WHERE name = ?", name);
+    if (!row.Next()) return std::nullopt;
+    return DatabaseRecord{row.Bytes(0), nlohmann::json::parse(row.Bytes(1))};
+  }
+
+  std::int64_t DatabaseId(const std::string& name) {
+    Rows row = db_.Query("SELECT id FROM databases WHERE name = ?", name);
+    if (!row.Next()) throw Error(ErrorCode::kNotFound, "there is no database '" + name + "'");
+    return row.Number(0);
+  }
+
+  template <typename... Values>
+  std::optional<TableRecord> ReadTable(const char* condition, const Values&... values) {
+    Rows row = db_.Query(std::string(kSelectTables) + condition, values...);
+    return row.Next() ? std::optional(ToRecord(row)) : std::nullopt;
+  }
+
+  std::optional<TableRecord> ReadTable(const TableName& name) {
+    return ReadTable("WHERE d.name = ? AND t.name = ?", name.database, name.table);
+  }
+
+  void RefuseOverlap(const TableRecord& table) {
+    if (table.location.empty()) return;
+    const std::string place = locate_(table.location);
+    if (table.managed() && Holds(place, RealLocation(path_))) throw HoldsTheLake(table);
+    Rows rows = db_.Query(std::string(kSelectTables) + "WHERE t.location != '' AND t.uuid != ?", table.uuid);
+    while (rows.Next()) {
+      const TableRecord other = ToRecord(rows);
+      if (!table.managed() && !other.managed()) continue;
+      const std::string other_place = locate_(other.location);
+      if (Holds(place, other_place) || Holds(other_place, place)) throw Overlap(table, other);
+    }
+  }
+
   bool SwapPointers(const std::vector<PointerSwap>& swaps) {
     for (const PointerSwap& swap : swaps) {
       if (db_.Run("UPDATE tables SET metadata_location = ?, sequence_number = ? WHERE uuid = ? AND "
@@ -154,8 +238,17 @@ class SqliteCatalog final : public Catalog {
                   swap.expected_location) == 0) {
         return false;
       }
+      if (swap.rolled_back_to) ForgetAfter(swap.table_uuid, *swap.rolled_back_to);
     }
     return true;
+  }
+
+  void ForgetAfter(const std::string& uuid, std::int64_t sequence_number) {
+    for (const std::string ledger : {"ledger_marks", "ledger_objects"}) {
+      db_.Run("DELETE FROM " + ledger +
+                  " WHERE table_id = (SELECT id FROM tables WHERE uuid = ?) AND sequence_number > ?",
+              uuid, sequence_number);
+    }
   }
 
   bool MarksAreAsSeen(std::int64_t table_id, const std::vector<LedgerEntry>& entries) {
@@ -196,6 +289,8 @@ class SqliteCatalog final : public Catalog {
   }
 
   SqliteFile file_;
+  std::string path_;
+  std::function<std::string(const std::string&)> locate_ = RealLocation;
   sqlite::Connection& db_ = file_.db;
   std::unique_ptr<ExternalPartitions> partitions_ = OpenSqlitePartitions(file_);
 };

@@ -11,28 +11,15 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/uuid.h"
-#include "iceberg/manifest_list.h"
+#include "catalog/locations.h"
+#include "catalog/new_table.h"
 #include "iceberg/metadata_file.h"
-#include "iceberg/stored_file.h"
 
 namespace tarn::catalog {
 namespace {
 
 using iceberg::CommitOutcome;
 using iceberg::TableVersion;
-
-constexpr std::size_t kMaxNameSize = 255;
-
-/// A name becomes a folder, and must not lead out of the warehouse or mean something in a URI.
-std::string FolderName(const std::string& name) {
-  const bool has_control = std::ranges::any_of(name, [](unsigned char c) { return c < ' '; });
-  if (name.empty() || name.size() > kMaxNameSize || name.starts_with('.') || has_control ||
-      name.find_first_of("/\\?#%") != std::string::npos) {
-    throw Error(ErrorCode::kUsage, fmt::format("{:?} cannot name a database or a table", name),
-                Hint{R"(use 1 to 255 bytes, with no dot first and none of / \ ? # %)"});
-  }
-  return ToLower(name);
-}
 
 void RefuseUnmanaged(Catalog& catalog, const TableName& name) {
   if (const std::optional<TableRecord> record = catalog.FindTable(name)) RequireManaged(*record);
@@ -99,7 +86,7 @@ class Committer {
       ++prepared_;
       if (next.metadata_location == base.metadata_location) continue;
       swaps.push_back(
-          {uuids_[i], base.metadata_location, next.metadata_location, next.metadata.last_sequence_number});
+          {uuids_[i], base.metadata_location, next.metadata_location, next.metadata.last_sequence_number, changes_[i].rolled_back_to});
     }
     return swaps;
   }
@@ -132,6 +119,18 @@ Warehouse::Warehouse(std::shared_ptr<Catalog> catalog, std::shared_ptr<storage::
                      std::string root)
     : catalog_(std::move(catalog)), store_(std::move(store)), root_(std::move(root)) {
   while (root_.ends_with('/')) root_.pop_back();
+  catalog_->SetLocator([store = store_](const std::string& location) { return RealLocation(store->Resolve(location)); });
+}
+
+std::string Warehouse::Locate(const std::string& location) const { return RealLocation(store_->Resolve(location)); }
+
+std::string Warehouse::FolderOf(const DatabaseRecord& database) const {
+  const auto own = database.properties.find("location");
+  return own != database.properties.end() ? own->second : root_ + "/" + ToLower(database.name);
+}
+
+storage::WriteOptions Warehouse::WriteOptionsOf(const std::string& database) const {
+  return storage::ReadWriteOptions(catalog_->FindDatabase(database).value_or(DatabaseRecord()).properties);
 }
 
 std::optional<TableVersion> Warehouse::Load(const TableName& name) const {
@@ -146,6 +145,7 @@ std::optional<TableVersion> Warehouse::Load(const TableName& name) const {
                                                      record->metadata_location, name.ToString()));
       }
       version.metadata.base_folder = record->base_folder;
+      if (!record->foreign) version.metadata.write_options = WriteOptionsOf(name.database);
       return version;
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kNotFound) throw;
@@ -163,51 +163,28 @@ TableVersion Warehouse::LoadOrCreate(const TableName& name, const TableDefinitio
     std::optional<TableVersion> existing = Load(name);
     RefuseUnmanaged(*catalog_, name);
     if (existing) return std::move(*existing);
-    std::string location = fmt::format("{}/{}/{}", root_, FolderName(name.database), FolderName(name.table));
-    TableVersion first =
-        iceberg::WriteTableVersion(*store_,
-                                   iceberg::NewTableMetadata(std::move(location), definition.schema,
-                                                             definition.spec, definition.properties),
-                                   nullptr);
+    CheckName(name.database);
+    CheckName(name.table);
     catalog_->CreateDatabase({name.database});
-    if (catalog_->CreateTable({.name = name,
-                               .uuid = first.metadata.uuid,
-                               .metadata_location = first.metadata_location,
-                               .location = first.metadata.location}))
-      return first;
-    iceberg::RemoveUnused(*store_, {first.metadata_location});
+    NewTable table(*this, name, definition);
+    if (table.Publish()) return table.first();
   }
 }
 
-void Warehouse::Register(const TableName& name, const std::string& metadata_location,
-                         const std::string& base_folder) const {
-  FolderName(name.database);
-  FolderName(name.table);
-  iceberg::TableMetadata table = iceberg::ReadTableVersion(*store_, metadata_location).metadata;
-  table.base_folder = base_folder;
-  if (const iceberg::Snapshot* snapshot = table.current_snapshot()) {
-    try {
-      iceberg::ReadManifestList(*store_, table, *snapshot);
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::kNotFound || table.Resolve(table.location) == table.location) throw;
-      throw Error(error.code(), error.what(),
-                  Hint{"the table's paths are relative: register it from the folder that they start in"});
-    }
+bool Warehouse::Drop(const TableRecord& table) const {
+  if (!catalog_->DropTable(table.uuid)) return false;
+  if (!table.managed()) return true;
+  try {
+    // All are listed first: once the folder is empty, another table may take it.
+    std::vector<std::string> files;
+    store_->Walk(table.location, [&](storage::ObjectInfo file) { files.push_back(std::move(file.location)); });
+    for (const std::string& file : files) store_->Remove(file);
+  } catch (const Error& error) {
+    throw Error(error.code(),
+                fmt::format("{} is dropped, but files remain in '{}': {}", table.name.ToString(),
+                            table.location, error.what()));
   }
-  const std::optional<TableRecord> standing = catalog_->FindTable(name);
-  if (standing && standing->foreign && standing->uuid == table.uuid && standing->base_folder == base_folder) {
-    const PointerSwap swap{table.uuid, standing->metadata_location, metadata_location,
-                           table.last_sequence_number};
-    if (catalog_->Swap({swap}, {}) == SwapResult::kDone) return;
-    throw Error(ErrorCode::kCommitConflict,
-                fmt::format("{} was registered by another process meanwhile", name.ToString()));
-  }
-  catalog_->CreateDatabase({name.database});
-  // Format version 1 may have no UUID.
-  if (standing || !catalog_->CreateTable({name, table.uuid.empty() ? NewUuid() : table.uuid,
-                                          metadata_location, true, base_folder})) {
-    throw Error(ErrorCode::kAlreadyExists, fmt::format("there is already a table {}", name.ToString()));
-  }
+  return true;
 }
 
 bool Warehouse::Commit(const std::vector<TableChange>& changes, const LedgerUpdate& ledger) const {

@@ -16,21 +16,33 @@ struct TableDefinition {
   iceberg::Schema schema;
   iceberg::PartitionSpec spec;
   iceberg::Properties properties;
+  /// Empty to let the warehouse choose.
+  std::string location;
 };
 
 struct TableChange {
   TableName table;
   iceberg::TableUpdate* update = nullptr;
+  /// See PointerSwap.
+  std::optional<std::int64_t> rolled_back_to;
 };
 
 /// A catalog together with the store that holds its tables. Thread-safe.
 class Warehouse {
  public:
-  /// New tables go to `root`/DATABASE/TABLE.
+  /// New tables go to `root`/DATABASE/TABLE, or under their database's property `location`.
   Warehouse(std::shared_ptr<Catalog> catalog, std::shared_ptr<storage::ObjectStore> store, std::string root);
 
   Catalog& catalog() const { return *catalog_; }
   storage::ObjectStore& store() const { return *store_; }
+
+  /// The one spelling of the place that a location stands for. See RealLocation().
+  std::string Locate(const std::string& location) const;
+
+  /// The folder under which a database's new tables go.
+  std::string FolderOf(const DatabaseRecord& database) const;
+  /// How a database's files are to be stored.
+  storage::WriteOptions WriteOptionsOf(const std::string& database) const;
 
   /// The table's current version, if there is such an Iceberg table.
   std::optional<iceberg::TableVersion> Load(const TableName& name) const;
@@ -44,6 +56,13 @@ class Warehouse {
   /// another table's, or the table has another name.
   void Register(const TableName& name, const std::string& metadata_location,
                 const std::string& base_folder) const;
+
+  /// Registers a table as a managed one, or makes a registered one so, in a new metadata file of format
+  /// version 2. Throws like Register(), and kUnsupported for a table that we cannot safely write.
+  void Adopt(const TableName& name, const std::string& metadata_location, const std::string& base_folder) const;
+
+  /// Forgets the table, then removes the files in a managed one's folder. False if it was gone already.
+  bool Drop(const TableRecord& table) const;
 
   /// Publishes all of `changes` and `ledger` in one transaction, rebasing after a lost race.
   /// Returns false, with nothing published, if another process has taken one of the ledger's inputs.

@@ -133,7 +133,7 @@ TableVersion WriteTableVersion(storage::ObjectStore& store, TableMetadata table,
     if (std::ssize(log) > kept) log.erase(log.begin(), log.end() - kept);
   }
   std::string location = MetadataLocation(table, fmt::format("{:05}-{}.metadata.json", number, NewUuid()));
-  store.Write(location, ToJson(table));
+  store.Write(location, ToJson(table), table.write_options);
   return {std::move(location), std::move(table)};
 }
 

@@ -10,6 +10,7 @@
 #include "iceberg/data_file.h"
 #include "iceberg/partition_spec.h"
 #include "iceberg/schema.h"
+#include "storage/write_options.h"
 
 namespace tarn::iceberg {
 
@@ -71,6 +72,7 @@ struct TableMetadata {
   std::string other_json;  ///< Sort orders, statistics and whatever else we do not interpret.
   /// What relative paths are relative to. Set by the catalog, and only for other writers' tables.
   std::string base_folder;
+  storage::WriteOptions write_options;  ///< Its database's. Set by the catalog.
 
   /// Where to find a file that the table names.
   std::string Resolve(const std::string& path) const;

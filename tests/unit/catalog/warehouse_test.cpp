@@ -35,7 +35,19 @@ struct HookedCatalog final : Catalog {
   std::string SettleSetting(const std::string& key, const std::string& value) override {
     return real->SettleSetting(key, value);
   }
-  bool CreateDatabase(const std::string& name) override { return real->CreateDatabase(name); }
+  bool CreateDatabase(const DatabaseRecord& database) override { return real->CreateDatabase(database); }
+  std::optional<DatabaseRecord> FindDatabase(const std::string& name) override { return real->FindDatabase(name); }
+  bool AlterDatabase(const std::string& name, const std::function<void(DatabaseRecord&)>& change) override {
+    return real->AlterDatabase(name, change);
+  }
+  bool DropDatabase(const std::string& name) override { return real->DropDatabase(name); }
+  void SetLocator(std::function<std::string(const std::string&)> locate) override { real->SetLocator(locate); }
+  void CheckLocation(const TableRecord& table) override { real->CheckLocation(table); }
+  bool Redefine(const TableRecord& next, const std::string& expected) override { return real->Redefine(next, expected); }
+  bool Reregister(const TableRecord& next, const std::string& expected) override { return real->Reregister(next, expected); }
+  bool RenameTable(const std::string& uuid, const TableName& name) override { return real->RenameTable(uuid, name); }
+  bool DropTable(const std::string& uuid) override { return real->DropTable(uuid); }
+  ExternalPartitions& partitions() override { return real->partitions(); }
   std::vector<std::string> ListDatabases() override { return real->ListDatabases(); }
   bool CreateTable(const TableRecord& table) override { return real->CreateTable(table); }
   std::vector<TableRecord> ListTables(const std::string& database) override {

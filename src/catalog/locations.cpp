@@ -1,0 +1,44 @@
+#include "catalog/locations.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace tarn::catalog {
+namespace {
+
+constexpr const char* kWhy = "an Iceberg table needs a folder of its own: VACUUM and DROP TABLE clear it";
+
+}  // namespace
+
+std::string RealLocation(const std::string& location) {
+  std::string real = location;
+  if (real.starts_with("file:")) real.erase(0, real.starts_with("file://") ? 7 : 5);
+  if (real.starts_with("s3a://") || real.starts_with("s3n://")) real.erase(2, 1);
+  if (real.find("://") == std::string::npos) {
+    std::error_code failure;
+    const std::filesystem::path path = std::filesystem::absolute(real, failure);
+    real = std::filesystem::weakly_canonical(path, failure);
+    if (failure) real = path.lexically_normal();
+  }
+  while (real.ends_with('/')) real.pop_back();
+  return real;
+}
+
+bool Holds(std::string_view outer, std::string_view inner) {
+  return inner.starts_with(outer) && (inner.size() == outer.size() || inner[outer.size()] == '/');
+}
+
+Error Overlap(const TableRecord& table, const TableRecord& other) {
+  return {ErrorCode::kAlreadyExists,
+          fmt::format("the location '{}' overlaps that of {}, '{}'", table.location, other.name.ToString(),
+                      other.location),
+          Hint{kWhy}};
+}
+
+Error HoldsTheLake(const TableRecord& table) {
+  return {ErrorCode::kAlreadyExists,
+          fmt::format("the location '{}' holds the lake's own catalog or tables", table.location), Hint{kWhy}};
+}
+
+}  // namespace tarn::catalog

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "catalog/catalog.h"
+
+// Upkeep removes whatever a managed table's folder holds and the table does not name. These keep that folder
+// apart from everything else.
+namespace tarn::catalog {
+
+/// One spelling for each place: s3://bucket/prefix, or an absolute path without symbolic links. No slash ends it.
+std::string RealLocation(const std::string& location);
+
+/// Whether `inner` is `outer` or lies inside it. Both must be spelled alike.
+bool Holds(std::string_view outer, std::string_view inner);
+
+Error Overlap(const TableRecord& table, const TableRecord& other);
+Error HoldsTheLake(const TableRecord& table);
+
+}  // namespace tarn::catalog

@@ -1,0 +1,103 @@
+#include "query/define/create_table.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "catalog/new_table.h"
+#include "iceberg/spec_update.h"
+#include "query/commands/clauses.h"
+#include "query/define/databases.h"
+#include "query/define/properties.h"
+#include "query/define/statements.h"
+#include "query/parse.h"
+#include "query/write/insert.h"
+
+namespace tarn::query {
+namespace {
+
+catalog::TableDefinition Define(iceberg::Schema schema, const TableClauses& clauses) {
+  iceberg::CheckColumnNames(schema.fields);
+  schema.AssignFreshIds();
+  iceberg::PartitionSpec spec = iceberg::FirstSpec(schema, BindTerms(clauses.partitioning, schema));
+  return {std::move(schema), std::move(spec), clauses.properties, clauses.location};
+}
+
+bool Taken(StatementContext& context, const catalog::TableRecord& holder, bool if_missing) {
+  if (!if_missing) throw catalog::NameTaken(holder);
+  context.Report(holder.name.ToString() + " exists already");
+  return false;
+}
+
+catalog::NewTable Begin(StatementContext& context, const catalog::TableName& name,
+                        const catalog::TableDefinition& definition) {
+  RequireDatabase(context, name.database);
+  return {context.warehouse(), name, definition,
+          [&](const iceberg::TableMetadata& table) { CheckProperties(context.warehouse(), table); }};
+}
+
+void CreateEmpty(StatementContext& context, const catalog::TableName& name,
+                 const catalog::TableDefinition& definition, bool if_missing) {
+  if (!MayCreate(context, name, if_missing)) return;
+  catalog::NewTable table = Begin(context, name, definition);
+  if (table.Publish() || Taken(context, {name}, if_missing)) context.Report("created table " + name.ToString());
+}
+
+/// `(a, b)`, as against `(a int, b int)`.
+bool AtColumnNames(Cursor sql) {
+  if (!sql.Take("(")) return false;
+  sql.Name();
+  return sql.Peek(",") || sql.Peek(")");
+}
+
+TableQuery ReadQuery(Cursor& sql) {
+  // A query may itself start with WITH data AS (...).
+  TableQuery query{sql.Take("with") ? "WITH " : ""};
+  query.sql += sql.SqlUntil({"with no data", "with data"});
+  query.with_data = !sql.Take("with no data");
+  if (query.with_data) sql.Take("with data");
+  sql.ExpectEnd();
+  return query;
+}
+
+}  // namespace
+
+bool MayCreate(StatementContext& context, const catalog::TableName& name, bool if_missing) {
+  RefuseSystem(name.database);
+  catalog::CheckName(name.table);
+  if (!FindDatabase(context, name.database)) throw MissingDatabase(name.database);
+  const std::optional<catalog::TableRecord> holder = FindTable(context, name);
+  return !holder || Taken(context, *holder, if_missing);
+}
+
+std::optional<std::int64_t> CreateTableAs(StatementContext&, const catalog::TableName&, const TableClauses&, const TableQuery&, bool) {
+  throw Error(ErrorCode::kUnsupported, "CREATE TABLE AS is not supported");
+}
+
+void define::CreateTable(Cursor& sql, StatementContext& context) {
+  const bool if_missing = sql.Take("if not exists");
+  const catalog::TableName name = context.Qualify(sql.Path());
+  std::vector<std::string> names;
+  std::vector<iceberg::Field> columns;
+  if (AtColumnNames(sql)) {
+    names = ReadNames(sql);
+  } else if (sql.Peek("(")) {
+    columns = ReadColumns(sql);
+  }
+  TableClauses clauses = ReadTableClauses(sql, columns.empty() ? nullptr : &columns);
+  if (!columns.empty()) {
+    if (!sql.AtEnd()) {
+      throw Error(ErrorCode::kInvalidSql, "a table that is made from a query takes its types from the query",
+                  Hint{"leave the types out, and CAST in the query"});
+    }
+    CreateEmpty(context, name, Define({.fields = std::move(columns)}, clauses), if_missing);
+    return;
+  }
+  if (!sql.Take("as")) sql.Fail("columns with their types, or AS and a query");
+  clauses.column_names = std::move(names);
+  if (const auto rows = CreateTableAs(context, name, clauses, ReadQuery(sql), if_missing)) {
+    context.Report(
+        fmt::format("created table {} with {} row{}", name.ToString(), FormatCount(*rows), *rows == 1 ? "" : "s"));
+  }
+}
+
+}  // namespace tarn::query

@@ -1,0 +1,154 @@
+#include "query/define/databases.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "query/commands/clauses.h"
+#include "query/define/properties.h"
+#include "query/define/statements.h"
+
+namespace tarn::query {
+namespace {
+
+constexpr const char* kLogs = "logs";
+
+catalog::Catalog* FindCatalog(StatementContext& context) {
+  const catalog::Warehouse* warehouse = context.service().lake().find_warehouse();
+  return warehouse == nullptr ? nullptr : &warehouse->catalog();
+}
+
+/// Trino writes `location` among the properties.
+iceberg::Properties ReadDatabaseProperties(Cursor& sql) {
+  iceberg::Properties properties;
+  for (auto& [key, value] : ReadProperties(sql)) {
+    const std::string lower = ToLower(key);
+    const bool ours = lower == "location" || lower == "comment" || lower.starts_with("tarn.");
+    properties[ours ? lower : key] = lower == "location" ? NormalLocation(value) : value;
+  }
+  return properties;
+}
+
+void CheckDatabase(const catalog::Warehouse& warehouse, const catalog::DatabaseRecord& database) {
+  storage::RequireHonoured(storage::ReadWriteOptions(database.properties), warehouse.FolderOf(database));
+}
+
+}  // namespace
+
+std::string ReadDatabaseName(Cursor& sql) {
+  const std::vector<std::string> path = sql.Path();
+  if (path.size() > 2 || (path.size() == 2 && !EqualsIgnoreCase(path[0], "tarn")))
+    throw Error(ErrorCode::kInvalidSql, "a database is named DATABASE or tarn.DATABASE");
+  return path.back();
+}
+
+std::optional<catalog::DatabaseRecord> FindDatabase(StatementContext& context, const std::string& name) {
+  catalog::Catalog* catalog = FindCatalog(context);
+  auto database = catalog == nullptr ? std::nullopt : catalog->FindDatabase(name);
+  if (!database && EqualsIgnoreCase(name, kLogs)) database = {kLogs};
+  return database;
+}
+
+std::optional<catalog::TableRecord> FindTable(StatementContext& context, const catalog::TableName& name) {
+  catalog::Catalog* catalog = FindCatalog(context);
+  return catalog == nullptr ? std::nullopt : catalog->FindTable(name);
+}
+
+catalog::DatabaseRecord RequireDatabase(StatementContext& context, const std::string& name) {
+  RefuseSystem(name);
+  std::optional<catalog::DatabaseRecord> database = FindDatabase(context, name);
+  if (!database) throw MissingDatabase(name);
+  catalog::Catalog& catalog = context.CreateLake().catalog();
+  if (EqualsIgnoreCase(name, kLogs)) catalog.CreateDatabase({kLogs});
+  return std::move(*database);
+}
+
+Error MissingDatabase(const std::string& name) {
+  return {ErrorCode::kNotFound, fmt::format("there is no database '{}'", name),
+          Hint{"SHOW DATABASES lists them, and CREATE DATABASE makes one"}};
+}
+
+void define::CreateDatabase(Cursor& sql, StatementContext& context) {
+  const bool if_missing = sql.Take("if not exists");
+  catalog::DatabaseRecord database{ReadDatabaseName(sql)};
+  while (!sql.AtEnd()) {
+    if (sql.Take("comment")) {
+      database.properties["comment"] = sql.String();
+    } else if (sql.Take("location")) {
+      database.properties["location"] = NormalLocation(sql.String());
+    } else if (sql.Take("with dbproperties") || sql.Take("with properties") || sql.Take("with")) {
+      database.properties.merge(ReadDatabaseProperties(sql));
+    } else {
+      sql.Fail("COMMENT, LOCATION or WITH DBPROPERTIES");
+    }
+  }
+  RefuseSystem(database.name);
+  catalog::CheckName(database.name);
+  storage::ReadWriteOptions(database.properties);  // So that a slip creates no lake.
+  CheckDatabase(context.CreateLake(), database);
+  const bool is_logs = EqualsIgnoreCase(database.name, kLogs);
+  if (!is_logs && context.warehouse().catalog().CreateDatabase(database)) {
+    context.Report("created database " + database.name);
+  } else if (if_missing) {
+    context.Report("database " + database.name + " exists already");
+  } else {
+    throw Error(ErrorCode::kAlreadyExists, "there is already a database " + database.name,
+                Hint{"ALTER DATABASE changes its location and properties"});
+  }
+}
+
+void define::AlterDatabase(Cursor& sql, StatementContext& context) {
+  const std::string name = ReadDatabaseName(sql);
+  iceberg::Properties set;
+  std::vector<std::string> unset;
+  if (sql.Take("set location")) {
+    set["location"] = NormalLocation(sql.String());
+  } else if (sql.Take("set dbproperties") || sql.Take("set properties")) {
+    set = ReadDatabaseProperties(sql);
+  } else if (sql.Take("unset dbproperties") || sql.Take("unset properties")) {
+    sql.Take("if exists");
+    unset = ReadPropertyKeys(sql);
+  } else {
+    sql.Fail("SET DBPROPERTIES, UNSET DBPROPERTIES or SET LOCATION");
+  }
+  sql.ExpectEnd();
+  RequireDatabase(context, name);
+  const bool found = context.warehouse().catalog().AlterDatabase(name, [&](catalog::DatabaseRecord& database) {
+    for (const auto& [key, value] : set) database.properties[key] = value;
+    for (const std::string& key : unset) {
+      if (database.properties.erase(key) == 0) database.properties.erase(ToLower(key));
+    }
+    CheckDatabase(context.warehouse(), database);
+  });
+  if (!found) throw MissingDatabase(name);
+  context.Report("altered database " + name);
+}
+
+void define::DropDatabase(Cursor& sql, StatementContext& context) {
+  const bool if_exists = sql.Take("if exists");
+  const std::string name = ReadDatabaseName(sql);
+  const bool cascade = !sql.Take("restrict") && sql.Take("cascade");
+  sql.ExpectEnd();
+  RefuseSystem(name);
+  if (EqualsIgnoreCase(name, kLogs)) {
+    throw Error(ErrorCode::kPermissionDenied, "the database `logs` is always there",
+                Hint{"DROP TABLE removes its tables"});
+  }
+  if (!FindDatabase(context, name)) {
+    if (!if_exists) throw MissingDatabase(name);
+    context.Report("there is no database " + name);
+    return;
+  }
+  const catalog::Warehouse& warehouse = context.warehouse();
+  if (cascade) {
+    for (const catalog::TableRecord& table : warehouse.catalog().ListTables(name)) {
+      if (warehouse.Drop(table)) context.Report("dropped " + table.name.ToString());
+    }
+  }
+  if (!warehouse.catalog().DropDatabase(name) && FindDatabase(context, name)) {
+    throw Error(ErrorCode::kInvalidSql, fmt::format("the database {} is not empty", name),
+                Hint{"DROP DATABASE ... CASCADE drops its tables and views too"});
+  }
+  context.Report("dropped database " + name);
+}
+
+}  // namespace tarn::query

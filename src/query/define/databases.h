@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "query/commands/context.h"
+#include "query/commands/cursor.h"
+
+namespace tarn::query {
+
+/// DATABASE or tarn.DATABASE.
+std::string ReadDatabaseName(Cursor& sql);
+
+/// Empty, not an error, where there is no lake. `logs` is always there.
+std::optional<catalog::DatabaseRecord> FindDatabase(StatementContext& context, const std::string& name);
+/// Empty, not an error, where there is no lake.
+std::optional<catalog::TableRecord> FindTable(StatementContext& context, const catalog::TableName& name);
+
+/// A database that is about to get a table, or to change. For `logs`, it creates the lake and the database
+/// where they are missing. Throws kNotFound, and kPermissionDenied for `system`.
+catalog::DatabaseRecord RequireDatabase(StatementContext& context, const std::string& name);
+
+Error MissingDatabase(const std::string& name);
+
+}  // namespace tarn::query
