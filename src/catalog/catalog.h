@@ -10,6 +10,8 @@
 
 #include "base/error.h"
 #include "catalog/external_partitions.h"
+#include "catalog/integrity.h"
+#include "catalog/leases.h"
 #include "catalog/ledger.h"
 
 namespace tarn::catalog {
@@ -99,6 +101,9 @@ class Catalog {
   virtual bool DropTable(const std::string& uuid) = 0;
 
   virtual ExternalPartitions& partitions() = 0;
+  virtual Leases& leases() = 0;
+  /// Reads all of the catalog.
+  virtual Integrity CheckIntegrity() = 0;
 
   /// Swaps every pointer and records the ledger's entries, or does nothing. Throws kCatalog if nothing
   /// was done, and kCommitUnknown if that is not known.

@@ -26,9 +26,11 @@ TableRecord ToRecord(const Rows& row) {
 
 class SqliteCatalog final : public Catalog {
  public:
-  explicit SqliteCatalog(const std::filesystem::path& file) : file_(file), path_(std::filesystem::absolute(file)) {}
+  explicit SqliteCatalog(const std::filesystem::path& file) : file_(file), leases_(OpenLocalLeases(file)), path_(std::filesystem::absolute(file)) {}
 
   ExternalPartitions& partitions() override { return *partitions_; }
+  Leases& leases() override { return *leases_; }
+  Integrity CheckIntegrity() override { return CheckSqliteIntegrity(file_); }
 
   std::string SettleSetting(const std::string& key, const std::string& value) override {
     const std::scoped_lock lock(file_.mutex);
@@ -289,6 +291,7 @@ class SqliteCatalog final : public Catalog {
   }
 
   SqliteFile file_;
+  std::unique_ptr<Leases> leases_;
   std::string path_;
   std::function<std::string(const std::string&)> locate_ = RealLocation;
   sqlite::Connection& db_ = file_.db;
