@@ -118,6 +118,18 @@ TEST_F(LocalStoreTest, ListFollowsLinksWithoutLooping) {
   EXPECT_THAT(Listed(At("missing")), IsEmpty());
 }
 
+TEST_F(LocalStoreTest, AWalkFollowsNoLinkAndMayRemove) {
+  for (const char* name : {"t/a", "t/b/.hidden", "outside/c"}) store_->Write(At(name), "");
+  fs::create_directory_symlink(At("outside"), At("t/folder"));
+  fs::create_symlink(At("outside/c"), At("t/file"));
+  std::vector<std::string> seen;
+  store_->Walk("file://" + At("t"), [&](const ObjectInfo& object) {
+    seen.push_back(object.location);
+    store_->Remove(object.location);
+  });
+  EXPECT_THAT(seen, ::testing::UnorderedElementsAre("file://" + At("t/a"), "file://" + At("t/b/.hidden")));
+}
+
 TEST_F(LocalStoreTest, StatAndRemove) {
   const Micros before = Now() - kMicrosPerHour;
   store_->Write(At("a/x"), "abc");

@@ -36,6 +36,16 @@ std::string ListXml(const std::vector<std::string>& keys, const std::string& mor
 constexpr const char* kUploadStarted =
     "<InitiateMultipartUploadResult><UploadId>u</UploadId></InitiateMultipartUploadResult>";
 
+constexpr const char* kClass = "x-amz-storage-class";
+constexpr const char* kEncryption = "x-amz-server-side-encryption";
+constexpr const char* kKeyId = "x-amz-server-side-encryption-aws-kms-key-id";
+
+std::string HeadAnswer(std::size_t size) {
+  return "HTTP/1.1 200 X\r\nConnection: close\r\nETag: \"old\"\r\nx-amz-meta-theirs: kept\r\n" +
+         std::string(kEncryption) + ": aws:kms\r\n" + kKeyId + ": own\r\n" + kEncryption +
+         "-bucket-key-enabled: true\r\nContent-Length: " + std::to_string(size) + "\r\n\r\n";
+}
+
 class S3StoreTest : public ::testing::Test {
  protected:
   S3StoreTest() {
@@ -96,6 +106,95 @@ TEST_F(S3StoreTest, AsksForEncryption) {
   server_.Answer(200);
   Store({.encryption = "sse-s3"})->Write("s3://lake/x", "");
   EXPECT_EQ(server_.requests().at(0).headers["x-amz-server-side-encryption"], "AES256");
+}
+
+TEST_F(S3StoreTest, ADatabasesEncryptionTakesNothingOfTheLakes) {
+  const auto store = Store({.encryption = "sse-kms", .kms_key_id = "lake"});
+  for (const WriteOptions& options :
+       {WriteOptions{"sse-s3"}, WriteOptions{"sse-kms", "own"}, WriteOptions{}}) {
+    server_.Answer(200);
+    store->Write("s3://lake/x", "", options);
+  }
+  std::vector<std::string> asked;
+  for (auto& request : server_.requests())
+    asked.push_back(request.headers[kEncryption] + " " + request.headers[kKeyId]);
+  EXPECT_THAT(asked, ElementsAre("AES256 ", "aws:kms own", "aws:kms lake"));
+}
+
+TEST_F(S3StoreTest, MetadataAndSmallFilesStayOutOfAClassWithMinimums) {
+  const auto class_of = [&](const std::string& name, std::size_t size, const std::string& storage_class) {
+    server_.Answer(200);
+    Store()->Write("s3://lake/" + name, std::string(size, 'x'), {.storage_class = storage_class});
+    return server_.requests().back().headers[kClass];
+  };
+  EXPECT_EQ(class_of("a.parquet", 128 * kKiB, "STANDARD_IA"), "STANDARD_IA");
+  EXPECT_EQ(class_of("a.parquet", (128 * kKiB) - 1, "STANDARD_IA"), "");
+  EXPECT_EQ(class_of("a.avro", kMiB, "GLACIER_IR"), "");
+  EXPECT_EQ(class_of("a.metadata.json", kMiB, "ONEZONE_IA"), "");
+  EXPECT_EQ(class_of("a.avro", 1, "INTELLIGENT_TIERING"), "INTELLIGENT_TIERING");
+}
+
+TEST_F(S3StoreTest, ChangingTheClassKeepsTheKeyAndHoldsOnlyForTheSameObject) {
+  server_.AnswerRaw(HeadAnswer(5));
+  server_.Answer(200, "<CopyObjectResult><ETag>new</ETag></CopyObjectResult>");
+  EXPECT_TRUE(Store({.encryption = "sse-s3"})->ChangeClass("s3://lake/a b+%41", "GLACIER_IR"));
+  auto copy = server_.requests().at(1).headers;
+  EXPECT_EQ(copy["x-amz-copy-source"], "lake/a%20b%2B%2541");
+  EXPECT_EQ(copy[kClass] + " " + copy[kEncryption] + " " + copy[kKeyId], "GLACIER_IR aws:kms own");
+  EXPECT_EQ(copy["x-amz-server-side-encryption-bucket-key-enabled"], "true");
+  EXPECT_EQ(copy["if-match"] + copy["x-amz-copy-source-if-match"], R"("old""old")");
+  EXPECT_EQ(copy["x-amz-meta-theirs"], "kept");
+}
+
+TEST_F(S3StoreTest, AnObjectThatGoesWhileItsClassChangesStaysGone) {
+  for (const auto& [status, code] :
+       {std::pair(404, "NoSuchKey"), {412, "PreconditionFailed"}, {409, "ConditionalRequestConflict"}}) {
+    server_.AnswerRaw(HeadAnswer(5));
+    server_.Answer(status, ErrorXml(code));
+    EXPECT_FALSE(Store()->ChangeClass("s3://lake/x", "GLACIER_IR"));
+  }
+  server_.Answer(404);
+  EXPECT_FALSE(Store()->ChangeClass("s3://lake/x", "GLACIER_IR"));
+  EXPECT_EQ(server_.lines().size(), 7);
+}
+
+TEST_F(S3StoreTest, ACopyThatFailsAfterItsStatusIsAFailure) {
+  server_.AnswerRaw(HeadAnswer(5));
+  server_.Answer(200, ErrorXml("InternalError", "it broke"));
+  EXPECT_THAT([] { Store()->ChangeClass("s3://lake/x", "GLACIER_IR"); },
+              Fails(ErrorCode::kStorage, "it broke"));
+}
+
+TEST_F(S3StoreTest, AnObjectTooLargeForOneCopyChangesClassInParts) {
+  for (const bool removed : {false, true}) {
+    const std::size_t before = server_.requests().size();
+    server_.AnswerRaw(HeadAnswer((5 * kGiB) + 1));
+    server_.Answer(200, kUploadStarted);
+    for (int part = 0; part < 6; ++part)
+      server_.Answer(200, "<CopyPartResult><ETag>p</ETag></CopyPartResult>");
+    server_.Answer(removed ? 404 : 200, removed ? ErrorXml("NoSuchKey") : "<CompleteMultipartUploadResult/>");
+    if (removed) server_.Answer(204);
+    EXPECT_EQ(Store()->ChangeClass("s3://lake/x", "GLACIER_IR"), !removed);
+    auto requests = server_.requests();
+    EXPECT_EQ(requests.at(before + 1).headers[kClass] + requests[before + 1].headers[kKeyId],
+              "GLACIER_IRown");
+    EXPECT_EQ(requests.at(before + 7).headers["x-amz-copy-source-range"], "bytes=5368709120-5368709120");
+    EXPECT_EQ(requests.at(before + 8).headers["if-match"], R"("old")");
+    EXPECT_THAT(requests.back().line, StartsWith(removed ? "DELETE" : "POST"));
+  }
+}
+
+TEST_F(S3StoreTest, AReaderGoesOnWhenOnlyTheClassChanges) {
+  server_.AnswerRaw(HeadAnswer(2));
+  server_.Answer(200, "<CopyObjectResult/>");
+  Store()->ChangeClass("s3://lake/x", "GLACIER_IR");
+  const std::string mark = "x-amz-meta-tarn-first-etag";
+  server_.Answer(206, "a", "ETag: \"old\"\r\n");
+  server_.Answer(206, "b",
+                 "ETag: \"new\"\r\n" + mark + ": " + server_.requests().at(1).headers[mark] + "\r\n");
+  const auto file = Store()->Open("s3://lake/x", 2);
+  EXPECT_EQ(Check(file->ReadAt(0, 1), "")->ToString(), "a");
+  EXPECT_EQ(Check(file->ReadAt(1, 1), "")->ToString(), "b");
 }
 
 TEST_F(S3StoreTest, ALargeObjectGoesInEncryptedParts) {
