@@ -61,6 +61,11 @@ query::Stats RunScript(query::Session& session, const std::string& sql, Format f
 }  // namespace
 
 void PrintStats(const query::Stats& stats) {
+  for (const std::string& warning : stats.warnings) PrintMessage("warning", warning);
+  if (stats.bytes_scanned > 0) {
+    PrintMessage("scanned", fmt::format("{}, for which Athena would charge ${:.6f}",
+                                        FormatSize(stats.bytes_scanned), stats.athena_dollars));
+  }
   std::cerr << fmt::format(
       R"({{"bytes_scanned":{},"files_scanned":{},"files_total":{},"planning_ms":{:.1f},"execution_ms":{:.1f}}})"
       "\n",

@@ -18,4 +18,10 @@ std::jthread RelayCancellation(const CancelToken* cancel, duckdb::ClientContext&
   });
 }
 
+void EndQuery(duckdb::ClientContext& context) {
+  context.Interrupt();
+  context.CancelTransaction();
+  context.ClearInterrupt();
+}
+
 }  // namespace tarn::engine

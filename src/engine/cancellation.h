@@ -14,4 +14,8 @@ namespace tarn::engine {
 /// do no more than set the token, and repeats, because DuckDB forgets an interrupt between statements.
 std::jthread RelayCancellation(const CancelToken* cancel, duckdb::ClientContext& context);
 
+/// Stops the connection's query, if it has one: other threads may be scanning for a result that nobody will
+/// read.
+void EndQuery(duckdb::ClientContext& context);
+
 }  // namespace tarn::engine

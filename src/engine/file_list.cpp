@@ -4,9 +4,11 @@
 #include <duckdb/common/multi_file/multi_file_reader.hpp>
 #include <duckdb/storage/statistics/base_statistics.hpp>
 
+#include "engine/chosen_files.h"
 #include "engine/errors.h"
 #include "engine/file_system.h"
 #include "engine/pruning.h"
+#include "iceberg/pruning.h"
 
 namespace tarn::engine {
 
@@ -28,8 +30,12 @@ const iceberg::ScanPlan& FileList::plan() const {
 iceberg::ScanPlan FileList::MakePlan() const {
   const iceberg::Snapshot* snapshot = table_.current_snapshot();
   if (snapshot == nullptr) return {};
+  if (io_.chosen != nullptr && io_.chosen->table.uuid == table_.uuid) return {.tasks = io_.chosen->tasks};
   iceberg::ScanPlan plan = iceberg::PlanScan(io_.store(), table_, *snapshot, conjunction_);
   io_.CountTable(table_.uuid + "@" + std::to_string(snapshot->id), plan.files_total);
+  io_.warnings.NoteFiles(table_, plan.files_total);
+  for (const int field_id : iceberg::Pruner(table_, conjunction_).field_ids())
+    io_.warnings.NoteUsed(table_, field_id);
   // Hour by hour, which is the order that people expect of logs even without ORDER BY.
   std::ranges::stable_sort(plan.tasks, [](const iceberg::ScanTask& a, const iceberg::ScanTask& b) {
     return std::tie(a.file.partition, a.sequence_number) < std::tie(b.file.partition, b.sequence_number);
@@ -44,6 +50,8 @@ unique_ptr<MultiFileList> FileList::ComplexFilterPushdown(
   bool narrowed = false;
   for (const auto& condition : conditions) {
     narrowed |= Narrow(conjunction, ToPredicate(context, *condition, table_.schema(), scan));
+    for (const WrappedColumn& column : WrappedColumns(context, *condition, table_.schema(), scan))
+      io_.warnings.NoteWrapped(table_, column);
   }
   if (!narrowed) return nullptr;
   return duckdb::make_uniq<FileList>(io_, table_, std::move(conjunction));

@@ -9,6 +9,7 @@
 #include <duckdb/planner/expression/bound_conjunction_expression.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/planner/expression/bound_operator_expression.hpp>
+#include <duckdb/planner/expression_iterator.hpp>
 #include <duckdb/planner/filter/conjunction_filter.hpp>
 #include <duckdb/planner/filter/constant_filter.hpp>
 #include <duckdb/planner/filter/in_filter.hpp>
@@ -67,6 +68,16 @@ std::optional<Op> ComparisonOp(ExpressionType type) {
     default:
       return std::nullopt;
   }
+}
+
+bool IsLogical(ExpressionType type) {
+  using enum ExpressionType;
+  return type == CONJUNCTION_AND || type == CONJUNCTION_OR || type == OPERATOR_NOT;
+}
+
+bool IsComparison(ExpressionType type) {
+  using enum ExpressionType;
+  return ComparisonOp(type) || type == COMPARE_BETWEEN || type == COMPARE_IN || type == COMPARE_NOT_IN;
 }
 
 /// Compares the date of a timestamp column with a day since 1970.
@@ -141,6 +152,8 @@ class ConditionTranslator {
 
   Predicate Translate(const Expression& condition, bool wanted) const {
     if (const auto flag = FindOperand(condition)) return flag->Compare(Op::kEqual, Value::BOOLEAN(wanted));
+    if (const auto value = Constant(condition))
+      return !value->IsNull() && *value == Value::BOOLEAN(wanted) ? Anything() : Nothing();
     switch (condition.GetExpressionClass()) {
       case ExpressionClass::BOUND_CONJUNCTION: {
         std::vector<Predicate> children;
@@ -167,6 +180,40 @@ class ConditionTranslator {
       default:
         return Anything();
     }
+  }
+
+  /// Covers the rows for which `expression` is NULL.
+  Predicate WhereNull(const Expression& expression) const {
+    if (const auto operand = FindOperand(expression))
+      return {.op = Op::kIsNull, .field_id = operand->field->id};
+    if (const auto value = Constant(expression)) return value->IsNull() ? Anything() : Nothing();
+    const ExpressionType type = expression.GetExpressionType();
+    if (type == ExpressionType::OPERATOR_IS_NULL || type == ExpressionType::OPERATOR_IS_NOT_NULL)
+      return Nothing();
+    if (!IsLogical(type) && !IsComparison(type)) return Anything();
+    std::vector<Predicate> children;
+    duckdb::ExpressionIterator::EnumerateChildren(
+        expression, [&](const Expression& child) { children.push_back(WhereNull(child)); });
+    return Combine(Op::kOr, std::move(children));
+  }
+
+  void FindWrapped(const Expression& expression, bool compared, std::vector<WrappedColumn>& found) const {
+    if (FindOperand(expression)) return;
+    const bool call = expression.GetExpressionClass() == ExpressionClass::BOUND_FUNCTION;
+    if (call && Prefix(expression.Cast<duckdb::BoundFunctionExpression>()).op != Op::kTrue) return;
+    compared = compared || IsComparison(expression.GetExpressionType());
+    duckdb::ExpressionIterator::EnumerateChildren(expression, [&](const Expression& child) {
+      const auto operand = FindOperand(child);
+      if (!operand) return FindWrapped(child, compared, found);
+      if (expression.GetExpressionClass() == ExpressionClass::BOUND_CAST)
+        found.push_back({operand->field->id, "a cast", compared});
+      if (!call) return;
+      const std::string& name = expression.Cast<duckdb::BoundFunctionExpression>().function.name;
+      const bool worded = std::isalpha(static_cast<unsigned char>(name[0])) != 0;
+      // No other way of writing a test of a JSON field would prune.
+      if (name.find("json") == std::string::npos && !name.starts_with("->"))
+        found.push_back({operand->field->id, worded ? name + "()" : "the operator " + name, compared});
+    });
   }
 
  private:
@@ -290,6 +337,20 @@ bool Same(const Predicate& a, const Predicate& b) {
 Predicate ToPredicate(duckdb::ClientContext& context, const Expression& condition,
                       const iceberg::Schema& schema, const duckdb::MultiFilePushdownInfo& scan) {
   return ConditionTranslator(context, schema, scan).Translate(condition, true);
+}
+
+Predicate ToOppositePredicate(duckdb::ClientContext& context, const Expression& condition,
+                              const iceberg::Schema& schema, const duckdb::MultiFilePushdownInfo& scan) {
+  const ConditionTranslator translator(context, schema, scan);
+  return Combine(Op::kOr, {translator.Translate(condition, false), translator.WhereNull(condition)});
+}
+
+std::vector<WrappedColumn> WrappedColumns(duckdb::ClientContext& context, const Expression& condition,
+                                          const iceberg::Schema& schema,
+                                          const duckdb::MultiFilePushdownInfo& scan) {
+  std::vector<WrappedColumn> found;
+  ConditionTranslator(context, schema, scan).FindWrapped(condition, false, found);
+  return found;
 }
 
 Predicate ToPredicate(const duckdb::TableFilter& filter, const Field& column) {

@@ -13,9 +13,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "engine/scan_warnings.h"
 #include "storage/object_store.h"
 
 namespace tarn::engine {
+
+class ChosenFiles;
 
 struct ScanCounts {
   std::int64_t bytes = 0;
@@ -44,6 +47,7 @@ class StatementIo final : public duckdb::ClientContextState {
     opened_.clear();
     numbers_.clear();
     table_sizes_.clear();
+    warnings.Clear();
   }
 
   const duckdb::TableFunction& parquet_scan() const { return parquet_scan_; }
@@ -74,6 +78,9 @@ class StatementIo final : public duckdb::ClientContextState {
     for (const auto& [version, files] : table_sizes_) counts.files_total += files;
     return counts;
   }
+
+  ScanWarnings warnings;
+  const ChosenFiles* chosen = nullptr;
 
  private:
   const duckdb::TableFunction& parquet_scan_;

@@ -5,6 +5,7 @@
 #include <duckdb/parser/tableref/table_function_ref.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
 
+#include "engine/chosen_files.h"
 #include "engine/errors.h"
 #include "engine/file_columns.h"
 #include "engine/file_filters.h"
@@ -29,14 +30,16 @@ using PlanDetails = duckdb::InsertionOrderPreservingMap<std::string>;
 
 /// Shared by a scan and its copies.
 struct ScanTarget final : duckdb::TableFunctionInfo {
-  ScanTarget(duckdb::TableCatalogEntry& table_entry, const iceberg::TableMetadata& metadata,
+  ScanTarget(duckdb::TableCatalogEntry* table_entry, const iceberg::TableMetadata& metadata,
              storage::ObjectStore& store)
       : entry(table_entry),
+        name(entry == nullptr ? "" : entry->schema.name + "." + entry->name),
         table(metadata),
         name_mapping(iceberg::NameMappingOf(metadata)),
         deleted_rows(store, metadata) {}
 
-  duckdb::TableCatalogEntry& entry;
+  duckdb::TableCatalogEntry* entry;  ///< Null for chosen files.
+  std::string name;
   const iceberg::TableMetadata& table;
   std::optional<iceberg::MappedField> name_mapping;
   iceberg::DeletedRows deleted_rows;
@@ -72,7 +75,7 @@ class TableReader final : public MultiFileReader {
         duckdb::shared_ptr_cast<duckdb::TableFunctionInfo, ScanTarget>(function.function_info));
   }
 
-  duckdb::TableCatalogEntry& entry() const { return target_->entry; }
+  const ScanTarget& target() const { return *target_; }
 
   unique_ptr<MultiFileReader> Copy() const override { return duckdb::make_uniq<TableReader>(target_); }
 
@@ -102,12 +105,19 @@ class TableReader final : public MultiFileReader {
                                                 optional_ptr<duckdb::TableFilterSet> filters,
                                                 ClientContext& context,
                                                 duckdb::MultiFileGlobalState& state) override {
+    StatementIo& io = StatementIo::Of(context);
     const iceberg::ScanTask& task = TaskOf(file.reader->file);
     InsideDuckDb([&] {
       IdentifyColumns(file.reader->columns, target_->name_mapping, LocationOf(file.reader->file));
-      if (!task.deletes.empty())
+      if (io.chosen != nullptr && io.chosen->left_out.contains(task.file.location)) {
+        file.reader->deletion_filter =
+            duckdb::make_uniq<LiveRows>(io.chosen->left_out.at(task.file.location));
+      } else if (!task.deletes.empty()) {
         file.reader->deletion_filter = duckdb::make_uniq<LiveRows>(target_->deleted_rows.Of(task));
+      }
     });
+    if (io.chosen == nullptr)
+      io.warnings.NoteRead(target_->table, target_->name, FileNumberOf(file.reader->file));
     const bool by_identity = std::ranges::any_of(
         target_->table.SpecById(task.file.spec_id).fields,
         [](const auto& field) { return field.transform.kind == iceberg::TransformKind::kIdentity; });
@@ -133,8 +143,8 @@ class TableReader final : public MultiFileReader {
   duckdb::shared_ptr<ScanTarget> target_;
 };
 
-duckdb::TableCatalogEntry& EntryOf(const FunctionData& bind_data) {
-  return bind_data.Cast<MultiFileBindData>().multi_file_reader->Cast<TableReader>().entry();
+const ScanTarget& TargetOf(const FunctionData& bind_data) {
+  return bind_data.Cast<MultiFileBindData>().multi_file_reader->Cast<TableReader>().target();
 }
 
 std::string Fraction(std::int64_t part, std::int64_t whole) {
@@ -142,11 +152,10 @@ std::string Fraction(std::int64_t part, std::int64_t whole) {
 }
 
 PlanDetails Explain(duckdb::TableFunctionToStringInput& input) {
-  const duckdb::TableCatalogEntry& entry = EntryOf(*input.bind_data);
   const iceberg::ScanPlan& plan =
       input.bind_data->Cast<MultiFileBindData>().file_list->Cast<FileList>().plan();
   PlanDetails details;
-  details["Table"] = entry.schema.name + "." + entry.name;
+  details["Table"] = TargetOf(*input.bind_data).name;
   details["Manifests"] = Fraction(plan.manifests_read, plan.manifests_total);
   details["Files"] = Fraction(std::ssize(plan.tasks), plan.files_total);
   return details;
@@ -172,6 +181,38 @@ unique_ptr<FunctionData> RefuseToDeserialize(duckdb::Deserializer& /*deserialize
   throw duckdb::NotImplementedException("a scan of a lake's table cannot be deserialized");
 }
 
+TableFunction BindScan(ClientContext& context, duckdb::TableCatalogEntry* entry,
+                       const iceberg::TableMetadata& table, unique_ptr<FunctionData>& bind_data) {
+  TableFunction scan = StatementIo::Of(context).parquet_scan();
+  scan.name = "iceberg_scan";
+  scan.function_info = InsideDuckDb(
+      [&] { return duckdb::make_shared_ptr<ScanTarget>(entry, table, StatementIo::Of(context).store()); });
+  scan.get_multi_file_reader = TableReader::Make;
+  scan.get_bind_info = [](const optional_ptr<FunctionData> data) {
+    duckdb::TableCatalogEntry* known = TargetOf(*data).entry;
+    return known == nullptr ? duckdb::BindInfo(duckdb::ScanType::EXTERNAL) : duckdb::BindInfo(*known);
+  };
+  scan.get_virtual_columns = [](ClientContext&, optional_ptr<FunctionData> data) {
+    return data->Cast<MultiFileBindData>().virtual_columns = VirtualColumns();
+  };
+  scan.to_string = Explain;
+  scan.dynamic_to_string = ExplainAnalyze;
+  KeepDistinct(scan);
+  // Both would read the list of files before its conditions are known.
+  scan.statistics = nullptr;
+  scan.get_partition_stats = nullptr;
+
+  duckdb::vector<Value> arguments{Value("table")};
+  // Parquet's statistics leave NaN out.
+  duckdb::named_parameter_map_t options{{"can_have_nan", Value::BOOLEAN(true)}};
+  duckdb::vector<LogicalType> types;
+  duckdb::vector<std::string> names;
+  const duckdb::TableFunctionRef reference;
+  duckdb::TableFunctionBindInput input(arguments, options, types, names, nullptr, nullptr, scan, reference);
+  bind_data = scan.bind(context, input, types, names);
+  return scan;
+}
+
 }  // namespace
 
 duckdb::virtual_column_map_t VirtualColumns() {
@@ -190,31 +231,27 @@ void KeepDistinct(TableFunction& scan) {
 
 TableFunction BindTableScan(ClientContext& context, duckdb::TableCatalogEntry& entry,
                             const iceberg::TableMetadata& table, unique_ptr<FunctionData>& bind_data) {
-  TableFunction scan = StatementIo::Of(context).parquet_scan();
-  scan.name = "iceberg_scan";
-  scan.function_info = InsideDuckDb(
-      [&] { return duckdb::make_shared_ptr<ScanTarget>(entry, table, StatementIo::Of(context).store()); });
-  scan.get_multi_file_reader = TableReader::Make;
-  scan.get_bind_info = [](const optional_ptr<FunctionData> data) { return duckdb::BindInfo(EntryOf(*data)); };
-  scan.get_virtual_columns = [](ClientContext&, optional_ptr<FunctionData> data) {
-    return data->Cast<MultiFileBindData>().virtual_columns = VirtualColumns();
-  };
-  scan.to_string = Explain;
-  scan.dynamic_to_string = ExplainAnalyze;
-  KeepDistinct(scan);
-  // Both would read the list of files before its conditions are known.
-  scan.statistics = nullptr;
-  scan.get_partition_stats = nullptr;
+  return BindScan(context, &entry, table, bind_data);
+}
 
-  duckdb::vector<Value> arguments{Value(entry.name)};
-  // Parquet's statistics leave NaN out.
-  duckdb::named_parameter_map_t options{{"can_have_nan", Value::BOOLEAN(true)}};
-  duckdb::vector<LogicalType> types;
-  duckdb::vector<std::string> names;
-  const duckdb::TableFunctionRef reference;
-  duckdb::TableFunctionBindInput input(arguments, options, types, names, nullptr, nullptr, scan, reference);
-  bind_data = scan.bind(context, input, types, names);
-  return scan;
+TableFunction ChosenFilesFunction() {
+  const auto bind = [](ClientContext& context, duckdb::TableFunctionBindInput& input,
+                       duckdb::vector<LogicalType>& types, duckdb::vector<std::string>& names) {
+    const ChosenFiles* chosen = StatementIo::Of(context).chosen;
+    if (chosen == nullptr)
+      throw duckdb::PermissionException("%s() is only for Tarn's own use", kChosenFilesScan);
+    unique_ptr<FunctionData> bind_data;
+    input.table_function = BindScan(context, nullptr, chosen->table, bind_data);
+    types = bind_data->Cast<MultiFileBindData>().types;
+    names = bind_data->Cast<MultiFileBindData>().names;
+    return bind_data;
+  };
+  return {kChosenFilesScan, {}, nullptr, bind};
+}
+
+const iceberg::TableMetadata* ScannedTable(const TableFunction& scan) {
+  const auto* target = dynamic_cast<const ScanTarget*>(scan.function_info.get());
+  return target == nullptr ? nullptr : &target->table;
 }
 
 }  // namespace tarn::engine

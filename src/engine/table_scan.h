@@ -13,6 +13,12 @@ duckdb::TableFunction BindTableScan(duckdb::ClientContext& context, duckdb::Tabl
                                     const iceberg::TableMetadata& table,
                                     duckdb::unique_ptr<duckdb::FunctionData>& bind_data);
 
+/// The table function kChosenFilesScan, which binds only while the connection has ChosenFiles.
+duckdb::TableFunction ChosenFilesFunction();
+
+/// Null unless `scan` is from BindTableScan().
+const iceberg::TableMetadata* ScannedTable(const duckdb::TableFunction& scan);
+
 /// Athena's "$path", and the two columns that identify a row, under names that no query hits by accident.
 duckdb::virtual_column_map_t VirtualColumns();
 

@@ -3,6 +3,8 @@
 #include <duckdb/common/types/date.hpp>
 #include <duckdb/common/types/timestamp.hpp>
 
+#include "base/error.h"
+
 namespace tarn::engine {
 
 using duckdb::LogicalType;
@@ -48,6 +50,119 @@ LogicalType ToDuckDb(const iceberg::Type& type) {
   duckdb::child_list_t<LogicalType> children;
   for (const iceberg::Field& field : type.fields) children.emplace_back(field.name, ToDuckDb(field.type));
   return LogicalType::STRUCT(std::move(children));
+}
+
+iceberg::Type ToIceberg(const LogicalType& type, const std::string& column) {
+  using enum iceberg::TypeId;
+  using Id = duckdb::LogicalTypeId;
+  // Such as JSON, or an IP address.
+  if (type.HasAlias()) return {kString};
+  switch (type.id()) {
+    case Id::BOOLEAN:
+      return {kBoolean};
+    case Id::TINYINT:
+    case Id::SMALLINT:
+    case Id::INTEGER:
+    case Id::UTINYINT:
+    case Id::USMALLINT:
+      return {kInt};
+    // Sums are 128 bits wide here and 64 in Athena. One that does not fit fails its cast.
+    case Id::BIGINT:
+    case Id::UINTEGER:
+    case Id::HUGEINT:
+      return {kLong};
+    case Id::UBIGINT:
+      return {kDecimal, 20};
+    case Id::FLOAT:
+      return {kFloat};
+    case Id::DOUBLE:
+      return {kDouble};
+    case Id::DECIMAL:
+      return {kDecimal, duckdb::DecimalType::GetWidth(type), duckdb::DecimalType::GetScale(type)};
+    case Id::DATE:
+      return {kDate};
+    case Id::TIME:
+      return {kTime};
+    case Id::TIMESTAMP:
+    case Id::TIMESTAMP_SEC:
+    case Id::TIMESTAMP_MS:
+    case Id::TIMESTAMP_NS:
+      return {kTimestamp};
+    case Id::TIMESTAMP_TZ:
+      return {kTimestampTz};
+    case Id::VARCHAR:
+    case Id::ENUM:
+      return {kString};
+    case Id::UUID:
+      return {kUuid};
+    case Id::BLOB:
+      return {kBinary};
+    case Id::LIST:
+      return {
+          .id = kList,
+          .fields = {{.name = "element", .type = ToIceberg(duckdb::ListType::GetChildType(type), column)}}};
+    case Id::MAP:
+      return {
+          .id = kMap,
+          .fields = {
+              {.name = "key", .type = ToIceberg(duckdb::MapType::KeyType(type), column), .required = true},
+              {.name = "value", .type = ToIceberg(duckdb::MapType::ValueType(type), column)}}};
+    case Id::STRUCT: {
+      if (duckdb::StructType::IsUnnamed(type)) break;
+      iceberg::Type record{kStruct};
+      for (const auto& [name, child] : duckdb::StructType::GetChildTypes(type))
+        record.fields.push_back({.name = name, .type = ToIceberg(child, column)});
+      return record;
+    }
+    default:
+      break;
+  }
+  throw Error(ErrorCode::kUnsupported,
+              "a table cannot hold the type " + type.ToString() + " of the column " + column,
+              Hint{"cast it to another type"});
+}
+
+void ToBigEndian(duckdb::hugeint_t value, iceberg::TypeId type, std::span<std::uint8_t> into) {
+  // DuckDB flips a uuid's top bit, so that it sorts as a signed number.
+  if (type == iceberg::TypeId::kUuid) value.upper ^= std::numeric_limits<std::int64_t>::min();
+  iceberg::Int128 bits = (static_cast<iceberg::Int128>(value.upper) << 64) | value.lower;
+  for (std::size_t i = into.size(); i-- > 0; bits >>= 8) into[i] = static_cast<std::uint8_t>(bits);
+}
+
+iceberg::Literal LiteralAt(const duckdb::UnifiedVectorFormat& values, const LogicalType& type,
+                           duckdb::idx_t row) {
+  using enum duckdb::PhysicalType;
+  const duckdb::idx_t at = values.sel->get_index(row);
+  if (!values.validity.RowIsValid(at)) return {};
+  const auto get = [&]<typename T>(T) { return duckdb::UnifiedVectorFormat::GetData<T>(values)[at]; };
+  const auto whole = [&](std::int64_t number) {
+    return type.id() == duckdb::LogicalTypeId::DECIMAL ? iceberg::Literal(iceberg::Int128{number})
+                                                       : iceberg::Literal(number);
+  };
+  switch (type.InternalType()) {
+    case BOOL:
+      return get(bool{});
+    case INT16:
+      return whole(get(std::int16_t{}));
+    case INT32:
+      return whole(get(std::int32_t{}));
+    case INT64:
+      return whole(get(std::int64_t{}));
+    case FLOAT:
+      return double{get(float{})};
+    case DOUBLE:
+      return get(double{});
+    case INT128: {
+      const duckdb::hugeint_t wide = get(duckdb::hugeint_t{});
+      if (type.id() == duckdb::LogicalTypeId::DECIMAL)
+        return (static_cast<iceberg::Int128>(wide.upper) << 64) | wide.lower;
+      std::array<std::uint8_t, 16> uuid{};
+      ToBigEndian(wide, iceberg::TypeId::kUuid, uuid);
+      return std::string(uuid.begin(), uuid.end());
+    }
+    default:
+      return get(duckdb::string_t{}).GetString();
+  }
 }
 
 duckdb::Value ToValue(const iceberg::Literal& literal, const iceberg::Type& type) {

@@ -42,9 +42,10 @@ class ChangeFiles : public TableUpdate {
   void Forbid(Phantoms phantoms, Predicate filter);
   /// Also takes out every delete file that no longer applies to any data file.
   void DropIdleDeletes();
-  /// Sets a key of the snapshot's summary.
-  void Note(const std::string& key, const std::string& value);
+  /// Also sets a table property, and conflicts if that has changed since the table was read.
+  void SetProperty(const std::string& key, const std::string& value);
 
+  /// No file is added or removed.
   bool empty() const;
 
   TableVersion Prepare(const TableVersion& base) override;

@@ -268,6 +268,8 @@ std::unique_ptr<ColumnChunk> ColumnChunk::Make(parquet::ColumnChunkMetaDataBuild
       return std::make_unique<TypedChunk<parquet::FloatType>>(metadata, properties, sink);
     case parquet::Type::DOUBLE:
       return std::make_unique<TypedChunk<parquet::DoubleType>>(metadata, properties, sink);
+    case parquet::Type::FIXED_LEN_BYTE_ARRAY:
+      return std::make_unique<TypedChunk<parquet::FLBAType>>(metadata, properties, sink);
     default:
       return std::make_unique<TypedChunk<parquet::ByteArrayType>>(metadata, properties, sink);
   }

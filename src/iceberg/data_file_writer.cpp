@@ -49,9 +49,10 @@ void Guarded(const std::string& location, Action action) {
 
 }  // namespace
 
-DataFileFormat::DataFileFormat(const TableMetadata& table, Schema schema)
+DataFileFormat::DataFileFormat(const TableMetadata& table, Schema schema, std::optional<int> spec_id)
     : schema_(std::move(schema)),
-      spec_(table.spec()),
+      partition_sources_(table.schema()),
+      spec_(table.SpecById(spec_id.value_or(table.default_spec_id))),
       data_folder_(table.Property("write.data.path", table.location + "/data")),
       target_size_(table.NumberProperty("write.target-file-size-bytes", 128 * kMiB)),
       parquet_schema_(std::make_shared<parquet::SchemaDescriptor>()),
@@ -62,7 +63,8 @@ DataFileFormat::DataFileFormat(const TableMetadata& table, Schema schema)
 DataFileWriter::DataFileWriter(storage::ObjectStore& store, const DataFileFormat& format,
                                std::vector<Literal> partition)
     : format_(format) {
-  const std::string folder = partition.empty() ? "" : format.spec_.PathOf(partition, format.schema_) + "/";
+  const std::string folder =
+      partition.empty() ? "" : format.spec_.PathOf(partition, format.partition_sources_) + "/";
   file_.location = format.data_folder_ + "/" + folder + NewUuid() + ".parquet";
   file_.spec_id = format.spec_.id;
   file_.partition = std::move(partition);

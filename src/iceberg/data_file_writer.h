@@ -23,8 +23,9 @@ namespace tarn::iceberg {
 /// What the data files of one table and schema have in common. Immutable.
 class DataFileFormat {
  public:
-  /// `schema` is the table's, or a part of it with the same ids.
-  DataFileFormat(const TableMetadata& table, Schema schema);
+  /// `schema` is the table's, a part of it with the same ids, or a delete file's. The partition spec is by
+  /// default the table's present one.
+  DataFileFormat(const TableMetadata& table, Schema schema, std::optional<int> spec_id = std::nullopt);
 
   std::int64_t target_size() const { return target_size_; }
 
@@ -32,6 +33,7 @@ class DataFileFormat {
   friend class DataFileWriter;
 
   Schema schema_;
+  Schema partition_sources_;
   PartitionSpec spec_;
   std::string data_folder_;
   std::int64_t target_size_;

@@ -23,13 +23,18 @@ bool Applies(const DeleteFile& deletes, const DataFile& file, std::int64_t seque
 
 }  // namespace
 
+const std::string* OnlyFileNamedBy(const DataFile& deletes) {
+  const auto paths = std::ranges::find(deletes.metrics, kDeletedPathId, &ColumnMetrics::field_id);
+  if (deletes.content != FileContent::kPositionDeletes || paths == deletes.metrics.end()) return nullptr;
+  const std::optional<std::string>& lowest = paths->lower_bound;
+  return lowest && lowest == paths->upper_bound ? &*lowest : nullptr;
+}
+
 void DeleteIndex::Add(DataFile file, std::int64_t sequence_number) {
-  const auto paths = std::ranges::find(file.metrics, kDeletedPathId, &ColumnMetrics::field_id);
   const bool by_position = file.content == FileContent::kPositionDeletes;
   DeleteFiles* list = &global_;
-  if (by_position && paths != file.metrics.end() && paths->lower_bound &&
-      paths->lower_bound == paths->upper_bound) {
-    list = &by_path_[*paths->lower_bound];
+  if (const std::string* named = OnlyFileNamedBy(file)) {
+    list = &by_path_[*named];
   } else if (by_position || !IsUnpartitioned(table_.SpecById(file.spec_id))) {
     list = &by_partition_[{file.spec_id, KeyOf(file.partition)}];
   }

@@ -23,6 +23,9 @@ struct DeleteFile {
 
 using DeleteFiles = std::vector<std::shared_ptr<const DeleteFile>>;
 
+/// The location of the one data file whose rows a delete file names, if its metrics say so; else null.
+const std::string* OnlyFileNamedBy(const DataFile& deletes);
+
 /// Finds the delete files that apply to a data file, by the spec's rules of partition and sequence number.
 class DeleteIndex {
  public:

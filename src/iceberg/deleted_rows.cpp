@@ -7,6 +7,26 @@
 #include "iceberg/leaf_reader.h"
 
 namespace tarn::iceberg {
+namespace {
+
+Error Damaged(const DataFile& deletes, const char* how) {
+  return {ErrorCode::kCorrupt, "the delete file '" + deletes.location + "' " + how};
+}
+
+template <typename Visit>
+void ReadPositions(storage::ObjectStore& store, const TableMetadata& table, const DataFile& deletes,
+                   Visit visit) {
+  ReadLeaves(store, table, deletes, std::array{kDeletedPathId, kDeletedPositionId},
+             [&](std::span<const Literal> row) {
+               const auto* path = std::get_if<std::string>(row.data());
+               const auto* position = std::get_if<std::int64_t>(&row[1]);
+               if (path == nullptr || position == nullptr)
+                 throw Damaged(deletes, "has a row without a path or position");
+               visit(*path, *position);
+             });
+}
+
+}  // namespace
 
 const DeletedRows::Contents& DeletedRows::Load(const DataFile& deletes) {
   std::unique_lock files_lock(mutex_);
@@ -15,21 +35,14 @@ const DeletedRows::Contents& DeletedRows::Load(const DataFile& deletes) {
   const std::scoped_lock lock(contents.mutex);
   if (contents.loaded) return contents;
 
-  const auto refuse = [&](const char* lack) {
-    throw Error(ErrorCode::kCorrupt, "the delete file '" + deletes.location + "' " + lack);
-  };
   if (deletes.content == FileContent::kEqualityDeletes) {
-    if (deletes.equality_ids.empty()) refuse("names no columns to compare");
+    if (deletes.equality_ids.empty()) throw Damaged(deletes, "names no columns to compare");
     ReadLeaves(store_, table_, deletes, deletes.equality_ids,
                [&](std::span<const Literal> row) { contents.keys.insert(KeyOf(row)); });
   } else {
-    ReadLeaves(store_, table_, deletes, std::array{kDeletedPathId, kDeletedPositionId},
-               [&](std::span<const Literal> row) {
-                 const auto* path = std::get_if<std::string>(row.data());
-                 const auto* position = std::get_if<std::int64_t>(&row[1]);
-                 path != nullptr&& position != nullptr ? contents.positions[*path].push_back(*position)
-                                                       : refuse("has a row without a path or position");
-               });
+    ReadPositions(store_, table_, deletes, [&](const std::string& path, std::int64_t position) {
+      contents.positions[path].push_back(position);
+    });
   }
   contents.loaded = true;
   return contents;
@@ -38,14 +51,20 @@ const DeletedRows::Contents& DeletedRows::Load(const DataFile& deletes) {
 std::vector<bool> DeletedRows::Of(const ScanTask& task) {
   std::vector<bool> deleted(static_cast<std::size_t>(task.file.record_count));
   std::map<std::vector<int>, std::vector<const Contents*>> by_columns;
+  const auto mark = [&](const std::string& path, std::int64_t position) {
+    if (position >= 0 && position < task.file.record_count && path == task.file.location)
+      deleted[position] = true;
+  };
   for (const auto& deletes : task.deletes) {
+    if (OnlyFileNamedBy(deletes->file) != nullptr) {
+      ReadPositions(store_, table_, deletes->file, mark);
+      continue;
+    }
     const Contents& contents = Load(deletes->file);
     if (!contents.keys.empty()) by_columns[deletes->file.equality_ids].push_back(&contents);
     const auto positions = contents.positions.find(task.file.location);
     if (positions == contents.positions.end()) continue;
-    for (const std::int64_t position : positions->second) {
-      if (position >= 0 && position < task.file.record_count) deleted[position] = true;
-    }
+    for (const std::int64_t position : positions->second) mark(task.file.location, position);
   }
   for (const auto& [field_ids, sets] : by_columns) {
     std::size_t position = 0;

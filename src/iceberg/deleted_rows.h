@@ -12,8 +12,8 @@
 
 namespace tarn::iceberg {
 
-/// Works out which rows of a table's data files are deleted. Each delete file is read once and stays in
-/// memory. Thread-safe. Must not outlive `store` or `table`.
+/// Works out which rows of a table's data files are deleted. A delete file that may concern several
+/// is read once and stays in memory. Thread-safe. Must not outlive `store` or `table`.
 class DeletedRows {
  public:
   DeletedRows(storage::ObjectStore& store, const TableMetadata& table) : store_(store), table_(table) {}

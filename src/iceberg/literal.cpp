@@ -107,6 +107,15 @@ Literal DeserializeLiteral(std::string_view bytes, const Type& type) {
   throw Error(ErrorCode::kCorrupt, fmt::format("a stored {} has {} bytes", TypeName(type), bytes.size()));
 }
 
+std::size_t FixedSize(const Type& type) {
+  constexpr std::size_t kUuidSize = 16;
+  if (type.id == TypeId::kUuid) return kUuidSize;
+  if (type.id == TypeId::kFixed) return static_cast<std::size_t>(type.precision);
+  Int128 limit = 1;
+  for (int digit = 0; digit < type.precision; ++digit) limit *= 10;
+  return SerializeLiteral(limit - 1, type).size();
+}
+
 bool IsNan(const Literal& value) {
   const double* number = std::get_if<double>(&value);
   return number != nullptr && std::isnan(*number);

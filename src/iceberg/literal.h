@@ -23,6 +23,9 @@ std::string SerializeLiteral(const Literal& value, const Type& type);
 /// Also reads a bound that was written before its column was widened.
 Literal DeserializeLiteral(std::string_view bytes, const Type& type);
 
+/// The bytes that a uuid, a fixed or a decimal takes where its length is fixed.
+std::size_t FixedSize(const Type& type);
+
 inline bool IsNull(const Literal& value) { return std::holds_alternative<std::monostate>(value); }
 bool IsNan(const Literal& value);
 /// Bytes compare unsigned. Null, NaN and values of different kinds are unordered.

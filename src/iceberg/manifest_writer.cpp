@@ -18,17 +18,7 @@ namespace {
 
 using avro::Encoder;
 
-constexpr std::size_t kUuidSize = 16;
-
 /// The length of the Avro fixed that holds a value of this type.
-std::size_t FixedSize(const Type& type) {
-  if (type.id == TypeId::kUuid) return kUuidSize;
-  if (type.id == TypeId::kFixed) return static_cast<std::size_t>(type.precision);
-  Int128 limit = 1;
-  for (int digit = 0; digit < type.precision; ++digit) limit *= 10;
-  return SerializeLiteral(limit - 1, type).size();
-}
-
 std::string AvroType(const Type& type, int field_id) {
   const auto fixed = [&](std::string_view attributes) {
     return fmt::format(R"({{"type":"fixed","name":"fixed_{}","size":{}{}}})", field_id, FixedSize(type),

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "iceberg/parquet_schema.h"
+
 namespace tarn::iceberg {
 namespace {
 
@@ -38,9 +40,8 @@ class ColumnSummary {
     if (statistics->null_count == chunk.num_values()) return;
     bounded_ = bounded_ && statistics->has_min && statistics->has_max;
     if (!bounded_) return;
-    // Parquet's plain encoding of a value is Iceberg's single-value form.
-    Literal low = DeserializeLiteral(statistics->min(), type_);
-    Literal high = DeserializeLiteral(statistics->max(), type_);
+    Literal low = Decode(statistics->min());
+    Literal high = Decode(statistics->max());
     if (lower_.index() == 0 || low < lower_) lower_ = std::move(low);
     if (upper_ < high) upper_ = std::move(high);
   }
@@ -52,8 +53,8 @@ class ColumnSummary {
     metrics.value_count = values_;
     if (counted_) metrics.null_count = nulls_;
     if (!bounded_ || lower_.index() == 0) return metrics;
-    if (const auto* bytes = std::get_if<std::string>(&lower_)) {
-      metrics.lower_bound = ShortLowerBound(*bytes, type_.id == TypeId::kString);
+    if (type_.id == TypeId::kString || type_.id == TypeId::kBinary) {
+      metrics.lower_bound = ShortLowerBound(std::get<std::string>(lower_), type_.id == TypeId::kString);
       metrics.upper_bound = ShortUpperBound(std::get<std::string>(upper_), type_.id == TypeId::kString);
     } else {
       metrics.lower_bound = SerializeLiteral(lower_, type_);
@@ -63,6 +64,12 @@ class ColumnSummary {
   }
 
  private:
+  /// Parquet's plain encoding of a value is Iceberg's single-value form, but for decimals held as integers.
+  Literal Decode(std::string bytes) const {
+    if (type_.id == TypeId::kDecimal && type_.precision <= kDigitsOfInt64) std::ranges::reverse(bytes);
+    return DeserializeLiteral(bytes, type_);
+  }
+
   const Type& type_;
   std::int64_t size_ = 0;
   std::int64_t values_ = 0;

@@ -1,6 +1,6 @@
 #include "iceberg/parquet_schema.h"
 
-#include "base/error.h"
+#include "iceberg/literal.h"
 
 namespace tarn::iceberg {
 namespace {
@@ -21,8 +21,10 @@ parquet::schema::NodeVector ToNodes(const std::vector<Field>& fields) {
 NodePtr ToNode(const Field& field) {
   const Repetition::type repetition = field.required ? Repetition::REQUIRED : Repetition::OPTIONAL;
   const auto leaf = [&](parquet::Type::type physical, std::shared_ptr<const LogicalType> logical = nullptr) {
-    return parquet::schema::PrimitiveNode::Make(field.name, repetition, std::move(logical), physical, -1,
-                                                field.id);
+    return parquet::schema::PrimitiveNode::Make(
+        field.name, repetition, std::move(logical), physical,
+        physical == parquet::Type::FIXED_LEN_BYTE_ARRAY ? static_cast<int>(FixedSize(field.type)) : -1,
+        field.id);
   };
   const auto repeated = [&](const char* name, std::shared_ptr<const LogicalType> logical) {
     return GroupNode::Make(field.name, repetition,
@@ -52,16 +54,24 @@ NodePtr ToNode(const Field& field) {
       return leaf(parquet::Type::BYTE_ARRAY, LogicalType::String());
     case TypeId::kBinary:
       return leaf(parquet::Type::BYTE_ARRAY);
+    case TypeId::kUuid:
+      return leaf(parquet::Type::FIXED_LEN_BYTE_ARRAY, LogicalType::UUID());
+    case TypeId::kFixed:
+      return leaf(parquet::Type::FIXED_LEN_BYTE_ARRAY);
+    case TypeId::kDecimal: {
+      const int digits = field.type.precision;
+      auto decimal = LogicalType::Decimal(digits, field.type.scale);
+      if (digits > kDigitsOfInt64) return leaf(parquet::Type::FIXED_LEN_BYTE_ARRAY, std::move(decimal));
+      return leaf(digits > kDigitsOfInt32 ? parquet::Type::INT64 : parquet::Type::INT32, std::move(decimal));
+    }
     case TypeId::kStruct:
       return GroupNode::Make(field.name, repetition, ToNodes(field.type.fields), nullptr, field.id);
     case TypeId::kList:
       return repeated("list", LogicalType::List());
     case TypeId::kMap:
-      return repeated("key_value", LogicalType::Map());
-    default:
-      throw Error(ErrorCode::kUnsupported,
-                  "cannot write column '" + field.name + "' of type " + TypeName(field.type));
+      break;
   }
+  return repeated("key_value", LogicalType::Map());
 }
 
 }  // namespace

@@ -8,8 +8,11 @@
 
 namespace tarn::iceberg {
 
+/// The most digits of a decimal that is stored as each kind of integer.
+inline constexpr int kDigitsOfInt32 = 9;
+inline constexpr int kDigitsOfInt64 = 18;
+
 /// The spec's Parquet form of a schema, with field ids.
-/// Throws kUnsupported for decimal, uuid and fixed columns.
 std::shared_ptr<parquet::schema::GroupNode> ToParquetSchema(const Schema& schema);
 
 }  // namespace tarn::iceberg

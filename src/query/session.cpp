@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <cmath>
 #include <duckdb/catalog/catalog_search_path.hpp>
 #include <duckdb/main/client_data.hpp>
 #include <duckdb/main/pending_query_result.hpp>
@@ -13,6 +14,7 @@
 #include "engine/database.h"
 #include "engine/errors.h"
 #include "engine/statement_io.h"
+#include "engine/write_functions.h"
 #include "query/athena/functions.h"
 #include "query/commands/answer.h"
 #include "query/commands/command.h"
@@ -27,6 +29,17 @@ namespace tarn::query {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+void AddFunctions(duckdb::Connection& setup) {
+  engine::AddWriteFunctions(setup);
+  AddAthenaFunctions(setup);
+}
+
+/// Athena bills each query by the megabyte, rounded up, and for 10 at least.
+double AthenaPrice(std::int64_t bytes, double per_terabyte) {
+  constexpr double kMega = kMiB;
+  return std::max(10.0, std::ceil(static_cast<double>(bytes) / kMega)) / kMega * per_terabyte;
+}
 
 void CheckText(std::string_view sql, const Limits& limits) {
   if (sql.size() > limits.sql_size) {
@@ -48,7 +61,7 @@ Service::Service(Options options, LakeAccess lake)
           engine::DatabaseOptions{.memory = options_.memory,
                                   .threads = options_.threads,
                                   .scratch_folder = options_.scratch_folder,
-                                  .prepare = AddAthenaFunctions})) {
+                                  .prepare = AddFunctions})) {
   engine::CallDuckDb([&] { AttachLake(*database_); });
 }
 
@@ -139,7 +152,7 @@ class Session::Runner final : public StatementContext {
   }
 
   void Refresh() override {
-    EndQuery();
+    engine::EndQuery(duckdb());
     CountScans();
     const catalog::Warehouse* found = service_.lake().find_warehouse();
     LakeView::Of(duckdb()).Begin(found, service_.lake().folder);
@@ -161,18 +174,11 @@ class Session::Runner final : public StatementContext {
         if (statement.query) destination_.consume(std::move(statement.query));
       }
     } catch (...) {
-      EndQuery();
+      engine::EndQuery(duckdb());
       throw;
     }
     stats_.execution_ms += Lap();
     CountScans();
-  }
-
-  /// Other threads may still be scanning for a result that nobody will read.
-  void EndQuery() {
-    duckdb().Interrupt();
-    duckdb().CancelTransaction();
-    duckdb().ClearInterrupt();
   }
 
   void CountScans() {
@@ -181,6 +187,10 @@ class Session::Runner final : public StatementContext {
     stats_.bytes_scanned += counts.bytes;
     stats_.files_scanned += counts.files_opened;
     stats_.files_total += counts.files_total;
+    if (counts.bytes > 0)
+      stats_.athena_dollars += AthenaPrice(counts.bytes, service_.options().price_per_terabyte);
+    std::ranges::move(engine::StatementIo::Of(duckdb()).warnings.Messages(),
+                      std::back_inserter(stats_.warnings));
   }
 
   void Notify(const Notice& notice) const {

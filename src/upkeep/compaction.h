@@ -41,7 +41,12 @@ struct CompactionReport {
   std::int64_t partitions_skipped = 0;
 };
 
-/// The groups of `tasks` that bin-packing would rewrite, each within one partition.
+/// Groups files by partition, oldest first within each. Those of earlier partition specs come before the
+/// rest, in groups of their own, which may span partitions.
+std::vector<std::vector<iceberg::ScanTask>> ByPartition(const iceberg::TableMetadata& table,
+                                                        std::vector<iceberg::ScanTask> tasks);
+
+/// Such groups of the files that bin-packing would rewrite.
 std::vector<std::vector<iceberg::ScanTask>> PlanBinPacking(const iceberg::TableMetadata& table,
                                                            std::vector<iceberg::ScanTask> tasks);
 

@@ -16,6 +16,9 @@ class Cursor {
  public:
   explicit Cursor(std::string_view statement) : text_(statement) {}
 
+  /// All of it, however far the cursor is.
+  std::string_view statement() const { return text_; }
+
   bool Peek(std::string_view phrase) const { return Cursor(*this).Take(phrase); }
   /// Moves past all of `phrase`, or not at all.
   bool Take(std::string_view phrase);

@@ -13,8 +13,8 @@ namespace tarn::query {
 iceberg::Schema SchemaOf(StatementContext& context, const duckdb::SelectStatement& query);
 
 /// Writes the rows of `query`, which has a column for each of the table's, to new data files, and gives those
-/// to `append`. Returns the number of rows.
+/// to `change`. Returns the number of rows.
 std::int64_t WriteQuery(StatementContext& context, duckdb::unique_ptr<duckdb::SelectStatement> query,
-                        const iceberg::TableMetadata& table, iceberg::AppendFiles& append);
+                        const iceberg::TableMetadata& table, iceberg::ChangeFiles& change);
 
 }  // namespace tarn::query

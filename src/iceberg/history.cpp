@@ -1,0 +1,93 @@
+#include "iceberg/history.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "base/error.h"
+#include "iceberg/manifest_list.h"
+#include "iceberg/pruning.h"
+#include "iceberg/touched_files.h"
+
+namespace tarn::iceberg {
+namespace {
+
+struct Ancestry {
+  std::vector<const Snapshot*> snapshots;  ///< Newest first.
+  enum class End : std::uint8_t { kReached, kExpired, kMissed } end = End::kReached;
+};
+
+/// From the current snapshot back to just after `since`.
+Ancestry AncestryOf(const TableMetadata& table, std::optional<std::int64_t> since) {
+  std::map<std::int64_t, const Snapshot*> unvisited;
+  for (const Snapshot& snapshot : table.snapshots) unvisited[snapshot.id] = &snapshot;
+  Ancestry ancestry;
+  for (std::optional<std::int64_t> id = table.current_snapshot_id; id != since;) {
+    const auto found = id ? unvisited.extract(*id) : decltype(unvisited)::node_type();
+    if (found.empty()) {
+      ancestry.end = id ? Ancestry::End::kExpired : Ancestry::End::kMissed;
+      break;
+    }
+    id = ancestry.snapshots.emplace_back(found.mapped())->parent_id;
+  }
+  return ancestry;
+}
+
+bool Did(const Snapshot& snapshot, std::string_view operation) {
+  const auto found = snapshot.summary.find("operation");
+  return found != snapshot.summary.end() && found->second == operation;
+}
+
+}  // namespace
+
+void RequireNoPhantoms(storage::ObjectStore& store, const TableMetadata& read, const TableMetadata& table,
+                       const std::vector<ManifestFile>& manifests, Phantoms phantoms,
+                       const Predicate& filter) {
+  const Ancestry since = AncestryOf(table, read.current_snapshot_id);
+  const auto older = [&](const Snapshot* s) { return s->sequence_number <= read.last_sequence_number; };
+  if (since.end == Ancestry::End::kMissed || std::ranges::any_of(since.snapshots, older))
+    throw Error(ErrorCode::kCommitConflict, "the table was rolled back meanwhile");
+  if (phantoms == Phantoms::kIgnored) return;
+
+  const auto allowed = [&](const Snapshot* s) { return phantoms != Phantoms::kAll && Did(*s, "append"); };
+  const auto harmless = [&](const Snapshot* s) {
+    return allowed(s) || Did(*s, "replace") || Did(*s, "delete");
+  };
+  if (since.end == Ancestry::End::kReached && std::ranges::all_of(since.snapshots, harmless)) return;
+
+  // A compaction's files count as new from here on, because it may have taken in the rows in question.
+  const Pruner pruner(table, filter);
+  for (const ManifestFile& manifest : manifests) {
+    if (manifest.holds_deletes || manifest.sequence_number <= read.last_sequence_number) continue;
+    if (!pruner.MightMatch(manifest)) continue;
+    ReadLiveEntries(store, table, manifest, pruner.field_ids(), [&](const ManifestEntry& entry) {
+      if (entry.sequence_number <= read.last_sequence_number || !pruner.MightMatch(entry.file)) return;
+      const auto adder = std::ranges::find(since.snapshots, entry.snapshot_id, &Snapshot::id);
+      if (adder == since.snapshots.end() || !allowed(*adder))
+        throw Error(ErrorCode::kCommitConflict, "another writer added rows that may match meanwhile");
+    });
+  }
+}
+
+std::optional<std::vector<ScanTask>> AppendedSince(storage::ObjectStore& store, const TableMetadata& table,
+                                                   std::optional<std::int64_t> snapshot_id) {
+  const Ancestry since = AncestryOf(table, snapshot_id);
+  const auto keeps_rows = [](const Snapshot* s) { return Did(*s, "append") || Did(*s, "replace"); };
+  if (since.end != Ancestry::End::kReached || !std::ranges::all_of(since.snapshots, keeps_rows))
+    return std::nullopt;
+  std::vector<ScanTask> tasks;
+  for (const Snapshot* snapshot : std::views::reverse(since.snapshots)) {
+    if (!Did(*snapshot, "append")) continue;
+    for (const ManifestFile& manifest : ReadManifestList(store, table, *snapshot)) {
+      if (manifest.holds_deletes || manifest.added_snapshot_id != snapshot->id || manifest.files.added == 0)
+        continue;
+      ReadLiveEntries(store, table, manifest, {}, [&](ManifestEntry& entry) {
+        if (entry.status == EntryStatus::kAdded && entry.snapshot_id == snapshot->id)
+          tasks.push_back({std::move(entry.file), snapshot->sequence_number});
+      });
+    }
+  }
+  return tasks;
+}
+
+}  // namespace tarn::iceberg

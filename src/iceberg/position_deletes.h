@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "iceberg/data_file.h"
+#include "iceberg/table_metadata.h"
+#include "storage/object_store.h"
+
+namespace tarn::iceberg {
+
+/// Durably writes a position delete file that names only `data`, and the rows of it that are flagged.
+DataFile WritePositionDeletes(storage::ObjectStore& store, const TableMetadata& table, const DataFile& data,
+                              const std::vector<bool>& deleted);
+
+}  // namespace tarn::iceberg

@@ -1,0 +1,105 @@
+#include "query/write/target.h"
+
+#include <duckdb/parser/tableref/basetableref.hpp>
+#include <duckdb/planner/operator/logical_get.hpp>
+
+#include "engine/pruning.h"
+#include "engine/table_scan.h"
+#include "query/lake_catalog.h"
+#include "query/write/rows.h"
+
+namespace tarn::query {
+namespace {
+
+using Op = iceberg::Predicate::Op;
+
+/// Subqueries hang to the right of the table that a query is from.
+duckdb::LogicalGet* LeftmostScan(duckdb::LogicalOperator& plan) {
+  if (!plan.children.empty()) return LeftmostScan(*plan.children[0]);
+  return plan.type == duckdb::LogicalOperatorType::LOGICAL_GET ? &plan.Cast<duckdb::LogicalGet>() : nullptr;
+}
+
+}  // namespace
+
+catalog::TableName NameOf(StatementContext& context, const std::string& catalog, const std::string& database,
+                          const std::string& table) {
+  std::vector<std::string> path{catalog, database, table};
+  std::erase(path, "");
+  return context.Qualify(path);
+}
+
+void RefuseMaterializedView(const catalog::TableName& name, const iceberg::TableMetadata& table) {
+  if (!table.properties.contains("tarn.view.sql")) return;
+  throw Error(ErrorCode::kUnsupported,
+              name.ToString() + " is a materialised view, whose rows come from its query",
+              Hint{"change the tables that it reads, then REFRESH MATERIALIZED VIEW"});
+}
+
+Target::Target(StatementContext& context, catalog::TableName table, std::string table_alias)
+    : name(std::move(table)),
+      alias(table_alias.empty() ? name.table : std::move(table_alias)),
+      context_(context) {
+  RefuseSystem(name.database);
+  catalog::RequireManaged(RequireTable(context, name));
+  const auto bound = BindQuery(context, *engine::Select(engine::ListOf(engine::Constant(true)), Reference()));
+  const duckdb::LogicalGet* scan = LeftmostScan(*bound.plan);
+  if (scan != nullptr) metadata_ = engine::ScannedTable(scan->function);
+  if (metadata_ == nullptr)
+    throw Error(ErrorCode::kCommitConflict, name.ToString() + " was replaced meanwhile");
+}
+
+Target Target::ForRows(StatementContext& context, const duckdb::TableRef& reference) {
+  const auto* table = dynamic_cast<const duckdb::BaseTableRef*>(&reference);
+  if (table == nullptr || table->at_clause || !table->column_name_alias.empty())
+    throw Error(ErrorCode::kInvalidSql,
+                "only a table as it is now, under its own column names, can be changed");
+  Target target(context, NameOf(context, table->catalog_name, table->schema_name, table->table_name),
+                table->alias);
+  RefuseMaterializedView(target.name, target.metadata());
+  return target;
+}
+
+engine::Source Target::Reference() const {
+  auto table = duckdb::make_uniq<duckdb::BaseTableRef>();
+  table->catalog_name = kCatalogName;
+  table->schema_name = name.database;
+  table->table_name = name.table;
+  if (alias != name.table) table->alias = alias;
+  return table;
+}
+
+engine::Expressions Target::UpdatedRow(const duckdb::vector<std::string>& columns,
+                                       engine::Expressions values) const {
+  const iceberg::Schema& schema = metadata_->schema();
+  const std::vector<std::size_t> positions = FindColumns(schema, columns);
+  engine::Expressions row = AssignRow(schema, positions, std::move(values));
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    if (std::ranges::count(positions, i) == 0)
+      row[i] = engine::Named(schema.fields[i].name, Column(schema.fields[i].name));
+  }
+  return row;
+}
+
+Target::Selection Target::Analyse(const duckdb::ParsedExpression* condition) const {
+  if (condition == nullptr) return {.rejected = {.op = Op::kFalse}};
+  const auto bound = BindQuery(
+      context_, *engine::Select(engine::ListOf(engine::Constant(true)), Reference(), condition->Copy()));
+  const duckdb::LogicalOperator& filter = *bound.plan->children.at(0);
+  Selection selection{.has_subquery = true};
+  if (filter.type != duckdb::LogicalOperatorType::LOGICAL_FILTER) return selection;
+
+  // A function may stand for a subquery, so the plan is asked, not the text.
+  selection = {{.op = Op::kAnd},
+               {.op = Op::kOr},
+               filter.children.at(0)->type != duckdb::LogicalOperatorType::LOGICAL_GET};
+  const duckdb::MultiFilePushdownInfo scan(*LeftmostScan(*bound.plan));
+  for (const auto& part : filter.expressions) {
+    engine::Narrow(selection.accepted,
+                   engine::ToPredicate(context_.duckdb(), *part, metadata_->schema(), scan));
+    selection.rejected.children.push_back(
+        engine::ToOppositePredicate(context_.duckdb(), *part, metadata_->schema(), scan));
+  }
+  return selection;
+}
+
+}  // namespace tarn::query
