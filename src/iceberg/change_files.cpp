@@ -172,7 +172,8 @@ struct ChangeFiles::State {
     snapshot.summary = Summarize(OperationName(removed), added, removed, parent, list);
     snapshot.manifest_list =
         MetadataLocation(base, fmt::format("snap-{}-{}-{}.avro", snapshot_id, ++attempts, name));
-    store.Write(attempt_files.emplace_back(snapshot.manifest_list), SerializeManifestList(snapshot, list));
+    store.Write(attempt_files.emplace_back(snapshot.manifest_list), SerializeManifestList(snapshot, list),
+                base.write_options);
     AddSnapshot(base, std::move(snapshot));
     return true;
   }

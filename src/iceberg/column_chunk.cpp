@@ -196,7 +196,8 @@ class TypedChunk final : public ColumnChunk {
 
   std::unique_ptr<parquet::PageWriter> OpenPages(bool buffered) {
     return parquet::PageWriter::Open(sink_, properties_.usual->compression(column_.path()), &metadata_, -1,
-                                     -1, arrow::default_memory_pool(), buffered);
+                                     -1, arrow::default_memory_pool(), buffered, nullptr, nullptr,
+                                     /*page_write_checksum_enabled=*/true);
   }
 
   std::int64_t WriteDictionary(parquet::PageWriter& pages, parquet::EncodedStatistics& statistics) {

@@ -50,7 +50,8 @@ void Guarded(const std::string& location, Action action) {
 }  // namespace
 
 DataFileFormat::DataFileFormat(const TableMetadata& table, Schema schema, std::optional<int> spec_id)
-    : schema_(std::move(schema)),
+    : options_(table.write_options),
+      schema_(std::move(schema)),
       partition_sources_(table.schema()),
       spec_(table.SpecById(spec_id.value_or(table.default_spec_id))),
       data_folder_(table.Property("write.data.path", table.location + "/data")),
@@ -68,7 +69,7 @@ DataFileWriter::DataFileWriter(storage::ObjectStore& store, const DataFileFormat
   file_.location = format.data_folder_ + "/" + folder + NewUuid() + ".parquet";
   file_.spec_id = format.spec_.id;
   file_.partition = std::move(partition);
-  object_ = store.Create(file_.location);
+  object_ = store.Create(file_.location, format.options_);
   // Parquet writes each page header and each column's last bytes on their own.
   sink_ = storage::Check(
       arrow::io::BufferedOutputStream::Create(128 * kKiB, arrow::default_memory_pool(), object_->stream()),

@@ -32,6 +32,7 @@ class DataFileFormat {
  private:
   friend class DataFileWriter;
 
+  storage::WriteOptions options_;
   Schema schema_;
   Schema partition_sources_;
   PartitionSpec spec_;

@@ -214,7 +214,8 @@ EncodedEntry::EncodedEntry(ManifestEntry source, const std::vector<Type>& partit
 }
 
 ManifestWriter::ManifestWriter(const TableMetadata& table, int spec_id, bool holds_deletes)
-    : partition_types_(table.PartitionTypes(table.SpecById(spec_id))),
+    : options_(table.write_options),
+      partition_types_(table.PartitionTypes(table.SpecById(spec_id))),
       container_(EntrySchema(table.SpecById(spec_id), partition_types_),
                  HeaderOf(table, table.SpecById(spec_id), holds_deletes)),
       bounds_(partition_types_.size()) {
@@ -262,7 +263,7 @@ ManifestFile ManifestWriter::Write(storage::ObjectStore& store, const std::strin
     manifest.partitions[i].upper_bound = SerializeLiteral(bounds_[i].upper, partition_types_[i]);
   }
   const std::string& bytes = container_.Finish();
-  store.Write(location, bytes);
+  store.Write(location, bytes, options_);
   manifest.location = location;
   manifest.length = std::ssize(bytes);
   return manifest;

@@ -49,6 +49,7 @@ class ManifestWriter {
 
   void Summarize(const std::vector<Literal>& partition);
 
+  storage::WriteOptions options_;
   std::vector<Type> partition_types_;
   avro::ContainerWriter container_;
   ManifestFile manifest_;

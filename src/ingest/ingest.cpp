@@ -61,6 +61,7 @@ void RunRounds(const Job& job, Summary& summary) {
   Damage damage;
   int redos = 0;
   for (std::size_t next = 0; next < job.inputs.size();) {
+    const auto lease = job.warehouse.catalog().leases().Take();
     Round round(job, next, damage);
     if (round.Run(report)) {
       next = round.next_input();

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "query/federated/servers.h"
 
 namespace tarn::catalog {
 class Warehouse;
@@ -25,6 +26,7 @@ struct Options {
   std::filesystem::path scratch_folder = std::filesystem::temp_directory_path();
   Limits limits;
   double price_per_terabyte = 5;  ///< Athena's, in dollars.
+  FederatedServers servers;
 };
 
 struct LakeAccess {

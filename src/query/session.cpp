@@ -18,6 +18,7 @@
 #include "query/athena/functions.h"
 #include "query/commands/answer.h"
 #include "query/commands/command.h"
+#include "query/federated/federated_entry.h"
 #include "query/lake_catalog.h"
 #include "query/parse.h"
 #include "query/result_reader.h"
@@ -79,6 +80,7 @@ class Session::Runner final : public StatementContext {
 
   explicit Runner(Service& service) : service_(service), connection_(service.database().Connect()) {
     engine::Execute(*connection_, fmt::format("USE {}.{}", kCatalogName, kDefaultDatabase));
+    ShareServers(*connection_->context, service.options().servers);
   }
 
   Stats RunScript(std::string_view sql, const CancelToken* cancel, Destination destination) {
@@ -155,16 +157,19 @@ class Session::Runner final : public StatementContext {
     engine::EndQuery(duckdb());
     CountScans();
     const catalog::Warehouse* found = service_.lake().find_warehouse();
+    if (found != nullptr && !lease_) lease_ = found->catalog().leases().Take();
     LakeView::Of(duckdb()).Begin(found, service_.lake().folder);
     engine::StatementIo::Of(duckdb()).Begin(found == nullptr ? nullptr : &found->store(),
                                             destination_.writer);
   }
 
+  void EndLease() override { lease_.reset(); }
+
  private:
   void RunStatement(const std::string& sql) {
     counting_ = false;
-    Refresh();
     try {
+      Refresh();
       if (!RunCommand(sql, *this)) {
         Statement statement = AdmitStatement(duckdb(), sql);
         for (StatementPtr& preparation : statement.preparations) {
@@ -175,8 +180,10 @@ class Session::Runner final : public StatementContext {
       }
     } catch (...) {
       engine::EndQuery(duckdb());
+      EndLease();
       throw;
     }
+    EndLease();
     stats_.execution_ms += Lap();
     CountScans();
   }
@@ -207,7 +214,8 @@ class Session::Runner final : public StatementContext {
   std::unique_ptr<duckdb::Connection> connection_;
   const CancelToken* cancel_ = nullptr;
   Destination destination_;
-  bool counting_ = false;  ///< The connection's counts are of the present statement.
+  std::unique_ptr<catalog::Lease> lease_;  ///< Keeps VACUUM from the files that the statement may use.
+  bool counting_ = false;                  ///< The connection's counts are of the present statement.
   Stats stats_;
   Clock::time_point lap_start_;
 };

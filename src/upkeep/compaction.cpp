@@ -57,6 +57,7 @@ class Compaction {
     std::erase_if(tasks, [&](const ScanTask& task) {
       return task.file.spec_id == table.default_spec_id && done_.contains(PartitionOf(task.file));
     });
+    if (request_.eligible) std::erase_if(tasks, std::not_fn(request_.eligible));
     std::vector<Group> groups = request_.layout == Layout::kBinPack ? PlanBinPacking(table, std::move(tasks))
                                                                     : ByPartition(table, std::move(tasks));
     // Files of an earlier spec move first, so that they are then packed with their new neighbours.

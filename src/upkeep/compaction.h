@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct CompactionRequest {
   std::vector<SortColumn> columns;  ///< For kSort and kZOrder.
   /// Only files that may hold a row matching this are rewritten, each of them whole.
   iceberg::Predicate filter;
+  /// If set, only the files that it accepts are rewritten.
+  std::function<bool(const iceberg::ScanTask&)> eligible;
   const CancelToken* cancel = nullptr;
 };
 

@@ -49,6 +49,9 @@ class StatementContext {
   virtual std::unique_ptr<duckdb::QueryResult> Start(std::unique_ptr<duckdb::SQLStatement> query) = 0;
   /// Lets the next query see each table's newest version, rather than the one that the statement first saw.
   virtual void Refresh() = 0;
+  /// Gives up the statement's lease, before waiting for others' to end. No table seen so far may be read
+  /// again.
+  virtual void EndLease() = 0;
 };
 
 /// The table, view or external table of that name. Throws kNotFound, with a guess at what was meant.

@@ -39,6 +39,9 @@ std::vector<Command> WriteCommands() {
       {"update", Change<duckdb::UpdateStatement, RunUpdate>},
       {"merge", Change<duckdb::MergeIntoStatement, RunMerge>},
       {"optimize", Optimize},
+      {"create materialized view", CreateMaterializedView},
+      {"refresh materialized view", RefreshMaterializedView},
+      {"drop materialized view", DropMaterializedView},
   };
 }
 

@@ -64,7 +64,8 @@ void Optimize(Cursor& sql, StatementContext& context) {
   if (sql.Take("rewrite manifests")) {
     sql.ExpectEnd();
     RequireWritableTable(context, request.table);
-    const auto report = upkeep::RewriteManifests(context.warehouse(), request.table);
+    const auto report = upkeep::RewriteManifests(context.warehouse(), request.table, context.cancel(),
+                                                 context.service().options().scratch_folder);
     context.Report(fmt::format("{} had {}, and has {}", name, CountOf(report.manifests_before, "manifest"),
                                FormatCount(report.manifests_after)));
     return;

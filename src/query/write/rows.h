@@ -1,6 +1,8 @@
 #pragma once
 
+#include <duckdb/common/types/data_chunk.hpp>
 #include <duckdb/planner/bound_statement.hpp>
+#include <duckdb/planner/logical_operator.hpp>
 #include <functional>
 
 #include "engine/syntax.h"

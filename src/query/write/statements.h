@@ -21,5 +21,8 @@ std::string RunUpdate(StatementContext& context, duckdb::UpdateStatement& statem
 std::string RunMerge(StatementContext& context, duckdb::MergeIntoStatement& statement);
 
 void Optimize(Cursor& sql, StatementContext& context);
+void CreateMaterializedView(Cursor& sql, StatementContext& context);
+void RefreshMaterializedView(Cursor& sql, StatementContext& context);
+void DropMaterializedView(Cursor& sql, StatementContext& context);
 
 }  // namespace tarn::query
