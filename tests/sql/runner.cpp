@@ -2,7 +2,7 @@
 //
 //   ingest SOURCE           The lines that follow are one log file.
 //   file PATH               They are written to that file in the script's folder.
-//   statement ok            The SQL that follows succeeds.
+//   statement ok            The SQL that follows succeeds. It too may have `files K/N`.
 //   statement error         It fails. After ----: the error's code, then text from its message or hint.
 //   query TI [files K/N]    It gives the rows after ----, with " | " between columns. One letter a column:
 //                           I for a number, B for a boolean, T for the rest. It opens K of N data files.
@@ -120,6 +120,9 @@ class Script : public ::testing::Test {
     }
     Rows rows;
     const query::Stats stats = session_.Run(record.body, rows);
+    if (!option.empty()) {
+      EXPECT_EQ(fmt::format("files {}/{}", stats.files_scanned, stats.files_total), option + " " + files);
+    }
     if (kind == "statement") {
       if (argument != "ok") return;
       for (const std::string& warning : stats.warnings) rows.notices += warning + "\n";
@@ -129,9 +132,6 @@ class Script : public ::testing::Test {
     ASSERT_EQ(kind, "query");
     EXPECT_EQ(rows.types, argument);
     EXPECT_EQ(rows.lines, record.expected);
-    if (!option.empty()) {
-      EXPECT_EQ(fmt::format("files {}/{}", stats.files_scanned, stats.files_total), option + " " + files);
-    }
   }
 
   static void CheckError(const Record& record, const Error& error) {

@@ -138,7 +138,8 @@ RowChanges::Counts RowChanges::Commit() {
   for (File& file : std::views::values(files_)) {
     if (context_.cancel() != nullptr) context_.cancel()->ThrowIfCancelled();
     if (!file.gone.empty()) {
-      std::ranges::transform(earlier_.Of(file.task), file.gone, file.gone.begin(), std::logical_or());
+      const std::vector<bool> before = earlier_.Of(file.task);
+      std::transform(before.begin(), before.end(), file.gone.begin(), file.gone.begin(), std::logical_or());
       file.whole = std::ranges::all_of(file.gone, std::identity());
     }
     if (file.whole) {
