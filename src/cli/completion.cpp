@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "query/athena/rules.h"
 
 namespace tarn::cli {
 namespace {
@@ -87,6 +88,7 @@ std::vector<std::string> Complete(query::Session& session, std::string_view stat
     // The word may start with a table's alias.
     Offer(columns, word.substr(0, dot + 1), word.substr(dot + 1), choices);
   }
+  if (choices.empty()) Offer(query::athena::FunctionNames(), "", word, choices);
   return {choices.begin(), choices.end()};
 }
 

@@ -12,7 +12,8 @@ namespace tarn::cli {
 std::string_view LastWord(std::string_view text);
 
 /// What could replace `word` in `statement`, sorted: keywords, tables, and the columns of the tables that the
-/// statement names, or of all tables if it names none. A struct is offered up to its next dot.
+/// statement names, or of all tables if it names none. A struct is offered up to its next dot. If none fits,
+/// Athena's functions.
 std::vector<std::string> Complete(query::Session& session, std::string_view statement, std::string_view word);
 
 }  // namespace tarn::cli

@@ -4,6 +4,8 @@
 #include <array>
 #include <optional>
 
+#include "base/text.h"
+#include "query/athena/syntax.h"
 #include "query/time_travel.h"
 
 namespace tarn::query {
@@ -80,31 +82,60 @@ void BracketJsonArrows(Respelling& sql, Tokens tokens) {
 
 }  // namespace
 
+std::size_t Respelled::SourceOf(std::size_t place) const {
+  const Piece& piece = *std::prev(std::ranges::upper_bound(pieces, place, {}, &Piece::start));
+  return piece.source + (piece.copied ? place - piece.start : 0);
+}
+
+Respelling::Respelling(std::string_view script, Tokens tokens) : script_(script), tokens_(tokens) {
+  std::vector<std::size_t> open;
+  for (std::size_t at = 0; at < size(); ++at) {
+    const bool opens = Is(at, "(") || Is(at, "[") || Is(at, "{");
+    after_.push_back(opens ? size() : at + 1);
+    if (opens) open.push_back(at);
+    if (open.empty() || (!Is(at, ")") && !Is(at, "]") && !Is(at, "}"))) continue;
+    after_[open.back()] = at + 1;
+    open.pop_back();
+  }
+}
+
+bool Respelling::IsWord(std::size_t at, std::string_view word) const {
+  if (!IsIdentifier(at)) return Is(at, word);
+  const std::string_view text = TextOf(at, at + 1).substr(TextOf(at, at + 1).starts_with('"') ? 1 : 0);
+  return EqualsIgnoreCase(text.substr(0, text.find_first_of("\" \t\r\n\f/-")), word);
+}
+
 void Respelling::Replace(std::size_t first, std::size_t end, std::string_view text) {
   Change& change = changes_[first];
   change.end = std::max(change.end, end);
   change.text += text;
 }
 
-std::string Respelling::Result() const {
-  std::string sql;
+Respelled Respelling::Result() const {
+  Respelled result;
+  const auto append = [&](std::size_t token, std::string_view text, bool copy) {
+    result.pieces.push_back({.start = result.sql.size(), .source = Offset(token), .copied = copy});
+    result.sql += text;
+  };
   std::size_t copied = 0;
   for (const auto& [first, change] : changes_) {
-    sql.append(TextOf(copied, std::max(copied, first))).append(change.text);
+    append(copied, TextOf(copied, std::max(copied, first)), true);
+    append(first, change.text, false);
     copied = std::max(copied, change.end);
   }
-  return sql.append(TextOf(copied, tokens_.size()));
+  append(copied, TextOf(copied, size()), true);
+  return result;
 }
 
-std::string ToDuckDbDialect(std::string_view script, Tokens tokens) {
-  if (tokens.size() > 3 && tokens[0].text == "show" && (tokens[2].text == "in" || tokens[2].text == "from")) {
-    const std::string name(script.substr(tokens[3].start));
-    if (tokens[1].text == "tables") return "SHOW TABLES FROM " + name;
-    if (tokens[1].text == "columns") return "DESCRIBE " + name;
-  }
+Respelled ToDuckDbDialect(std::string_view script, Tokens tokens) {
   Respelling sql(script, tokens);
+  if (sql.size() > 3 && sql.Is(0, "show") && (sql.Is(2, "in") || sql.Is(2, "from"))) {
+    if (sql.Is(1, "tables")) sql.Replace(0, 3, "SHOW TABLES FROM ");
+    if (sql.Is(1, "columns")) sql.Replace(0, 3, "DESCRIBE ");
+  }
   BracketJsonArrows(sql, tokens);
-  RespellTimeTravel(sql, tokens);
+  RespellTimeTravel(sql);
+  athena::RespellSyntax(sql);
   return sql.Result();
 }
 

@@ -53,9 +53,48 @@ std::vector<Token> Tokenize(std::string_view script) {
   return tokens;
 }
 
+/// Doubles the escaped quotes of the statement that starts at `at`. Returns whether it had any.
+bool DoubleEscapedQuotes(std::string& script, std::size_t at) {
+  bool changed = false;
+  for (char quote = 0; at < script.size() && (quote != 0 || script[at] != ';'); ++at) {
+    const std::string_view rest = std::string_view(script).substr(at);
+    if (quote == 0) {
+      if (rest.starts_with("--")) at += std::min(rest.find('\n'), rest.size());
+      if (rest.starts_with("/*")) at += std::min(rest.find("*/"), rest.size());
+      if (rest[0] == '\'' || rest[0] == '"' || rest[0] == '`') quote = rest[0];
+    } else if (rest[0] == '\\' && quote != '`' && rest.size() > 1) {
+      changed = changed || rest[1] == quote;
+      if (rest[1] == quote) script[at] = quote;
+      ++at;
+    } else if (rest[0] == quote) {
+      quote = 0;
+    }
+  }
+  return changed;
+}
+
+/// Also doubles the quotes that Hive's strings escape, which moves nothing.
+std::vector<Token> TokenizeScript(std::string& script) {
+  std::vector<Token> tokens = Tokenize(script);
+  for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+    if (tokens[i].text != "create" || tokens[i + 1].text != "external" || (i > 0 && tokens[i - 1].text != ";")) continue;
+    const std::size_t start = tokens[i].start;
+    if (!DoubleEscapedQuotes(script, start)) continue;
+    tokens.resize(i);
+    for (Token& token : Tokenize(std::string_view(script).substr(start))) {
+      token.start += start;
+      tokens.push_back(std::move(token));
+    }
+  }
+  return tokens;
+}
+
 }  // namespace
 
 std::vector<StatementText> SplitScript(std::string_view script) {
+  std::string text(script);
+  std::vector<Token> all = TokenizeScript(text);
+  script = text;
   std::vector<StatementText> statements;
   std::vector<Token> tokens;
   std::size_t counted = 0;
@@ -67,7 +106,7 @@ std::vector<StatementText> SplitScript(std::string_view script) {
     statements.push_back({.sql = std::string(script.substr(counted, end - counted)), .line = line});
     tokens.clear();
   };
-  for (Token& token : Tokenize(script)) {
+  for (Token& token : all) {
     if (token.text == ";") {
       finish(token.start);
     } else {
@@ -78,10 +117,11 @@ std::vector<StatementText> SplitScript(std::string_view script) {
   return statements;
 }
 
-std::string Respell(std::string_view statement) { return ToDuckDbDialect(statement, Tokenize(statement)); }
+Respelled Respell(std::string_view statement) { return ToDuckDbDialect(statement, Tokenize(statement)); }
 
 bool IsComplete(std::string_view script) {
-  const std::vector<Token> tokens = Tokenize(script);
+  std::string text(script);
+  const std::vector<Token> tokens = TokenizeScript(text);
   return tokens.empty() || tokens.back().text == ";";
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <duckdb/planner/tableref/bound_at_clause.hpp>
-#include <span>
 
 #include "iceberg/table_metadata.h"
 #include "query/dialect.h"
@@ -9,7 +8,7 @@
 namespace tarn::query {
 
 /// Respells Athena's `FOR VERSION AS OF x` and `FOR TIMESTAMP AS OF x` as DuckDB's AT clause.
-void RespellTimeTravel(Respelling& sql, std::span<const Token> tokens);
+void RespellTimeTravel(Respelling& sql);
 
 /// The table as of an AT clause. Throws kInvalidSql or kNotFound.
 iceberg::TableMetadata TableAt(iceberg::TableMetadata table, const duckdb::BoundAtClause& at);

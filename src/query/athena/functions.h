@@ -6,7 +6,7 @@ class Connection;
 
 namespace tarn::query {
 
-/// Gives a new database Athena's functions, types and settings.
+/// Gives a new database the functions, types and casts that Athena's dialect is translated to.
 void AddAthenaFunctions(duckdb::Connection& setup);
 
 }  // namespace tarn::query
