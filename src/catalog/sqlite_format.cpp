@@ -55,6 +55,33 @@ constexpr auto kMigrations = std::to_array<std::string_view>({R"(
     sequence_number INTEGER NOT NULL,
     PRIMARY KEY (table_id, location)
   ) STRICT, WITHOUT ROWID;
+
+  -- A key is the partition's values as bytes that sort as they do. `month=4` and `month=04` share one.
+  CREATE TABLE partitions (
+    id INTEGER PRIMARY KEY,
+    table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,
+    key BLOB NOT NULL,
+    name TEXT NOT NULL,
+    location TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX partitions_by_key ON partitions (table_id, key);
+
+  -- `positions` is a JSON array of places among the table's partition keys.
+  CREATE TABLE partition_indexes (
+    id INTEGER PRIMARY KEY,
+    table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,
+    name TEXT NOT NULL COLLATE NOCASE,
+    positions TEXT NOT NULL,
+    UNIQUE (table_id, name)
+  ) STRICT;
+
+  CREATE TABLE partition_index_entries (
+    index_id INTEGER NOT NULL REFERENCES partition_indexes ON DELETE CASCADE,
+    key BLOB NOT NULL,
+    partition_id INTEGER NOT NULL REFERENCES partitions ON DELETE CASCADE,
+    PRIMARY KEY (index_id, key, partition_id)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX partition_index_entries_by_partition ON partition_index_entries (partition_id);
 )"});
 
 }  // namespace
