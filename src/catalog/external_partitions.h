@@ -37,7 +37,7 @@ struct PartitionRange {
 };
 
 /// The partitions of external tables, each table named by its UUID. A change is made whole or not at all,
-/// and throws kNotFound if the table is gone. No partition may overlap a managed table. Thread-safe.
+/// and throws kNotFound if the table is gone. Thread-safe.
 class ExternalPartitions {
  public:
   /// What to do with a partition whose values the table has already.
@@ -65,9 +65,6 @@ class ExternalPartitions {
   virtual bool DropIndex(const std::string& table, const std::string& name) = 0;
   /// Those that were created, by name.
   virtual std::vector<PartitionIndex> ListIndexes(const std::string& table) = 0;
-
-  /// Throws kPermissionDenied if the folder holds, or lies in, a managed table's.
-  virtual void RefuseManagedLocation(const std::string& folder) = 0;
 };
 
 std::unique_ptr<ExternalPartitions> OpenSqlitePartitions(SqliteFile& file);

@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "catalog/external_partitions.h"
@@ -47,39 +46,6 @@ std::string IndexKey(const PartitionKey& key, const std::vector<std::size_t>& po
   return Join(ordered);
 }
 
-/// The folders of managed tables, loaded once to check many locations.
-class ManagedFolders {
- public:
-  explicit ManagedFolders(sqlite::Connection& db) {
-    Rows rows = db.Query(
-        "SELECT t.location, d.name || '.' || t.name FROM tables t JOIN databases d ON d.id = t.database_id "
-        "WHERE t.kind = 0 AND NOT t.is_foreign AND t.location <> ''");
-    while (rows.Next()) tables_.emplace(Comparable(rows.Bytes(0)), rows.Bytes(1));
-  }
-
-  void Refuse(const std::string& location) const {
-    const std::string folder = Comparable(location);
-    auto table = tables_.lower_bound(folder);
-    if (table != tables_.end() && !table->first.starts_with(folder)) table = tables_.end();
-    for (std::size_t end = 0; table == tables_.end() && end < folder.size(); ++end) {
-      if (folder[end] == '/') table = tables_.find(std::string_view(folder).substr(0, end + 1));
-    }
-    if (table == tables_.end()) return;
-    throw Error(ErrorCode::kPermissionDenied,
-                fmt::format("{} overlaps the folder of the table {}", location, table->second),
-                Hint{"choose a location that is neither inside nor above a table that Tarn manages"});
-  }
-
- private:
-  static std::string Comparable(std::string location) {
-    if (location.starts_with("file://")) location.erase(0, std::string_view("file://").size());
-    if (location.starts_with("s3a://")) location.erase(2, 1);
-    return location.ends_with('/') ? location : location + '/';
-  }
-
-  std::map<std::string, std::string, std::less<>> tables_;
-};
-
 class SqlitePartitions final : public ExternalPartitions {
  public:
   explicit SqlitePartitions(SqliteFile& file) : file_(file), db_(file.db) {}
@@ -88,11 +54,9 @@ class SqlitePartitions final : public ExternalPartitions {
                    Existing existing) override {
     std::int64_t added = 0;
     Change(table, [&](std::int64_t table_id) {
-      const ManagedFolders managed(db_);
       const Indexes indexes = IndexesOf(table_id);
       for (const Partition& partition : partitions) {
         if (!Has(table_id, partition, existing)) {
-          managed.Refuse(partition.location);
           Insert(table_id, partition, indexes);
           ++added;
         } else if (existing == Existing::kRefuse) {
@@ -119,7 +83,6 @@ class SqlitePartitions final : public ExternalPartitions {
 
   bool Replace(const std::string& table, const Partition& partition) override {
     return Change(table, [&](std::int64_t table_id) {
-      ManagedFolders(db_).Refuse(partition.location);
       const std::string key = Join(partition.key);
       if (db_.Run("DELETE FROM partitions WHERE table_id = ? AND key = ?", table_id, Blob{key}) == 0)
         return false;
@@ -181,11 +144,6 @@ class SqlitePartitions final : public ExternalPartitions {
     std::vector<PartitionIndex> indexes;
     for (auto& [id, index] : IndexesOf(IdOf(table))) indexes.push_back(std::move(index));
     return indexes;
-  }
-
-  void RefuseManagedLocation(const std::string& folder) override {
-    const std::scoped_lock lock(file_.mutex);
-    ManagedFolders(db_).Refuse(folder);
   }
 
  private:

@@ -94,9 +94,15 @@ std::unique_ptr<duckdb::DuckDB> Start(const DatabaseOptions& options) {
   return std::make_unique<duckdb::DuckDB>(nullptr, &config);
 }
 
+struct ConnectionLimits final : duckdb::ClientContextState {
+  static constexpr const char* kKey = "tarn_limits";
+  explicit ConnectionLimits(const Limits& given) : limits(given) {}
+  Limits limits;
+};
+
 }  // namespace
 
-Database::Database(const DatabaseOptions& options) {
+Database::Database(const DatabaseOptions& options) : limits_(options.limits) {
   CallDuckDb([&] {
     duckdb_ = Start(options);
     instance().GetFileSystem().RegisterSubSystem(MakeFileSystem());
@@ -124,7 +130,12 @@ std::unique_ptr<duckdb::Connection> Database::Connect() const {
   auto connection = std::make_unique<duckdb::Connection>(*duckdb_);
   connection->context->registered_state->Insert(StatementIo::kKey,
                                                 duckdb::make_shared_ptr<StatementIo>(parquet_scan_));
+  connection->context->registered_state->GetOrCreate<ConnectionLimits>(ConnectionLimits::kKey, limits_);
   return connection;
+}
+
+const Limits& LimitsOf(duckdb::ClientContext& context) {
+  return context.registered_state->Get<ConnectionLimits>(ConnectionLimits::kKey)->limits;
 }
 
 void Execute(duckdb::Connection& connection, const std::string& sql) {

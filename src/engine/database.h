@@ -8,6 +8,8 @@
 #include <functional>
 #include <memory>
 
+#include "base/limits.h"
+
 namespace tarn::engine {
 
 struct DatabaseOptions {
@@ -17,6 +19,7 @@ struct DatabaseOptions {
   std::filesystem::path scratch_folder = std::filesystem::temp_directory_path();
   /// Adds functions and settings, before the settings are locked.
   std::function<void(duckdb::Connection&)> prepare;
+  Limits limits;
 };
 
 /// A DuckDB in UTC whose SQL can reach no file, network address, extension or setting, and only the table
@@ -33,7 +36,11 @@ class Database {
  private:
   std::unique_ptr<duckdb::DuckDB> duckdb_;
   duckdb::TableFunction parquet_scan_;
+  Limits limits_;
 };
+
+/// Those of the database that the connection is to.
+const Limits& LimitsOf(duckdb::ClientContext& context);
 
 /// Runs SQL of our own that returns nothing of interest.
 void Execute(duckdb::Connection& connection, const std::string& sql);

@@ -19,7 +19,22 @@ using Opener = duckdb::optional_ptr<duckdb::FileOpener>;
 constexpr const char* kSizeKey = "file_size";
 constexpr const char* kNumberKey = "tarn_file_number";
 
-/// A data file to read, or the export, which has no `file`.
+struct FolderState final : duckdb::ClientContextState {
+  static constexpr const char* kKey = "tarn_export_folder";
+  explicit FolderState(ExportFolder::Create given) : create(std::move(given)) {}
+  ExportFolder::Create create;
+};
+
+/// Null if the statement may not write there.
+ExportFolder::Writer WriterFor(duckdb::ClientContext& context, const std::string& path) {
+  if (path == kExportPath) return StatementIo::Of(context).writer();
+  const auto folder = context.registered_state->Get<FolderState>(FolderState::kKey);
+  const std::string prefix = std::string(kExportFolder) + '/';
+  if (!folder || !path.starts_with(prefix)) return nullptr;
+  return InsideDuckDb([&] { return folder->create(path.substr(prefix.size())); });
+}
+
+/// A data file to read, or an export, which has a `writer`.
 struct Handle final : FileHandle {
   Handle(duckdb::FileSystem& system, const std::string& name, duckdb::FileOpenFlags open_flags,
          StatementIo& statement)
@@ -29,6 +44,7 @@ struct Handle final : FileHandle {
   StatementIo& io;
   std::string location;
   std::shared_ptr<arrow::io::RandomAccessFile> file;
+  ExportFolder::Writer writer;
   std::int64_t size = 0;
 };
 
@@ -60,7 +76,7 @@ class StoreFileSystem final : public duckdb::FileSystem {
   std::int64_t Write(FileHandle& file, void* buffer, std::int64_t length) override {
     auto& handle = file.Cast<Handle>();
     InsideDuckDb(
-        [&] { handle.io.writer()({static_cast<const char*>(buffer), static_cast<std::size_t>(length)}); });
+        [&] { handle.writer({static_cast<const char*>(buffer), static_cast<std::size_t>(length)}); });
     handle.size += length;
     return length;
   }
@@ -69,19 +85,22 @@ class StoreFileSystem final : public duckdb::FileSystem {
   void FileSync(FileHandle& /*handle*/) override {}
   bool FileExists(const std::string& /*path*/, Opener /*opener*/) override { return false; }
   bool TryRemoveFile(const std::string& /*path*/, Opener /*opener*/) override { return false; }
+  bool DirectoryExists(const std::string& path, Opener /*opener*/) override { return path.starts_with(kExportFolder); }
 
  protected:
   bool SupportsOpenFileExtended() const override { return true; }
 
   duckdb::unique_ptr<FileHandle> OpenFileExtended(const duckdb::OpenFileInfo& info,
                                                   duckdb::FileOpenFlags flags, Opener opener) override {
-    StatementIo& io = StatementIo::Of(*duckdb::FileOpener::TryGetClientContext(opener));
+    duckdb::ClientContext& context = *duckdb::FileOpener::TryGetClientContext(opener);
+    StatementIo& io = StatementIo::Of(context);
+    auto handle = duckdb::make_uniq<Handle>(*this, info.path, flags, io);
+    if (flags.OpenForWriting()) handle->writer = WriterFor(context, info.path);
     const bool granted = flags.OpenForWriting()
-                             ? info.path == kExportPath && io.writer()
+                             ? handle->writer != nullptr
                              : info.extended_info && info.extended_info->options.contains(kNumberKey);
     if (!granted) throw duckdb::PermissionException("SQL cannot open files");
 
-    auto handle = duckdb::make_uniq<Handle>(*this, info.path, flags, io);
     if (!flags.OpenForWriting()) {
       handle->location = LocationOf(info);
       const auto& options = info.extended_info->options;
@@ -98,6 +117,12 @@ class StoreFileSystem final : public duckdb::FileSystem {
 };
 
 }  // namespace
+
+ExportFolder::ExportFolder(duckdb::ClientContext& context, Create create) : context_(context) {
+  context.registered_state->GetOrCreate<FolderState>(FolderState::kKey, std::move(create));
+}
+
+ExportFolder::~ExportFolder() { context_.registered_state->Remove(FolderState::kKey); }
 
 duckdb::OpenFileInfo GrantFile(const std::string& location, std::optional<std::int64_t> size,
                                std::uint64_t file_number) {

@@ -7,6 +7,8 @@
 #include <map>
 #include <ranges>
 #include <set>
+#include <span>
+#include <utility>
 
 #include "base/text.h"
 #include "catalog/external/text.h"
