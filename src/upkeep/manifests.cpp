@@ -167,7 +167,7 @@ class ManifestRewrite final : public iceberg::TableUpdate {
 
     snapshot.manifest_list =
         MetadataLocation(base.metadata, fmt::format("snap-{}-1-{}.avro", snapshot.id, NewUuid()));
-    store_.Write(attempt_files_.emplace_back(snapshot.manifest_list), SerializeManifestList(snapshot, list));
+    store_.Write(attempt_files_.emplace_back(snapshot.manifest_list), SerializeManifestList(snapshot, list), base.metadata.write_options);
     TableMetadata metadata = base.metadata;
     AddSnapshot(metadata, std::move(snapshot));
     TableVersion next = WriteTableVersion(store_, std::move(metadata), &base);

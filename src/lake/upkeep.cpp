@@ -1,0 +1,79 @@
+#include <algorithm>
+
+#include "lake/state.h"
+#include "upkeep/advise.h"
+#include "upkeep/maintain.h"
+#include "upkeep/neighbours.h"
+#include "upkeep/verify.h"
+
+namespace tarn {
+namespace {
+
+enum class Wanted : std::uint8_t { kManaged, kIceberg };
+
+/// All tables of the wanted kind, or the named ones, each once. Throws before any work if a name is wrong.
+std::vector<catalog::TableRecord> Choose(catalog::Catalog& catalog, const std::vector<std::string>& names,
+                                         Wanted wanted) {
+  const auto unwanted = [&](const catalog::TableRecord& table) {
+    return wanted == Wanted::kManaged ? !table.managed() : table.kind != catalog::TableKind::kIceberg;
+  };
+  std::vector<catalog::TableRecord> tables;
+  if (names.empty()) {
+    tables = upkeep::AllTables(catalog);
+    std::erase_if(tables, unwanted);
+  }
+  for (const std::string& text : names) {
+    const catalog::TableName name = lake::ParseTableName(text);
+    std::optional<catalog::TableRecord> table = catalog.FindTable(name);
+    if (!table) {
+      throw Error(ErrorCode::kNotFound, "there is no table " + name.ToString(),
+                  Hint{"`tarn sql 'SHOW ALL TABLES'` lists them"});
+    }
+    if (unwanted(*table)) catalog::RequireManaged(*table);
+    if (std::ranges::find(tables, table->uuid, &catalog::TableRecord::uuid) == tables.end())
+      tables.push_back(std::move(*table));
+  }
+  return tables;
+}
+
+}  // namespace
+
+upkeep::MaintenanceReport Lake::Maintain(const upkeep::MaintenanceRequest& request) {
+  const catalog::Warehouse& warehouse = state_->Require();
+  const upkeep::Workshop workshop{[&]() -> engine::Database& { return state_->Queries().database(); },
+                                  state_->config.query.scratch_folder};
+  return upkeep::Maintain(warehouse, Choose(warehouse.catalog(), request.tables, Wanted::kManaged), workshop, request);
+}
+
+upkeep::VerificationReport Lake::Verify(const upkeep::VerificationRequest& request) {
+  upkeep::VerificationReport report;
+  const std::string catalog_file = state_->folder / "catalog.db";
+  try {
+    const catalog::Warehouse& warehouse = state_->Require();
+    const catalog::Integrity integrity = warehouse.catalog().CheckIntegrity();
+    for (const std::string& fault : integrity.faults) report.problems.push_back({"", catalog_file, fault});
+    for (const catalog::TableRecord& table : Choose(warehouse.catalog(), request.tables, Wanted::kIceberg))
+      upkeep::VerifyTable(warehouse, table, integrity, request, report);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kCatalog) throw;
+    report.problems.push_back({"", catalog_file, error.what()});
+  }
+  return report;
+}
+
+upkeep::AdviceReport Lake::Advise(const upkeep::AdviceRequest& request) {
+  const catalog::Warehouse& warehouse = state_->Require();
+  upkeep::AdviceReport report;
+  for (const catalog::TableRecord& table : Choose(warehouse.catalog(), request.tables, Wanted::kManaged)) {
+    if (request.cancel != nullptr) request.cancel->ThrowIfCancelled();
+    ++report.tables;
+    try {
+      std::ranges::move(upkeep::Advise(warehouse, table.name), std::back_inserter(report.advice));
+    } catch (const Error& error) {
+      report.failures.push_back({table.name.ToString(), "", error.what()});
+    }
+  }
+  return report;
+}
+
+}  // namespace tarn

@@ -1,0 +1,110 @@
+#include "upkeep/column_tally.h"
+
+#include <parquet/column_reader.h>
+#include <parquet/exception.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace tarn::upkeep {
+namespace {
+
+using iceberg::Literal;
+
+constexpr std::int64_t kBatch = 2048;
+
+/// A value in a form that sorts as Iceberg sorts it, unless it is the bytes of a decimal.
+template <typename Value>
+auto Sortable(const Value& value, const parquet::ColumnDescriptor& column) {
+  if constexpr (std::is_same_v<Value, parquet::ByteArray>) {
+    return std::string_view(reinterpret_cast<const char*>(value.ptr), value.len);
+  } else if constexpr (std::is_same_v<Value, parquet::FixedLenByteArray>) {
+    return std::string_view(reinterpret_cast<const char*>(value.ptr), static_cast<std::size_t>(column.type_length()));
+  } else {
+    return value;
+  }
+}
+
+template <typename Value>
+Literal ToLiteral(Value value, bool decimal) {
+  if constexpr (std::is_same_v<Value, std::string_view>) {
+    if (decimal) return iceberg::DeserializeLiteral(value, {.id = iceberg::TypeId::kDecimal, .precision = 38});
+    return std::string(value);
+  } else if constexpr (std::is_same_v<Value, bool>) {
+    return value;
+  } else if constexpr (std::is_floating_point_v<Value>) {
+    return static_cast<double>(value);
+  } else {
+    return decimal ? Literal(iceberg::Int128{value}) : Literal(std::int64_t{value});
+  }
+}
+
+void Widen(const Literal& value, ColumnTally& tally) {
+  if (iceberg::IsNull(tally.least) || value < tally.least) tally.least = value;
+  if (tally.greatest < value) tally.greatest = value;
+}
+
+template <typename Value>
+void AddValues(std::span<Value> values, const parquet::ColumnDescriptor& column, ColumnTally& tally) {
+  if constexpr (std::is_floating_point_v<Value>) {
+    const auto nans = std::ranges::remove_if(values, [](Value value) { return std::isnan(value); });
+    tally.nans += std::ssize(nans);
+    values = values.first(values.size() - nans.size());
+  }
+  if (values.empty()) return;
+  const bool decimal = column.logical_type()->is_decimal();
+  const auto sortable = [&](const Value& value) { return Sortable(value, column); };
+  if (decimal && !std::is_arithmetic_v<Value>) {
+    for (const Value& value : values) Widen(ToLiteral(sortable(value), decimal), tally);
+    return;
+  }
+  const auto [least, greatest] = std::ranges::minmax_element(values, {}, sortable);
+  Widen(ToLiteral(sortable(*least), decimal), tally);
+  Widen(ToLiteral(sortable(*greatest), decimal), tally);
+}
+
+template <typename Reader>
+void AddAs(parquet::ColumnReader& reader, ColumnTally& tally) {
+  using Value = Reader::T;
+  const parquet::ColumnDescriptor& column = *reader.descr();
+  std::array<std::int16_t, kBatch> definitions{};
+  std::array<std::int16_t, kBatch> repetitions{};
+  std::array<Value, kBatch> values{};
+  while (reader.HasNext()) {
+    std::int64_t present = 0;
+    const std::int64_t count = static_cast<Reader&>(reader).ReadBatch(kBatch, definitions.data(), repetitions.data(),
+                                                                      values.data(), &present);
+    if (count == 0) throw parquet::ParquetException("a page has fewer values than its header says");
+    tally.values += count;
+    tally.nulls += count - present;
+    tally.rows += std::count(repetitions.begin(), repetitions.begin() + count, 0);
+    if constexpr (!std::is_same_v<Value, parquet::Int96>)
+      AddValues(std::span<Value>(values).first(static_cast<std::size_t>(present)), column, tally);
+  }
+}
+
+}  // namespace
+
+void ColumnTally::Add(parquet::ColumnReader& reader) {
+  switch (reader.type()) {
+    case parquet::Type::BOOLEAN:
+      return AddAs<parquet::BoolReader>(reader, *this);
+    case parquet::Type::INT32:
+      return AddAs<parquet::Int32Reader>(reader, *this);
+    case parquet::Type::INT64:
+      return AddAs<parquet::Int64Reader>(reader, *this);
+    case parquet::Type::INT96:
+      return AddAs<parquet::Int96Reader>(reader, *this);
+    case parquet::Type::FLOAT:
+      return AddAs<parquet::FloatReader>(reader, *this);
+    case parquet::Type::DOUBLE:
+      return AddAs<parquet::DoubleReader>(reader, *this);
+    case parquet::Type::BYTE_ARRAY:
+      return AddAs<parquet::ByteArrayReader>(reader, *this);
+    default:
+      return AddAs<parquet::FixedLenByteArrayReader>(reader, *this);
+  }
+}
+
+}  // namespace tarn::upkeep

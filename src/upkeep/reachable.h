@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/cancel.h"
+#include "iceberg/table_metadata.h"
+#include "upkeep/locations.h"
+
+namespace tarn::upkeep {
+
+/// Whether a file is gone or damaged, rather than out of reach for now.
+inline bool IsLoss(const Error& error) {
+  return error.code() == ErrorCode::kNotFound || error.code() == ErrorCode::kCorrupt;
+}
+
+/// The statistics files of the snapshots that `table` has.
+std::vector<std::string> StatisticsFiles(const iceberg::TableMetadata& table);
+
+/// The files within one folder that some versions of some tables refer to. It only grows, and reads each
+/// manifest once. Locations that it is asked about are in normal form.
+class Reachable {
+ public:
+  Reachable(storage::ObjectStore& store, NormalForms& forms, std::string folder, const CancelToken* cancel)
+      : store_(store), forms_(forms), folder_(std::move(folder)), cancel_(cancel) {}
+
+  /// Every snapshot's manifest list, manifests, and data and delete files. Throws if one of the first two
+  /// kinds cannot be read.
+  void AddSnapshots(const iceberg::TableMetadata& table);
+  /// Those, its statistics, and its present and remembered metadata files.
+  void AddVersion(const iceberg::TableVersion& version);
+  /// The same, but passes over lists and manifests that are lost, for a table whose own writer may have
+  /// expired snapshots since it was registered.
+  void AddWhatRemains(const iceberg::TableVersion& version);
+
+  bool Contains(const std::string& location) const { return seen_.contains(FingerprintOf(location)); }
+  /// Like Contains(), and notes that the file is there.
+  bool See(const std::string& location);
+  /// Throws kCorrupt, naming a file, unless See() has had every one. Only `table`'s snapshots were added.
+  void RequireAllSeen(const iceberg::TableMetadata& table);
+
+ private:
+  using Visit = std::function<void(const std::string&)>;
+
+  /// Visits, from several threads, the files within the folder, skipping lists and manifests already `read`.
+  void ForEachFile(const iceberg::TableMetadata& table, std::set<std::string>& read, const Visit& visit, bool allow_loss = false);
+  void Add(const std::string& location);
+  void AddMetadataFiles(const iceberg::TableVersion& version);
+
+  storage::ObjectStore& store_;
+  NormalForms& forms_;
+  std::string folder_;
+  const CancelToken* cancel_;
+  std::set<std::string> read_;
+  std::mutex mutex_;
+  std::unordered_map<Fingerprint, bool> seen_;
+};
+
+}  // namespace tarn::upkeep
