@@ -14,7 +14,7 @@ def pytest_configure():
     environment = isolated_environment()
     os.environ.clear()
     os.environ.update(environment)
-    # MinIO is installed beside the interpreter that the virtual environment was made from.
+    # MinIO and PostgreSQL are installed beside the interpreter that the virtual environment was made from.
     os.environ["PATH"] = f"{Path(sys.base_prefix) / 'bin'}{os.pathsep}{os.environ['PATH']}"
 
 

@@ -1,107 +1,18 @@
 #include "lake/config.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <yaml-cpp/yaml.h>
 
-#include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <fstream>
-#include <functional>
-#include <set>
 #include <vector>
 
-#include "base/text.h"
+#include "lake/setting.h"
 
 namespace tarn::lake {
 namespace {
 
 constexpr std::size_t kMostThreads = 1024;
-
-/// One key of the file and its value.
-class Setting {
- public:
-  using Reader = std::function<void(const Setting&)>;
-
-  Setting(std::string file, std::string path, int line, const YAML::Node& value)
-      : file_(std::move(file)), path_(std::move(path)), line_(line), value_(value) {}
-
-  [[noreturn]] void Fail(const std::string& problem, const std::string& hint) const {
-    throw Error(ErrorCode::kInvalidConfig, fmt::format("{}:{}: {}", file_, line_, problem), Hint{hint});
-  }
-
-  /// Never quotes the value, which may be a secret in the wrong place.
-  [[noreturn]] void Expected(const std::string& what) const {
-    Fail(fmt::format("{} has a wrong value", path_.empty() ? "the file" : path_), "it must be " + what);
-  }
-
-  void Section(const std::vector<std::pair<std::string, Reader>>& readers) const {
-    if (value_.IsNull()) return;
-    std::vector<std::string> keys;
-    keys.reserve(readers.size());
-    for (const auto& [key, reader] : readers) keys.push_back(key);
-    if (!value_.IsMap()) Expected(fmt::format("a section with the keys {}", fmt::join(keys, ", ")));
-
-    std::set<std::string> seen;
-    for (const auto& entry : value_) {
-      const std::string& key = entry.first.Scalar();
-      const Setting child(file_, path_.empty() ? key : path_ + "." + key, entry.first.Mark().line + 1,
-                          entry.second);
-      const auto known = std::ranges::find(keys, key);
-      if (known == keys.end()) {
-        child.Fail("unknown key " + child.path_, fmt::format("the keys here are {}", fmt::join(keys, ", ")));
-      }
-      if (!seen.insert(key).second) child.Fail(child.path_ + " is given twice", "merge the two");
-      readers[static_cast<std::size_t>(known - keys.begin())].second(child);
-    }
-  }
-
-  std::string Text() const {
-    if (!value_.IsScalar() || value_.Scalar().empty()) Expected("text");
-    return value_.Scalar();
-  }
-
-  std::string Choice(const std::vector<std::string>& choices) const {
-    std::string choice = ToLower(value_.Scalar());
-    if (std::ranges::find(choices, choice) == choices.end())
-      Expected(fmt::format("one of {}", fmt::join(choices, ", ")));
-    return choice;
-  }
-
-  std::size_t Size(std::size_t least) const {
-    const std::optional<std::size_t> size = ParseSize(value_.Scalar());
-    if (!size || *size < least)
-      Expected(fmt::format("a size such as 512MB, and at least {}", FormatSize(least)));
-    return *size;
-  }
-
-  std::size_t Number(std::size_t least, std::size_t most) const {
-    const std::string& text = value_.Scalar();
-    std::size_t number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || end != text.data() + text.size() || number < least || number > most) {
-      Expected(fmt::format("a whole number from {} to {}", least, most));
-    }
-    return number;
-  }
-
-  double Dollars() const {
-    const std::string& text = value_.Scalar();
-    double dollars = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), dollars);
-    if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(dollars) ||
-        std::signbit(dollars))
-      Expected("a number of dollars such as 5 or 6.75, and not negative");
-    return dollars;
-  }
-
- private:
-  std::string file_;
-  std::string path_;
-  int line_;
-  YAML::Node value_;
-};
+constexpr std::size_t kLongestTimeout = 3600;
 
 std::string ReadLocation(const Setting& setting) {
   constexpr std::string_view kScheme = "s3://";
@@ -169,6 +80,77 @@ void ReadQuery(const Setting& section, query::Options& query) {
   });
 }
 
+/// Errors quote what libpq is given, so it must not be a whole connection string with a password in it.
+std::string ReadPostgresValue(const Setting& setting) {
+  std::string text = setting.Text();
+  if (text.find("://") != std::string::npos || text.find('=') != std::string::npos)
+    setting.Expected("one value, not a URL or a connection string");
+  return text;
+}
+
+void ReadPostgres(const Setting& section, const std::filesystem::path& folder,
+                  query::FederatedServer& server) {
+  if (section.Has("password")) {
+    section.Fail("tarn.yml holds no passwords",
+                 "name an environment variable with password_variable, or a file with password_file");
+  }
+  const auto text = [&](const char* keyword) {
+    return [&server, keyword](const Setting& s) { server.libpq[keyword] = ReadPostgresValue(s); };
+  };
+  const auto path = [&](const char* keyword) {
+    return [&, keyword](const Setting& s) { server.libpq[keyword] = folder / s.Text(); };
+  };
+  section.Section({
+      {"type", [](const Setting&) {}},
+      {"host", text("host")},
+      {"port", [&](const Setting& s) { server.libpq["port"] = std::to_string(s.Number(1, 65535)); }},
+      {"database", text("dbname")},
+      {"user", text("user")},
+      {"password_variable", [&](const Setting& s) { server.password_variable = s.Text(); }},
+      {"password_file", path("passfile")},
+      {"service", text("service")},
+      {"sslmode",
+       [&](const Setting& s) {
+         server.libpq["sslmode"] =
+             s.Choice({"disable", "allow", "prefer", "require", "verify-ca", "verify-full"});
+       }},
+      {"sslrootcert",
+       [&](const Setting& s) {
+         server.libpq["sslrootcert"] = s.Text() == "system" ? s.Text() : (folder / s.Text()).string();
+       }},
+      {"sslcert", path("sslcert")},
+      {"sslkey", path("sslkey")},
+      {"timeout",
+       [&](const Setting& s) { server.timeout_seconds = static_cast<int>(s.Number(1, kLongestTimeout)); }},
+  });
+}
+
+void ReadSqlite(const Setting& section, const std::filesystem::path& folder, query::FederatedServer& server) {
+  server.kind = query::FederatedServer::Kind::kSqlite;
+  server.catalog_file = folder / kCatalogFile;
+  section.Section({
+      {"type", [](const Setting&) {}},
+      {"path", [&](const Setting& s) { server.file = folder / s.Text(); }},
+      {"timeout",
+       [&](const Setting& s) { server.timeout_seconds = static_cast<int>(s.Number(1, kLongestTimeout)); }},
+  });
+  if (server.file.empty()) section.Fail("a SQLite server needs a path", "add `path: FILE` to it");
+}
+
+void ReadFederation(const Setting& section, const std::filesystem::path& folder,
+                    query::FederatedServers& servers) {
+  section.Entries([&](const std::string& name, const Setting& server) {
+    const std::string type = server.Peek("type");
+    if (type == "postgresql" || type == "postgres") {
+      ReadPostgres(server, folder, servers[name]);
+    } else if (type == "sqlite") {
+      ReadSqlite(server, folder, servers[name]);
+    } else {
+      server.Expected("a section with `type: postgresql` or `type: sqlite`");
+    }
+  });
+}
+
 YAML::Node ReadYaml(const std::filesystem::path& file) {
   std::error_code error;
   if (std::filesystem::status(file, error).type() == std::filesystem::file_type::not_found) return {};
@@ -203,6 +185,7 @@ Config LoadConfig(const std::filesystem::path& folder) {
           {"tables", [&](const Setting& s) { ReadTables(s, config.ingest.tables); }},
           {"limits", [&](const Setting& s) { ReadLimits(s, config.ingest.limits); }},
           {"query", [&](const Setting& s) { ReadQuery(s, config.query); }},
+          {"federation", [&](const Setting& s) { ReadFederation(s, folder, config.query.servers); }},
       });
   config.query.limits = config.ingest.limits;
   return config;
@@ -242,6 +225,18 @@ std::string ConfigTemplate() {
 #  memory: 4GB                        # Example. Without it, 80% of the machine's.
 #  threads: 0
 #  price_per_terabyte: 5              # In dollars, for the cost that statistics show.
+
+#federation:                          # Other databases, for CREATE FOREIGN TABLE ... SERVER name.
+#  cmdb:                              # Example.
+#    type: postgresql
+#    host: db.example.com
+#    database: cmdb
+#    user: tarn
+#    password_variable: CMDB_PASSWORD # The environment variable that holds it.
+#    sslmode: verify-full
+#  assets:                            # Example.
+#    type: sqlite
+#    path: assets.db
 )";
 }
 

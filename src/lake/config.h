@@ -9,6 +9,8 @@
 
 namespace tarn::lake {
 
+inline constexpr const char* kCatalogFile = "catalog.db";
+
 /// What tarn.yml says, with defaults for what it does not.
 struct Config {
   std::string location;  ///< An s3:// prefix, or empty for the lake's own folder.
@@ -20,7 +22,7 @@ struct Config {
 /// Reads `folder`/tarn.yml, which need not exist. Throws kInvalidConfig, naming the file and the line.
 Config LoadConfig(const std::filesystem::path& folder);
 
-/// The tarn.yml of a new lake: every key, commented out.
+/// The tarn.yml of a new lake: its keys, commented out.
 std::string ConfigTemplate();
 
 }  // namespace tarn::lake

@@ -9,8 +9,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+using lake::kCatalogFile;
+
 constexpr std::string_view kFileScheme = "file://";
-constexpr const char* kCatalogFile = "catalog.db";
 
 fs::path Resolve(const fs::path& folder) {
   if (folder.empty()) throw Error(ErrorCode::kUsage, "the lake's path is empty");

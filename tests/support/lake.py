@@ -20,12 +20,13 @@ def isolated_environment() -> dict[str, str]:
     kept = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("AWS_", "TARN_", "MINIO_")) and not name.lower().endswith("_proxy")
+        if not name.startswith(("AWS_", "TARN_", "MINIO_", "PG")) and not name.lower().endswith("_proxy")
     }
     return kept | {
         "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_CONFIG_FILE": os.devnull,
         "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "PGPASSFILE": f"{os.devnull}/none",
     }
 
 
@@ -83,6 +84,10 @@ class Lake:
     def sql_with_stats(self, query: str) -> tuple[list[Row], Row]:
         done = self.run("sql", query, "--format", "jsonl", "--stats")
         return _rows(done.stdout), json.loads(done.stderr.splitlines()[-1])
+
+    def refusal(self, statement: str) -> str:
+        """What a statement that must fail writes to standard error."""
+        return self.run("sql", statement, status=1).stderr
 
     def metadata_location(self, table: str) -> str:
         return self.run("table", "metadata-location", table).stdout.strip()

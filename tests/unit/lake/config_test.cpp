@@ -23,6 +23,10 @@ ingest: {memory: 2GB, threads: 3, commit_every: 4 KiB, scratch_folder: spill}
 tables: {partition: day, target_file_size: 5MB, compression: NONE}
 limits: {record_size: 6MB, json_depth: 7, sql_size: 8}
 query: {memory: 9GB, threads: 10, price_per_terabyte: 6.75}
+federation:
+  Pg: {type: PostgreSQL, host: h, port: 1, database: d, user: u, password_variable: V, password_file: p, service: s,
+       sslmode: require, sslrootcert: system, sslcert: /c, sslkey: /k, timeout: 11}
+  lite: {type: sqlite, path: a.db}
 )");
   const Config config = LoadConfig(dir.path());
   EXPECT_EQ(config.location, "s3://bucket/lake");
@@ -39,6 +43,19 @@ query: {memory: 9GB, threads: 10, price_per_terabyte: 6.75}
             std::make_tuple(6 * kMiB, 7U, 8U));
   EXPECT_EQ(std::tie(config.query.memory, config.query.threads), std::make_tuple(9 * kGiB, 10U));
   EXPECT_EQ(config.query.price_per_terabyte, 6.75);
+  const query::FederatedServer& pg = config.query.servers.at("pg");
+  EXPECT_EQ(pg.libpq, (std::map<std::string, std::string>{{"host", "h"},
+                                                          {"port", "1"},
+                                                          {"dbname", "d"},
+                                                          {"user", "u"},
+                                                          {"passfile", dir.path() / "p"},
+                                                          {"service", "s"},
+                                                          {"sslmode", "require"},
+                                                          {"sslrootcert", "system"},
+                                                          {"sslcert", "/c"},
+                                                          {"sslkey", "/k"}}));
+  EXPECT_EQ(std::tie(pg.password_variable, pg.timeout_seconds), std::make_tuple("V", 11));
+  EXPECT_EQ(config.query.servers.at("lite").file, dir.path() / "a.db");
 }
 
 TEST(Config, TheTemplateSetsNothingAndStatesTheDefaults) {
@@ -74,6 +91,13 @@ TEST(Config, AMistakeIsReportedWithItsLineAndAHint) {
            {"query:\n  threads: [1]", "tarn.yml:2: query.threads", "whole number"},
            {"query:\n  price_per_terabyte: -1", "tarn.yml:2: query.price_per_terabyte", "not negative"},
            {"query:\n  price_per_terabyte: inf", "tarn.yml:2: query.price_per_terabyte", "dollars"},
+           {"federation:\n  a: {host: h}", "tarn.yml:2: federation.a", "type: postgresql"},
+           {"federation:\n  a: postgresql://u:p@h", "tarn.yml:2: federation.a", "type: postgresql"},
+           {"federation:\n  a: {type: sqlite}", "tarn.yml:2: a SQLite server needs a path", "path"},
+           {"federation:\n  a: {type: sqlite, host: h}", "unknown key federation.a.host", "path"},
+           {"federation:\n  a: {type: postgresql, password: p}", "no passwords", "password_variable"},
+           {"federation:\n  a: {type: postgresql, host: 'postgresql://u:p@h'}", "federation.a.host", "URL"},
+           {"federation:\n  a: {type: postgresql}\n  A: {}", "federation.a is given twice", "rename"},
            {"tables: {partition: week}", "tarn.yml:1: tables.partition", "hour, day"},
            {"tables: day", "tarn.yml:1: tables", "partition"},
            {"storage: {location: /data}", "tarn.yml:1: storage.location", "s3://"},

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "query/federated/remote_database.h"
+
+namespace tarn::query::federated {
+
+std::unique_ptr<RemoteDatabase> OpenPostgres(const std::string& name, const FederatedServer& server,
+                                             const Interrupted& interrupted);
+
+}  // namespace tarn::query::federated
