@@ -36,6 +36,7 @@ TYPES = [
     ("DATE", "'1969-12-31'", "DATE", "1969-12-31"),
     ("DATETIME", "'2026-03-01 02:00:00'", "TIMESTAMP WITH TIME ZONE", "2026-03-01 02:00:00+00"),
     ("TIMESTAMP", "'2026-03-01T02:00:00.25+03:00'", "TIMESTAMP WITH TIME ZONE", "2026-02-28 23:00:00.25+00"),
+    ("DATETIME", "'2026-03-01'", "TIMESTAMP WITH TIME ZONE", "2026-03-01 00:00:00+00"),
     ("DATETIME", "1767225600", "TIMESTAMP WITH TIME ZONE", "2026-01-01 00:00:00+00"),
     ("JSON", "'{\"a\": 1}'", "VARCHAR", '{"a": 1}'),
 ]
@@ -172,9 +173,8 @@ def test_beside_a_writer(lake, file):
     lake.sql("CREATE FOREIGN TABLE t SERVER lite")
     file.execute("BEGIN EXCLUSIVE")
     assert "federation.lite.timeout" in lake.refusal("FROM t")
-    file.executescript(
-        "COMMIT; PRAGMA journal_mode = WAL; INSERT INTO t VALUES (2); BEGIN; INSERT INTO t VALUES (3)"
-    )
+    file.execute("COMMIT")
+    file.executescript("PRAGMA journal_mode = WAL; INSERT INTO t VALUES (2); BEGIN; INSERT INTO t VALUES (3)")
     assert lake.column("FROM t") == [1, 2]
 
 

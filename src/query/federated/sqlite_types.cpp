@@ -42,7 +42,9 @@ std::optional<Literal> FromText(std::string_view text, const Type& type) {
   }
   if (type.id == kDecimal) return ParseDecimal(text, type);
   if (type.id != kDate && type.id != kTimestamp && type.id != kTimestampTz) return std::nullopt;
-  const std::optional<ParsedTime> time = ParseTime(text);
+  const bool date_only = text.find('-') != std::string_view::npos && text.find(':') == std::string_view::npos;
+  const std::optional<ParsedTime> time =
+      date_only ? ParseTime(std::string(text) + " 00:00") : ParseTime(text);
   if (!time) return std::nullopt;
   if (type.id != kDate) return time->micros;
   if (time->micros % kMicrosPerDay != 0) return std::nullopt;
