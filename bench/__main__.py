@@ -14,6 +14,7 @@ from pathlib import Path
 from bench import programs
 from bench.compare import compare_ingest, compare_queries
 from bench.inputs import CASES, REPOSITORY, Inputs
+from bench.lakehouse import TASKS, Bench, Finding, run_task
 from bench.process import Caps
 from bench.results import Comparison, table
 
@@ -26,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--tarn", type=Path, required=True, help="the program")
     add("--work", type=Path, required=True, help="the folder for inputs, outputs and results.json")
-    add("--cases", nargs="+", choices=CASES, default=list(CASES))
+    add("--cases", nargs="+", choices=[*CASES, *TASKS], default=[*CASES, *TASKS])
     add("--peers", nargs="*", choices=programs.PEERS, default=list(programs.PEERS))
     add("--runs", type=int, default=3)
     add("--scale", type=float, default=1, help="multiplies the size of every generated input")
@@ -62,7 +63,7 @@ def main() -> int:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
     comparisons: list[Comparison] = []
-    for case in (CASES[name] for name in args.cases):
+    for case in (CASES[name] for name in args.cases if name in CASES):
         entrants = [programs.tarn(args.tarn.resolve(), case)]
         entrants += [programs.PEERS[name](inputs, case, caps) for name in args.peers]
         with tempfile.TemporaryDirectory(dir=work, prefix="run-") as folder:
@@ -72,7 +73,13 @@ def main() -> int:
                 askers = [program for program in entrants if program.name != "clickhouse"]
                 comparisons += compare_queries(askers, ingest.truth, Path(folder), args.runs, caps)
 
+    findings: list[Finding] = []
+    for task in (name for name in args.cases if name in TASKS):
+        with tempfile.TemporaryDirectory(dir=work, prefix="run-") as folder:
+            findings += run_task(task, Bench(args.tarn.resolve(), Path(folder), caps, args.scale))
+
     problems = [problem for comparison in comparisons for problem in comparison.problems()]
+    problems += [f"{finding.task}: {finding.missed}" for finding in findings if finding.missed]
     setting = {
         "machine": describe_machine(),
         "peers": ", ".join(f"{name} {importlib.metadata.version(name)}" for name in ("duckdb", "chdb-core")),
@@ -81,8 +88,10 @@ def main() -> int:
     }
     measured = [dataclasses.asdict(each) | {"speedup": each.speedup()} for each in comparisons]
     report = work / "results.json"
-    report.write_text(json.dumps(setting | {"comparisons": measured, "problems": problems}, indent=1) + "\n")
+    results = {"comparisons": measured, "tasks": list(map(dataclasses.asdict, findings)), "problems": problems}
+    report.write_text(json.dumps(setting | results, indent=1) + "\n")
     print("", *(f"{name}: {value}" for name, value in setting.items()), "", table(comparisons), "", sep="\n")
+    print(*(f"{finding.task}: {finding.figures}" for finding in findings), "", sep="\n")
     print(*(f"MISSED {problem}" for problem in problems), f"Results are in {report}", sep="\n")
     return 1 if problems else 0
 

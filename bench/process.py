@@ -23,6 +23,7 @@ class Run:
     peak_rss: int
     output: str
     failure: str = ""
+    errors: str = ""
 
 
 def measure(command: list[str], folder: Path, caps: Caps) -> Run:
@@ -34,12 +35,13 @@ def measure(command: list[str], folder: Path, caps: Caps) -> Run:
         seconds = time.perf_counter() - start
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
+        stderr.seek(0)
+        errors = stderr.read().decode(errors="replace")
         if child.returncode != 0 and not failure:
-            stderr.seek(0)
-            message = " ".join(stderr.read().decode(errors="replace").split())
+            message = " ".join(errors.split())
             failure = f"exit status {child.returncode}: {message[:300]}"
         stdout.seek(0)
-        return Run(seconds, usage.ru_maxrss * 1024, stdout.read().decode(), failure)
+        return Run(seconds, usage.ru_maxrss * 1024, stdout.read().decode(), failure, errors)
 
 
 def _watch(pid: int, start: float, caps: Caps) -> str:

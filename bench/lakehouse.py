@@ -1,0 +1,137 @@
+"""Tasks that have a target and no peer: compaction, planning, and finding one external partition."""
+
+import json
+import shutil
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from bench.external_partitions import one_partition
+from bench.process import Caps, Run, measure
+from bench.results import MEMORY_TARGET
+from demo import formats, ordinary
+from demo.logs import DAY_START
+
+PLANNING_TARGET_MS = 100
+FILES_AN_HOUR = 25
+QUERIES = 9
+
+
+@dataclass(frozen=True)
+class Finding:
+    task: str
+    figures: str
+    missed: str = ""
+
+
+@dataclass(frozen=True)
+class Bench:
+    binary: Path
+    folder: Path
+    caps: Caps
+    scale: float
+
+    def scaled(self, count: int) -> int:
+        return max(2, round(count * self.scale))
+
+    def tarn(self, *arguments: str, lake: str = "lake") -> Run:
+        run = measure([str(self.binary), "--lake", lake, *arguments], self.folder, self.caps)
+        if run.failure:
+            raise RuntimeError(run.failure)
+        return run
+
+    def row(self, query: str, lake: str = "lake") -> Any:
+        return json.loads(self.tarn("sql", "--format", "jsonl", query, lake=lake).output)
+
+
+def tiny_files(bench: Bench) -> list[Finding]:
+    """CloudTrail, the widest table, with one event in each file."""
+    rng, hours = Random(1), bench.scaled(1000)
+    for _ in range(FILES_AN_HOUR):
+        times = [DAY_START + 3600 * (hour + rng.random()) for hour in range(hours)]
+        calls = [ordinary.api_call(rng, time, ordinary.shopper(rng), "deploy-bot") for time in times]
+        (bench.folder / "trail.json").write_text(formats.cloudtrail_file(rng, calls))
+        bench.tarn("ingest", "aws_cloudtrail", "trail.json")
+    shutil.copytree(bench.folder / "lake", bench.folder / "copy")
+    bench.tarn("sql", "ALTER TABLE aws_cloudtrail DROP PARTITION FIELD hour(ts)", lake="copy")
+
+    rows = "SELECT count(*) AS events, sum(hash(t))::VARCHAR AS digest FROM aws_cloudtrail t"
+    files = 'SELECT count(*) AS n FROM "aws_cloudtrail$files"'
+    truth, before = bench.row(rows), bench.row(files)["n"]
+    findings = []
+    for lake, partitions in [("lake", hours), ("copy", 1)]:
+        run = bench.tarn("sql", "OPTIMIZE aws_cloudtrail REWRITE DATA USING BIN_PACK", lake=lake)
+        after = bench.row(files, lake)["n"]
+        faults = {
+            f"over {MEMORY_TARGET >> 20:,} MiB": run.peak_rss > MEMORY_TARGET,
+            "the rows changed": bench.row(rows, lake) != truth,
+            "not one file a partition": after != partitions or before != hours * FILES_AN_HOUR,
+        }
+        findings.append(
+            Finding(
+                f"compact {before:,} tiny files into {after:,}",
+                f"{run.seconds:.1f} s, peak {run.peak_rss >> 20:,} MiB",
+                ", ".join(fault for fault, found in faults.items() if found),
+            )
+        )
+    return findings
+
+
+def year_of_hours(bench: Bench) -> list[Finding]:
+    """Flow logs with one commit for each hour, as a year of ingest leaves them, and no upkeep."""
+    rng, hours, flows = Random(1), bench.scaled(8760), 20
+    (bench.folder / "lake").mkdir()
+    (bench.folder / "lake" / "tarn.yml").write_text("ingest: {commit_every: 1}\n")
+    (bench.folder / "logs").mkdir()
+    for hour in range(hours):
+        start = DAY_START + 3600 * hour
+        events = [ordinary.flow(rng, start + 60 * n, ordinary.shopper(rng)) for n in range(flows)]
+        (bench.folder / "logs" / f"{hour:05}.log").write_text(formats.vpcflow_file(rng, events))
+    for first in range(0, hours, 1000):
+        bench.tarn("ingest", "aws_vpcflow", f"logs/{first // 1000:02}*.log")
+
+    planning, whole, right = [], [], True
+    for n in range(QUERIES):
+        at = datetime.fromtimestamp(DAY_START + 3600 * (n * hours // QUERIES), UTC).isoformat()
+        query = (
+            "SELECT count(*) AS flows, sum(traffic.bytes) AS bytes FROM aws_vpcflow"
+            f" WHERE ts >= TIMESTAMPTZ '{at}' AND ts < TIMESTAMPTZ '{at}' + INTERVAL '1' HOUR"
+        )
+        run = bench.tarn("sql", "--stats", "--format", "jsonl", query)
+        stats = json.loads(run.errors.splitlines()[-1])
+        counts = (json.loads(run.output)["flows"], stats["files_scanned"], stats["files_total"])
+        right = right and counts == (flows, 1, hours)
+        planning.append(stats["planning_ms"])
+        whole.append(run.seconds * 1000)
+    median = statistics.median(planning)
+    missed = f"over {PLANNING_TARGET_MS} ms" if median >= PLANNING_TARGET_MS else ""
+    figures = f"planned in {median:.0f} ms; the whole process took {statistics.median(whole):.0f} ms"
+    return [Finding(f"query one hour of {hours:,}", figures, missed if right else "wrong rows or files")]
+
+
+def external_partition(bench: Bench) -> list[Finding]:
+    found = one_partition(bench.binary, bench.folder, bench.caps, bench.scaled(100_000))
+    figures = (
+        f"{found.query_seconds * 1000:.0f} ms for the whole process; catalog rows read: {found.catalog_rows};"
+        f" folders listed: {found.folders_listed} ({found.folders_listed_by_full_scan:,} by a full scan);"
+        f" MSCK REPAIR TABLE took {found.repair_seconds:.1f} s"
+    )
+    return [Finding(f"find one external partition of {found.partitions:,}", figures)]
+
+
+TASKS: dict[str, Callable[[Bench], list[Finding]]] = {
+    "tiny-files": tiny_files,
+    "year-of-hours": year_of_hours,
+    "external-partition": external_partition,
+}
+
+
+def run_task(name: str, bench: Bench) -> list[Finding]:
+    try:
+        return TASKS[name](bench)
+    except RuntimeError as failure:
+        return [Finding(name, "failed", str(failure))]
