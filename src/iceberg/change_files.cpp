@@ -17,6 +17,7 @@
 #include "iceberg/manifest_reader.h"
 #include "iceberg/manifest_writer.h"
 #include "iceberg/metadata_file.h"
+#include "iceberg/metadata_json.h"
 #include "iceberg/snapshot_summary.h"
 #include "iceberg/stored_file.h"
 #include "iceberg/touched_files.h"
@@ -75,6 +76,14 @@ struct ChangeFiles::State {
     for (const auto& [key, value] : properties) {
       if (base.Property(key, "") != table.Property(key, ""))
         throw Error(ErrorCode::kCommitConflict, "another writer did the same work meanwhile");
+    }
+    // VACUUM drops a partition spec that no file has, and its id may then be given to another.
+    for (const ManifestFile& manifest : manifests) {
+      const auto spec = std::ranges::find(base.specs, manifest.spec_id, &PartitionSpec::id);
+      if (spec == base.specs.end() ||
+          PartitionFieldsToJson(*spec) != PartitionFieldsToJson(table.SpecById(manifest.spec_id))) {
+        throw Error(ErrorCode::kCommitConflict, "the table's partitioning was replaced meanwhile");
+      }
     }
     if (base.current_snapshot_id == table.current_snapshot_id) return;
     if (!touched.empty()) touched.RequireUnchanged(store, base, inherited);

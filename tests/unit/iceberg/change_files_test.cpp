@@ -26,7 +26,9 @@ class ChangeFilesTest : public ::testing::Test {
     return *std::ranges::find(plan.tasks, location, [](const ScanTask& task) { return task.file.location; });
   }
 
-  Change Start(Operation operation) const { return std::make_unique<ChangeFiles>(*table.store, table.version.metadata, operation); }
+  Change Start(Operation operation) const {
+    return std::make_unique<ChangeFiles>(*table.store, table.version.metadata, operation);
+  }
 
   Change Compaction() const {
     Change change = Start(Operation::kReplace);
@@ -39,8 +41,12 @@ class ChangeFilesTest : public ::testing::Test {
   Change DeleteFrom(const std::string& location, const std::string& name) const {
     const ScanTask task = Task(location);
     Change change = Start(Operation::kOverwrite);
-    change->Add({.content = FileContent::kPositionDeletes, .location = name, .partition = task.file.partition, .record_count = 2,
-                 .metrics = {{.field_id = kDeletedPathId, .lower_bound = location, .upper_bound = location}}});
+    change->Add(
+        {.content = FileContent::kPositionDeletes,
+         .location = name,
+         .partition = task.file.partition,
+         .record_count = 2,
+         .metrics = {{.field_id = kDeletedPathId, .lower_bound = location, .upper_bound = location}}});
     change->Keep(task);
     return change;
   }
@@ -64,7 +70,10 @@ TEST_F(ChangeFilesTest, AnAppendThatRacesCompactionLandsOnce) {
   table.Append({HourFile("d", 1)});
   Commit(compaction);
   EXPECT_THAT(Files(), ElementsAre("ab", "c", "d"));
-  EXPECT_THAT(table.snapshot().summary, IsSupersetOf(Properties{{"operation", "replace"}, {"deleted-data-files", "2"}, {"total-data-files", "3"}, {"total-files-size", "300"}}));
+  EXPECT_THAT(table.snapshot().summary, IsSupersetOf(Properties{{"operation", "replace"},
+                                                                {"deleted-data-files", "2"},
+                                                                {"total-data-files", "3"},
+                                                                {"total-files-size", "300"}}));
 }
 
 TEST_F(ChangeFilesTest, CompactionCannotBringBackRowsDeletedMeanwhile) {
@@ -91,13 +100,18 @@ TEST_F(ChangeFilesTest, DeletesConflictOnlyOverOneFile) {
   ASSERT_EQ(Task("a").deletes.size(), 1);
   EXPECT_EQ(Task("a").deletes[0]->file.location, "again");
   Commit(Compaction());
-  EXPECT_THAT(table.snapshot().summary, IsSupersetOf(Properties{{"total-delete-files", "0"}, {"total-position-deletes", "0"}}));
+  EXPECT_THAT(table.snapshot().summary,
+              IsSupersetOf(Properties{{"total-delete-files", "0"}, {"total-position-deletes", "0"}}));
 }
 
 TEST_F(ChangeFilesTest, AnEqualityDeleteMeanwhileStopsCompactionAndGoesOnceIdle) {
   const Change early = Compaction();
   const Change deletion = Start(Operation::kDelete);
-  deletion->Add({.content = FileContent::kEqualityDeletes, .location = "keys", .partition = {std::int64_t{1}}, .record_count = 1, .equality_ids = {2}});
+  deletion->Add({.content = FileContent::kEqualityDeletes,
+                 .location = "keys",
+                 .partition = {std::int64_t{1}},
+                 .record_count = 1,
+                 .equality_ids = {2}});
   Commit(deletion);
   ExpectConflict(early, "changed rows");
 
@@ -145,6 +159,15 @@ TEST_F(ChangeFilesTest, ARollbackMeanwhileConflicts) {
   ExpectConflict(deletion, "rolled back");
 }
 
+TEST_F(ChangeFilesTest, FilesOfASpecThatWasDroppedMeanwhileAreRefused) {
+  const Change append = Start(Operation::kAppend);
+  append->Add(HourFile("d", 5));
+  table.version.metadata.specs[0].fields[0].transform.kind = TransformKind::kDay;
+  ExpectConflict(append, "partitioning");
+  table.version.metadata.specs.clear();
+  ExpectConflict(append, "partitioning");
+}
+
 TEST_F(ChangeFilesTest, OnlyOneOfTwoSetsAProperty) {
   const Change second = Start(Operation::kOverwrite);
   second->SetProperty("state", "2");
@@ -161,7 +184,8 @@ TEST_F(ChangeFilesTest, AppendedFilesAreKnownThroughCompactionButNotThroughADele
   const Change compaction = Compaction();
   compaction->Remove(Task("d"));
   Commit(compaction);
-  const auto appended = AppendedSince(*table.store, table.version.metadata, first).value_or(std::vector<ScanTask>());
+  const auto appended =
+      AppendedSince(*table.store, table.version.metadata, first).value_or(std::vector<ScanTask>());
   ASSERT_EQ(appended.size(), 1);
   EXPECT_EQ(appended[0].file.location, "d");
   Commit(DeleteFrom("c", "c-deletes"));
