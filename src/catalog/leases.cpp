@@ -15,8 +15,8 @@ namespace {
 
 constexpr LeaseId kEndOfIds = std::numeric_limits<LeaseId>::max();
 
-/// A lease is a shared lock on one "byte" of the catalog's folder, whose offset is its id. Such a lock belongs
-/// to its descriptor, so that threads have their own, and the kernel drops it when the process dies.
+/// A lease is a shared lock on one "byte" of the catalog's folder, whose offset is its id. Such a lock
+/// belongs to its descriptor, so that threads have their own, and the kernel drops it when the process dies.
 class FolderLocks final : public Lease {
  public:
   explicit FolderLocks(const std::filesystem::path& folder)

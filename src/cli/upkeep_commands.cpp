@@ -37,7 +37,9 @@ constexpr const char* kAdviseFooter = R"(Examples:
 
 It changes nothing. Run the statements that it prints with `tarn sql`.)";
 
-bool ForPeople(const CommonArguments& common) { return common.format.value_or(Format::kTable) == Format::kTable; }
+bool ForPeople(const CommonArguments& common) {
+  return common.format.value_or(Format::kTable) == Format::kTable;
+}
 
 /// The exit status must tell of a failure even if nobody reads the output.
 void PrintUnlessReaderIsGone(Output& out, const std::function<void()>& print) {
@@ -81,14 +83,18 @@ ExitStatus RunMaintain(const CommonArguments& common, upkeep::MaintenanceRequest
   PrintUnlessReaderIsGone(out, [&] {
     if (!ForPeople(common)) {
       PrintRows(*common.format, out,
-                {{.name = "table"}, {.name = "task"}, {.name = "status"},
-                 {.name = "files", .kind = query::ValueKind::kNumber}, {.name = "detail"}},
+                {{.name = "table"},
+                 {.name = "task"},
+                 {.name = "status"},
+                 {.name = "files", .kind = query::ValueKind::kNumber},
+                 {.name = "detail"}},
                 rows);
     } else if (rows.empty()) {
       out.Write(fmt::format("Nothing is due in {}\n", Counted(report.tables, "table")));
     }
   });
-  const bool failed = std::ranges::count(report.tasks, TaskStatus::kFailed, &upkeep::MaintenanceTask::status) > 0;
+  const bool failed =
+      std::ranges::count(report.tasks, TaskStatus::kFailed, &upkeep::MaintenanceTask::status) > 0;
   return failed ? ExitStatus::kFailed : ExitStatus::kDone;
 }
 
@@ -103,7 +109,8 @@ ExitStatus RunVerify(const CommonArguments& common, upkeep::VerificationRequest 
   PrintUnlessReaderIsGone(out, [&] {
     if (ForPeople(common)) {
       for (const auto& [table, file, cause] : report.problems)
-        out.Write(fmt::format("{}: {}\n  {}\n", table.empty() ? "catalog" : Printable(table), Printable(file), Printable(cause)));
+        out.Write(fmt::format("{}: {}\n  {}\n", table.empty() ? "catalog" : Printable(table), Printable(file),
+                              Printable(cause)));
       return out.Write("Found " + summary + "\n");
     }
     Rows rows;
@@ -117,18 +124,23 @@ ExitStatus RunVerify(const CommonArguments& common, upkeep::VerificationRequest 
 ExitStatus RunAdvise(const CommonArguments& common, upkeep::AdviceRequest request, Output& out) {
   request.cancel = &Interruption();
   const upkeep::AdviceReport report = Lake(common.lake).Advise(request);
-  for (const upkeep::Problem& failure : report.failures) PrintMessage("failed", Printable(failure.table + ": " + failure.cause));
+  for (const upkeep::Problem& failure : report.failures)
+    PrintMessage("failed", Printable(failure.table + ": " + failure.cause));
   PrintUnlessReaderIsGone(out, [&] {
     if (ForPeople(common)) {
       for (const auto& [table, finding, detail, statement] : report.advice)
-        out.Write(fmt::format("{}: {}: {}\n  {};\n", Printable(table), finding, Printable(detail), Printable(statement)));
+        out.Write(fmt::format("{}: {}: {}\n  {};\n", Printable(table), finding, Printable(detail),
+                              Printable(statement)));
       if (report.advice.empty())
-        out.Write(fmt::format("Nothing to mend in {}\n", Counted(report.tables - std::ssize(report.failures), "table")));
+        out.Write(fmt::format("Nothing to mend in {}\n",
+                              Counted(report.tables - std::ssize(report.failures), "table")));
       return;
     }
     Rows rows;
-    for (const auto& [table, finding, detail, statement] : report.advice) rows.push_back({table, finding, detail, statement});
-    PrintRows(*common.format, out, {{.name = "table"}, {.name = "finding"}, {.name = "detail"}, {.name = "statement"}}, rows);
+    for (const auto& [table, finding, detail, statement] : report.advice)
+      rows.push_back({table, finding, detail, statement});
+    PrintRows(*common.format, out,
+              {{.name = "table"}, {.name = "finding"}, {.name = "detail"}, {.name = "statement"}}, rows);
   });
   return report.failures.empty() ? ExitStatus::kDone : ExitStatus::kFailed;
 }
@@ -139,22 +151,26 @@ std::pair<CLI::App*, Request*> AddCommand(CommandList& commands, const char* nam
                                           const char* footer,
                                           ExitStatus (*run)(const CommonArguments&, Request, Output&)) {
   const auto request = std::make_shared<Request>();
-  CLI::App* command = commands.Add(name, description, [request, run](const CommonArguments& common, Output& out) {
-    return run(common, *request, out);
-  });
-  command->footer(footer)->add_option("TABLE", request->tables, "DB.TABLE, or a table in `logs`; by default all")->type_name("");
+  CLI::App* command = commands.Add(
+      name, description,
+      [request, run](const CommonArguments& common, Output& out) { return run(common, *request, out); });
+  command->footer(footer)
+      ->add_option("TABLE", request->tables, "DB.TABLE, or a table in `logs`; by default all")
+      ->type_name("");
   return {command, request.get()};
 }
 
 }  // namespace
 
 void AddUpkeepCommands(CommandList& commands) {
-  const auto [maintain, maintenance] = AddCommand(commands, "maintain", "Do whatever upkeep is due", kMaintainFooter, RunMaintain);
+  const auto [maintain, maintenance] =
+      AddCommand(commands, "maintain", "Do whatever upkeep is due", kMaintainFooter, RunMaintain);
   maintain->add_flag("--dry-run", maintenance->dry_run, "Only say what is due");
-  const auto [verify, verification] =
-      AddCommand(commands, "verify", "Check the catalog, the tables and their files", kVerifyFooter, RunVerify);
+  const auto [verify, verification] = AddCommand(
+      commands, "verify", "Check the catalog, the tables and their files", kVerifyFooter, RunVerify);
   verify->add_flag("--quick", verification->quick, "Check metadata and file sizes, but read no data file");
-  AddCommand(commands, "advise", "Find what makes tables slow or large, and how to mend it", kAdviseFooter, RunAdvise);
+  AddCommand(commands, "advise", "Find what makes tables slow or large, and how to mend it", kAdviseFooter,
+             RunAdvise);
 }
 
 }  // namespace tarn::cli

@@ -42,7 +42,8 @@ upkeep::MaintenanceReport Lake::Maintain(const upkeep::MaintenanceRequest& reque
   const catalog::Warehouse& warehouse = state_->Require();
   const upkeep::Workshop workshop{[&]() -> engine::Database& { return state_->Queries().database(); },
                                   state_->config.query.scratch_folder};
-  return upkeep::Maintain(warehouse, Choose(warehouse.catalog(), request.tables, Wanted::kManaged), workshop, request);
+  return upkeep::Maintain(warehouse, Choose(warehouse.catalog(), request.tables, Wanted::kManaged), workshop,
+                          request);
 }
 
 upkeep::VerificationReport Lake::Verify(const upkeep::VerificationRequest& request) {

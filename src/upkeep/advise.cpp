@@ -39,7 +39,8 @@ std::string Term(const iceberg::PartitionField& field, const iceberg::Schema& sc
   const iceberg::Transform& transform = field.transform;
   if (transform.kind == TransformKind::kIdentity) return column;
   if (transform.kind == TransformKind::kBucket) return fmt::format("bucket({}, {})", transform.width, column);
-  if (transform.kind == TransformKind::kTruncate) return fmt::format("truncate({}, {})", transform.width, column);
+  if (transform.kind == TransformKind::kTruncate)
+    return fmt::format("truncate({}, {})", transform.width, column);
   return fmt::format("{}({})", transform.Name(), column);
 }
 
@@ -73,11 +74,15 @@ class Adviser {
     const std::optional<CoarserPartitioning> coarser = FindCoarserPartitioning(table_, files);
     if (!coarser) return;
     std::vector<std::string> terms;
-    for (const iceberg::PartitionField& field : coarser->fields) terms.push_back(Term(field, table_.schema()));
+    for (const iceberg::PartitionField& field : coarser->fields)
+      terms.push_back(Term(field, table_.schema()));
     Add("over-partitioning",
-        fmt::format("{} hold {} each on average; this would leave {}", Counted(coarser->partitions_before, "partition"),
-                    Bytes(coarser->bytes / coarser->partitions_before), FormatCount(coarser->partitions_after)),
-        fmt::format("ALTER TABLE {} SET PARTITIONED BY ({}); {}", quoted_, fmt::join(terms, ", "), Optimize()));
+        fmt::format("{} hold {} each on average; this would leave {}",
+                    Counted(coarser->partitions_before, "partition"),
+                    Bytes(coarser->bytes / coarser->partitions_before),
+                    FormatCount(coarser->partitions_after)),
+        fmt::format("ALTER TABLE {} SET PARTITIONED BY ({}); {}", quoted_, fmt::join(terms, ", "),
+                    Optimize()));
   }
 
   void SmallFiles(const DuePacking& due) {
@@ -120,16 +125,19 @@ class Adviser {
     if (files == 0 || (std::ssize(delete_files) < kManyDeleteFiles && deletes * 100 < rows)) return;
     Add("deletes",
         fmt::format("each scan applies {} in {} to {} of {}", Counted(deletes, "delete"),
-                    Counted(std::ssize(delete_files), "delete file"), Counted(files, "data file"), Counted(rows, "row")),
+                    Counted(std::ssize(delete_files), "delete file"), Counted(files, "data file"),
+                    Counted(rows, "row")),
         Optimize());
   }
 
   void Manifests() {
-    const ManifestPlan plan = PlanManifests(table_, ReadManifestList(store_, table_, *table_.current_snapshot()));
+    const ManifestPlan plan =
+        PlanManifests(table_, ReadManifestList(store_, table_, *table_.current_snapshot()));
     if (!plan.due()) return;
     std::string detail = fmt::format("{} of {} are small or out of order", FormatCount(plan.rewritten),
                                      Counted(plan.manifests, "manifest"));
-    if (plan.overlap > 1) detail += fmt::format("; finding one partition reads up to {}", FormatCount(plan.overlap));
+    if (plan.overlap > 1)
+      detail += fmt::format("; finding one partition reads up to {}", FormatCount(plan.overlap));
     Add("manifests", std::move(detail), "OPTIMIZE " + quoted_ + " REWRITE MANIFESTS");
   }
 
@@ -142,12 +150,15 @@ class Adviser {
     if (!table_.properties.contains("tarn.snapshots.max") &&
         std::ssize(vacuumed.snapshots) - std::ssize(vacuumed.refs) >= kEnoughSnapshots) {
       Add("snapshots",
-          fmt::format("every query and commit reads a list of {}; this ends time travel to all but the last {} and "
-                      "the tagged ones", all, kEnoughSnapshots),
+          fmt::format(
+              "every query and commit reads a list of {}; this ends time travel to all but the last {} and "
+              "the tagged ones",
+              all, kEnoughSnapshots),
           fmt::format("ALTER TABLE {0} SET TBLPROPERTIES ('tarn.snapshots.max' = '{1}'); VACUUM {0}", quoted_,
                       kEnoughSnapshots));
     } else if (expired >= kManyExpiredSnapshots) {
-      Add("snapshots", fmt::format("{} of {} are past what the table asks to keep", FormatCount(expired), all),
+      Add("snapshots",
+          fmt::format("{} of {} are past what the table asks to keep", FormatCount(expired), all),
           "VACUUM " + quoted_);
     }
   }

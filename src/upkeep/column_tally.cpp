@@ -20,7 +20,8 @@ auto Sortable(const Value& value, const parquet::ColumnDescriptor& column) {
   if constexpr (std::is_same_v<Value, parquet::ByteArray>) {
     return std::string_view(reinterpret_cast<const char*>(value.ptr), value.len);
   } else if constexpr (std::is_same_v<Value, parquet::FixedLenByteArray>) {
-    return std::string_view(reinterpret_cast<const char*>(value.ptr), static_cast<std::size_t>(column.type_length()));
+    return std::string_view(reinterpret_cast<const char*>(value.ptr),
+                            static_cast<std::size_t>(column.type_length()));
   } else {
     return value;
   }
@@ -29,7 +30,8 @@ auto Sortable(const Value& value, const parquet::ColumnDescriptor& column) {
 template <typename Value>
 Literal ToLiteral(Value value, bool decimal) {
   if constexpr (std::is_same_v<Value, std::string_view>) {
-    if (decimal) return iceberg::DeserializeLiteral(value, {.id = iceberg::TypeId::kDecimal, .precision = 38});
+    if (decimal)
+      return iceberg::DeserializeLiteral(value, {.id = iceberg::TypeId::kDecimal, .precision = 38});
     return std::string(value);
   } else if constexpr (std::is_same_v<Value, bool>) {
     return value;
@@ -73,8 +75,8 @@ void AddAs(parquet::ColumnReader& reader, ColumnTally& tally) {
   std::array<Value, kBatch> values{};
   while (reader.HasNext()) {
     std::int64_t present = 0;
-    const std::int64_t count = static_cast<Reader&>(reader).ReadBatch(kBatch, definitions.data(), repetitions.data(),
-                                                                      values.data(), &present);
+    const std::int64_t count = static_cast<Reader&>(reader).ReadBatch(
+        kBatch, definitions.data(), repetitions.data(), values.data(), &present);
     if (count == 0) throw parquet::ParquetException("a page has fewer values than its header says");
     tally.values += count;
     tally.nulls += count - present;

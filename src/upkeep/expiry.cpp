@@ -35,7 +35,8 @@ class History {
   /// Newest first.
   std::vector<const Snapshot*> Ancestry(std::int64_t head) const {
     std::vector<const Snapshot*> line;
-    for (const Snapshot* at = Find(head); at != nullptr && line.size() < by_id_.size(); at = Find(at->parent_id))
+    for (const Snapshot* at = Find(head); at != nullptr && line.size() < by_id_.size();
+         at = Find(at->parent_id))
       line.push_back(at);
     return line;
   }
@@ -76,7 +77,8 @@ void ApplyCap(const TableMetadata& table, Ids& kept) {
   by_sequence.reserve(table.snapshots.size());
   for (const Snapshot& snapshot : table.snapshots) by_sequence.push_back(&snapshot);
   std::ranges::stable_sort(by_sequence, {}, &Snapshot::sequence_number);
-  for (const Snapshot* snapshot : std::span(by_sequence.begin(), by_sequence.end() - cap)) kept.erase(snapshot->id);
+  for (const Snapshot* snapshot : std::span(by_sequence.begin(), by_sequence.end() - cap))
+    kept.erase(snapshot->id);
 }
 
 template <typename Definition>
@@ -94,7 +96,8 @@ Expiry ExpireHistory(TableMetadata& table) {
   expiry.refs = static_cast<std::int64_t>(std::erase_if(table.refs, [&](const auto& named) {
     const Snapshot* snapshot = history.Find(named.second.snapshot_id);
     return named.first != "main" && snapshot != nullptr &&
-           history.IsOlder(*snapshot, RetentionOf(named.second, "max-ref-age-ms").value_or(policy.ref_age_ms));
+           history.IsOlder(*snapshot,
+                           RetentionOf(named.second, "max-ref-age-ms").value_or(policy.ref_age_ms));
   }));
 
   Ids kept = KeptByAgeAndCount(table, history, policy);
@@ -110,8 +113,8 @@ Expiry ExpireHistory(TableMetadata& table) {
 
   // A log with a gap would give time travel the wrong snapshot, so all before the gap goes too.
   auto& log = table.snapshot_log;
-  const auto gap =
-      std::find_if(log.rbegin(), log.rend(), [&](const auto& entry) { return !kept.contains(entry.snapshot_id); });
+  const auto gap = std::find_if(log.rbegin(), log.rend(),
+                                [&](const auto& entry) { return !kept.contains(entry.snapshot_id); });
   log.erase(log.begin(), gap.base());
   // Writing the version adds the one before it.
   auto& files = table.metadata_log;
@@ -141,7 +144,9 @@ void DropUnusedDefinitions(storage::ObjectStore& store, TableMetadata& table) {
   // The type of a partition value is that of its source column, dropped or not.
   for (const iceberg::PartitionSpec& spec : table.specs) {
     for (const iceberg::PartitionField& field : spec.fields) {
-      const auto has_source = [&](const iceberg::Schema& schema) { return schema.FindById(field.source_id) != nullptr; };
+      const auto has_source = [&](const iceberg::Schema& schema) {
+        return schema.FindById(field.source_id) != nullptr;
+      };
       const auto last = std::find_if(table.schemas.rbegin(), table.schemas.rend(), has_source);
       if (last != table.schemas.rend()) schemas.insert(last->id);
     }

@@ -41,7 +41,8 @@ std::string NormalForms::Of(const std::string& location) {
   const std::scoped_lock lock(mutex_);
   if (folders_.size() == kMaxFolders) folders_.clear();
   auto folder = folders_.find(path.parent_path());
-  if (folder == folders_.end()) folder = folders_.emplace(path.parent_path(), Canonical(path.parent_path())).first;
+  if (folder == folders_.end())
+    folder = folders_.emplace(path.parent_path(), Canonical(path.parent_path())).first;
   return folder->second / name;
 }
 

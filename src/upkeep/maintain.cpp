@@ -23,7 +23,8 @@ using iceberg::TableMetadata;
 
 class Maintenance {
  public:
-  Maintenance(const catalog::Warehouse& warehouse, const Workshop& workshop, const MaintenanceRequest& request)
+  Maintenance(const catalog::Warehouse& warehouse, const Workshop& workshop,
+              const MaintenanceRequest& request)
       : warehouse_(warehouse), workshop_(workshop), request_(request) {}
 
   void Run(const catalog::TableRecord& record) {
@@ -90,8 +91,8 @@ class Maintenance {
       if (request_.dry_run) past_retention_.insert(task.file.location);
     }
     Tell(TaskStatus::kDone, std::ssize(plan.files),
-         fmt::format("{} {} ({}) from before {}", Verb("drop", "dropped"), Counted(std::ssize(plan.files), "file"),
-                     Bytes(bytes), FormatTime(plan.cutoff)));
+         fmt::format("{} {} ({}) from before {}", Verb("drop", "dropped"),
+                     Counted(std::ssize(plan.files), "file"), Bytes(bytes), FormatTime(plan.cutoff)));
   }
 
   void Pack() {
@@ -103,10 +104,11 @@ class Maintenance {
     if (due.groups.empty()) return;
     if (request_.dry_run) return TellOfPacking(Foresee(due));
     due.groups.clear();
-    TellOfPacking(Compact(warehouse_, workshop_.database(),
-                          {.table = name(),
-                           .eligible = [&](const ScanTask& task) { return !due.held_back.contains(task.file.location); },
-                           .cancel = request_.cancel}));
+    TellOfPacking(Compact(
+        warehouse_, workshop_.database(),
+        {.table = name(),
+         .eligible = [&](const ScanTask& task) { return !due.held_back.contains(task.file.location); },
+         .cancel = request_.cancel}));
     // Without the rows that were deleted, a file may now prove to be all too old.
     task_ = "retention";
     Retain();
@@ -130,10 +132,12 @@ class Maintenance {
 
   void TellOfPacking(const CompactionReport& report) {
     if (report.files_removed > 0) {
-      std::string detail = fmt::format("{} {} in {}", Verb("rewrite", "rewrote"), Counted(report.files_removed, "file"),
-                                       Counted(report.partitions, "partition"));
+      std::string detail =
+          fmt::format("{} {} in {}", Verb("rewrite", "rewrote"), Counted(report.files_removed, "file"),
+                      Counted(report.partitions, "partition"));
       if (!request_.dry_run) detail += " into " + FormatCount(report.files_added);
-      if (report.delete_files_folded > 0) detail += ", folding in " + Counted(report.delete_files_folded, "delete file");
+      if (report.delete_files_folded > 0)
+        detail += ", folding in " + Counted(report.delete_files_folded, "delete file");
       Tell(TaskStatus::kDone, report.files_removed, std::move(detail));
     }
     if (report.partitions_skipped > 0) {
@@ -146,13 +150,16 @@ class Maintenance {
     const auto lease = Lease();
     const TableMetadata table = Load();
     if (table.current_snapshot() == nullptr) return;
-    const ManifestPlan plan = PlanManifests(table, ReadManifestList(warehouse_.store(), table, *table.current_snapshot()));
+    const ManifestPlan plan =
+        PlanManifests(table, ReadManifestList(warehouse_.store(), table, *table.current_snapshot()));
     if (!plan.due()) return;
     if (request_.dry_run) {
-      return Tell(TaskStatus::kDone, plan.rewritten,
-                  fmt::format("rewrite {} of {}", FormatCount(plan.rewritten), Counted(plan.manifests, "manifest")));
+      return Tell(
+          TaskStatus::kDone, plan.rewritten,
+          fmt::format("rewrite {} of {}", FormatCount(plan.rewritten), Counted(plan.manifests, "manifest")));
     }
-    const ManifestReport report = RewriteManifests(warehouse_, name(), request_.cancel, workshop_.scratch_folder);
+    const ManifestReport report =
+        RewriteManifests(warehouse_, name(), request_.cancel, workshop_.scratch_folder);
     if (report.manifests_rewritten == 0) return;
     Tell(TaskStatus::kDone, report.manifests_rewritten,
          fmt::format("rewrote {} of {}, which leaves {}", FormatCount(report.manifests_rewritten),
@@ -174,7 +181,8 @@ class Maintenance {
   void Clean() {
     if (!VacuumPolicy(Load()).enabled) return;
     const VacuumReport report = Vacuum(
-        warehouse_, {.table = name(), .dry_run = request_.dry_run, .patience = patience_, .cancel = request_.cancel});
+        warehouse_,
+        {.table = name(), .dry_run = request_.dry_run, .patience = patience_, .cancel = request_.cancel});
     if (report.snapshots_expired + report.refs_expired + report.files_removed > 0)
       Tell(TaskStatus::kDone, report.files_removed, DescribeRemoval(report, request_.dry_run));
     if (report.files_waiting == 0) return;
@@ -195,8 +203,9 @@ class Maintenance {
 
 }  // namespace
 
-MaintenanceReport Maintain(const catalog::Warehouse& warehouse, const std::vector<catalog::TableRecord>& tables,
-                           const Workshop& workshop, const MaintenanceRequest& request) {
+MaintenanceReport Maintain(const catalog::Warehouse& warehouse,
+                           const std::vector<catalog::TableRecord>& tables, const Workshop& workshop,
+                           const MaintenanceRequest& request) {
   Maintenance maintenance(warehouse, workshop, request);
   for (const catalog::TableRecord& table : tables) maintenance.Run(table);
   return maintenance.TakeReport();

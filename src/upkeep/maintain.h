@@ -21,7 +21,8 @@ struct Workshop {
 
 /// Does what is due for each of these managed tables. A failure is reported as a task, and the other tables
 /// still get their turn. The caller holds no lease.
-MaintenanceReport Maintain(const catalog::Warehouse& warehouse, const std::vector<catalog::TableRecord>& tables,
-                           const Workshop& workshop, const MaintenanceRequest& request);
+MaintenanceReport Maintain(const catalog::Warehouse& warehouse,
+                           const std::vector<catalog::TableRecord>& tables, const Workshop& workshop,
+                           const MaintenanceRequest& request);
 
 }  // namespace tarn::upkeep

@@ -37,7 +37,8 @@ Span SpanOf(ManifestFile manifest, const std::vector<iceberg::Type>& types,
   const std::int64_t files = manifest.files.live();
   // A writer counts its last block uncompressed, so a manifest that it found full may be that much shorter.
   constexpr std::int64_t kLastBlock = 256 * kKiB;
-  span.small = files < limits.entries / 2 && manifest.length < std::min(limits.bytes / 2, limits.bytes - kLastBlock);
+  span.small =
+      files < limits.entries / 2 && manifest.length < std::min(limits.bytes / 2, limits.bytes - kLastBlock);
   // A manifest's header alone may pass a tiny limit on bytes.
   span.oversized = files > 2 * limits.entries || (files > 1 && manifest.length / 4 > limits.bytes);
   span.manifest = std::move(manifest);

@@ -24,7 +24,8 @@ using iceberg::ManifestFile;
 using iceberg::TableMetadata;
 using iceberg::TableVersion;
 
-/// The live entries of some manifests, by partition. Their metrics, which are nearly all of them, wait on disk.
+/// The live entries of some manifests, by partition. Their metrics, which are nearly all of them, wait on
+/// disk.
 class SortedEntries {
  public:
   SortedEntries(storage::ObjectStore& store, const TableMetadata& table, const std::vector<ManifestFile>& run,
@@ -39,8 +40,9 @@ class SortedEntries {
         iceberg::EncodedEntry encoded(std::move(entry), types_);
         const std::scoped_lock lock(mutex);
         const std::string_view bytes = encoded.record.bytes();
-        entries_.push_back({std::move(encoded.entry.file.partition), encoded.entry.sequence_number.value_or(0),
-                            encoded.entry.file.record_count, scratch_.Append(bytes), bytes.size()});
+        entries_.push_back({std::move(encoded.entry.file.partition),
+                            encoded.entry.sequence_number.value_or(0), encoded.entry.file.record_count,
+                            scratch_.Append(bytes), bytes.size()});
       });
     });
     std::ranges::sort(entries_, [](const Entry& a, const Entry& b) {
@@ -84,7 +86,8 @@ class SortedEntries {
 
 class ManifestRewrite final : public iceberg::TableUpdate {
  public:
-  ManifestRewrite(storage::ObjectStore& store, const CancelToken* cancel, std::filesystem::path scratch_folder)
+  ManifestRewrite(storage::ObjectStore& store, const CancelToken* cancel,
+                  std::filesystem::path scratch_folder)
       : store_(store), cancel_(cancel), scratch_folder_(std::move(scratch_folder)) {}
   ~ManifestRewrite() override {
     if (maybe_published_) return;
@@ -103,7 +106,9 @@ class ManifestRewrite final : public iceberg::TableUpdate {
     report_ = {.manifests_before = std::ssize(list), .manifests_after = std::ssize(list)};
 
     // An earlier attempt's work stands unless another writer has replaced one of the same manifests.
-    const auto is_replaced = [&](const ManifestFile& manifest) { return replaced_.contains(manifest.location); };
+    const auto is_replaced = [&](const ManifestFile& manifest) {
+      return replaced_.contains(manifest.location);
+    };
     if (replaced_.empty() || std::ranges::count_if(list, is_replaced) != std::ssize(replaced_))
       Rewrite(base.metadata, list);
     if (replaced_.empty()) return base;
@@ -167,7 +172,8 @@ class ManifestRewrite final : public iceberg::TableUpdate {
 
     snapshot.manifest_list =
         MetadataLocation(base.metadata, fmt::format("snap-{}-1-{}.avro", snapshot.id, NewUuid()));
-    store_.Write(attempt_files_.emplace_back(snapshot.manifest_list), SerializeManifestList(snapshot, list), base.metadata.write_options);
+    store_.Write(attempt_files_.emplace_back(snapshot.manifest_list), SerializeManifestList(snapshot, list),
+                 base.metadata.write_options);
     TableMetadata metadata = base.metadata;
     AddSnapshot(metadata, std::move(snapshot));
     TableVersion next = WriteTableVersion(store_, std::move(metadata), &base);

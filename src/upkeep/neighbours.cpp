@@ -21,7 +21,8 @@ std::vector<std::string> FindNeighbours(const catalog::Warehouse& warehouse, Nor
   };
   const auto claim = [&](const std::string& location) {
     if (location.empty() || !same_store(location)) return;
-    if (std::string normal = forms.Of(location); catalog::Holds(folder, normal)) theirs.push_back(std::move(normal));
+    if (std::string normal = forms.Of(location); catalog::Holds(folder, normal))
+      theirs.push_back(std::move(normal));
   };
   for (const catalog::TableRecord& record : AllTables(warehouse.catalog())) {
     if (record.uuid == uuid || record.kind == catalog::TableKind::kFederated) continue;

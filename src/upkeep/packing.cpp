@@ -18,7 +18,8 @@ using iceberg::TypeId;
 constexpr Micros kDeliveryDelay = kMicrosPerHour;
 
 /// Empty if the table is not partitioned by time, so that any partition may grow at any moment.
-std::optional<bool> TimeIsOver(const iceberg::TableMetadata& table, const iceberg::DataFile& file, Micros now) {
+std::optional<bool> TimeIsOver(const iceberg::TableMetadata& table, const iceberg::DataFile& file,
+                               Micros now) {
   std::optional<bool> over;
   for (std::size_t i = 0; i < table.spec().fields.size(); ++i) {
     const iceberg::PartitionField& field = table.spec().fields[i];
@@ -36,7 +37,8 @@ std::optional<bool> TimeIsOver(const iceberg::TableMetadata& table, const iceber
 }
 
 void HoldBack(std::vector<ScanTask>& files, std::int64_t least_size, std::unordered_set<std::string>& held) {
-  std::ranges::stable_sort(files, std::greater(), [](const ScanTask& task) { return task.file.record_count; });
+  std::ranges::stable_sort(files, std::greater(),
+                           [](const ScanTask& task) { return task.file.record_count; });
   std::int64_t smaller = 0;
   for (const ScanTask& task : files) smaller += task.file.record_count;
   for (const ScanTask& task : files) {

@@ -18,7 +18,8 @@ struct DuePacking {
 
 /// In a partition that is still being filled, a file waits until the smaller ones together have as many rows.
 /// So a row is rewritten only a few times, however often upkeep runs.
-DuePacking FindDuePacking(const iceberg::TableMetadata& table, std::vector<iceberg::ScanTask> tasks, Micros now);
+DuePacking FindDuePacking(const iceberg::TableMetadata& table, std::vector<iceberg::ScanTask> tasks,
+                          Micros now);
 
 /// Every data file of the current snapshot.
 std::vector<iceberg::ScanTask> CurrentFiles(storage::ObjectStore& store, const iceberg::TableMetadata& table);

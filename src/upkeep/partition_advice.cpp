@@ -19,7 +19,8 @@ constexpr std::int64_t kManyPartitions = 48;
 constexpr std::int64_t kTinyShare = 64;
 
 /// kVoid to leave the field out; empty to keep it as it is.
-std::optional<TransformKind> Coarser(const iceberg::TableMetadata& table, const iceberg::PartitionField& field) {
+std::optional<TransformKind> Coarser(const iceberg::TableMetadata& table,
+                                     const iceberg::PartitionField& field) {
   const TransformKind kind = field.transform.kind;
   if (kind == TransformKind::kHour) return TransformKind::kDay;
   if (kind == TransformKind::kYear || table.properties.contains("tarn.source")) return std::nullopt;
@@ -29,7 +30,8 @@ std::optional<TransformKind> Coarser(const iceberg::TableMetadata& table, const 
   if (kind != TransformKind::kIdentity || source == nullptr) return TransformKind::kVoid;
   const TypeId type = source->type.id;
   if (type == TypeId::kDate) return TransformKind::kMonth;
-  return type == TypeId::kTimestamp || type == TypeId::kTimestampTz ? TransformKind::kDay : TransformKind::kVoid;
+  return type == TypeId::kTimestamp || type == TypeId::kTimestampTz ? TransformKind::kDay
+                                                                    : TransformKind::kVoid;
 }
 
 Literal Coarsen(const Literal& value, TransformKind from, TransformKind to) {
@@ -42,12 +44,14 @@ Literal Coarsen(const Literal& value, TransformKind from, TransformKind to) {
 
 void Deduplicate(Partitions& partitions) {
   std::set<std::string> seen;
-  std::erase_if(partitions, [&](const auto& partition) { return !seen.insert(iceberg::KeyOf(partition)).second; });
+  std::erase_if(partitions,
+                [&](const auto& partition) { return !seen.insert(iceberg::KeyOf(partition)).second; });
 }
 
 /// The field with the most values, of those that can be made coarser to any effect.
 std::optional<std::size_t> FinestField(const iceberg::TableMetadata& table,
-                                       const std::vector<iceberg::PartitionField>& fields, const Partitions& partitions) {
+                                       const std::vector<iceberg::PartitionField>& fields,
+                                       const Partitions& partitions) {
   std::optional<std::size_t> finest;
   std::size_t most = 1;
   for (std::size_t i = 0; i < fields.size(); ++i) {
@@ -80,13 +84,15 @@ std::optional<CoarserPartitioning> FindCoarserPartitioning(const iceberg::TableM
     if (!finest) break;
     iceberg::PartitionField& field = advice.fields[*finest];
     const TransformKind to = *Coarser(table, field);
-    for (auto& partition : partitions) partition[*finest] = Coarsen(partition[*finest], field.transform.kind, to);
+    for (auto& partition : partitions)
+      partition[*finest] = Coarsen(partition[*finest], field.transform.kind, to);
     field.transform = {to};
     Deduplicate(partitions);
   }
   advice.partitions_after = std::ssize(partitions);
   if (advice.partitions_after == advice.partitions_before) return std::nullopt;
-  std::erase_if(advice.fields, [](const auto& field) { return field.transform.kind == TransformKind::kVoid; });
+  std::erase_if(advice.fields,
+                [](const auto& field) { return field.transform.kind == TransformKind::kVoid; });
   return advice;
 }
 

@@ -28,8 +28,8 @@ struct RetentionPolicy {
 std::optional<RetentionPolicy> RetentionPolicyOf(const iceberg::TableMetadata& table);
 
 /// Throws kInvalidConfig unless every property that VACUUM and retention read is valid for this schema and
-/// partition spec, and every one under `tarn.retention.` and `tarn.vacuum.` is known. Given the table `before`
-/// a change, also throws if retention would go by another column without having been told to.
+/// partition spec, and every one under `tarn.retention.` and `tarn.vacuum.` is known. Given the table
+/// `before` a change, also throws if retention would go by another column without having been told to.
 void CheckUpkeepProperties(const iceberg::TableMetadata& table,
                            const iceberg::TableMetadata* before = nullptr);
 

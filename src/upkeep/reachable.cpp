@@ -22,14 +22,16 @@ std::vector<std::string> StatisticsFiles(const TableMetadata& table) {
       const auto path = entry.find("statistics-path");
       const auto id = entry.find("snapshot-id");
       if (path == entry.end() || !path->is_string()) continue;
-      if (id == entry.end() || std::ranges::any_of(table.snapshots, [&](const auto& s) { return *id == s.id; }))
+      if (id == entry.end() ||
+          std::ranges::any_of(table.snapshots, [&](const auto& s) { return *id == s.id; }))
         files.push_back(table.Resolve(path->get<std::string>()));
     }
   }
   return files;
 }
 
-void Reachable::ForEachFile(const TableMetadata& table, std::set<std::string>& read, const Visit& visit, bool allow_loss) {
+void Reachable::ForEachFile(const TableMetadata& table, std::set<std::string>& read, const Visit& visit,
+                            bool allow_loss) {
   const auto found = [&](const std::string& path) {
     const std::string location = forms_.Of(table.Resolve(path));
     if (catalog::Holds(folder_, location)) visit(location);
@@ -79,7 +81,8 @@ void Reachable::AddSnapshots(const TableMetadata& table) {
 void Reachable::AddMetadataFiles(const iceberg::TableVersion& version) {
   const TableMetadata& table = version.metadata;
   Add(forms_.Of(version.metadata_location));
-  for (const iceberg::MetadataLogEntry& entry : table.metadata_log) Add(forms_.Of(table.Resolve(entry.location)));
+  for (const iceberg::MetadataLogEntry& entry : table.metadata_log)
+    Add(forms_.Of(table.Resolve(entry.location)));
   for (const std::string& file : StatisticsFiles(table)) Add(forms_.Of(file));
 }
 
@@ -91,7 +94,8 @@ void Reachable::AddVersion(const iceberg::TableVersion& version) {
 void Reachable::AddWhatRemains(const iceberg::TableVersion& version) {
   AddMetadataFiles(version);
   std::set<std::string> read;
-  ForEachFile(version.metadata, read, [&](const std::string& location) { Add(location); }, /*allow_loss=*/true);
+  ForEachFile(
+      version.metadata, read, [&](const std::string& location) { Add(location); }, /*allow_loss=*/true);
 }
 
 bool Reachable::See(const std::string& location) {

@@ -47,7 +47,8 @@ class Reachable {
   using Visit = std::function<void(const std::string&)>;
 
   /// Visits, from several threads, the files within the folder, skipping lists and manifests already `read`.
-  void ForEachFile(const iceberg::TableMetadata& table, std::set<std::string>& read, const Visit& visit, bool allow_loss = false);
+  void ForEachFile(const iceberg::TableMetadata& table, std::set<std::string>& read, const Visit& visit,
+                   bool allow_loss = false);
   void Add(const std::string& location);
   void AddMetadataFiles(const iceberg::TableVersion& version);
 

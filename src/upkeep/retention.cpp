@@ -23,7 +23,8 @@ RetentionPlan PlanRetention(storage::ObjectStore& store, const iceberg::TableMet
   constexpr std::int64_t kMaxDays = 1'000'000;
   if (!policy || snapshot == nullptr || policy->days > kMaxDays) return {};
 
-  RetentionPlan plan{.cutoff = FloorDiv(now - (policy->days * kMicrosPerDay), kMicrosPerSecond) * kMicrosPerSecond};
+  RetentionPlan plan{.cutoff =
+                         FloorDiv(now - (policy->days * kMicrosPerDay), kMicrosPerSecond) * kMicrosPerSecond};
   const int id = policy->field_id;
   // A date is too old only when all of its day is.
   const bool is_date = table.schema().FindById(id)->type.id == iceberg::TypeId::kDate;
@@ -34,7 +35,9 @@ RetentionPlan PlanRetention(storage::ObjectStore& store, const iceberg::TableMet
   const iceberg::Pruner kept_rows(table, to_keep);
 
   std::vector<iceberg::ManifestFile> manifests = ReadManifestList(store, table, *snapshot);
-  std::erase_if(manifests, [&](const auto& manifest) { return manifest.holds_deletes || !old_rows.MightMatch(manifest); });
+  std::erase_if(manifests, [&](const auto& manifest) {
+    return manifest.holds_deletes || !old_rows.MightMatch(manifest);
+  });
   std::mutex mutex;
   std::unordered_set<std::string> proven;
   iceberg::ReadInParallel(table.location, manifests.size(), [&](std::size_t i) {
@@ -46,11 +49,13 @@ RetentionPlan PlanRetention(storage::ObjectStore& store, const iceberg::TableMet
   });
   if (proven.empty()) return plan;
   plan.files = PlanScan(store, table, *snapshot, too_old).tasks;
-  std::erase_if(plan.files, [&](const iceberg::ScanTask& task) { return !proven.contains(task.file.location); });
+  std::erase_if(plan.files,
+                [&](const iceberg::ScanTask& task) { return !proven.contains(task.file.location); });
   return plan;
 }
 
-RetentionPlan ApplyRetention(const catalog::Warehouse& warehouse, const catalog::TableName& name, Micros now) {
+RetentionPlan ApplyRetention(const catalog::Warehouse& warehouse, const catalog::TableName& name,
+                             Micros now) {
   constexpr int kAttempts = 5;
   for (int attempt = 1;; ++attempt) {
     const std::optional<iceberg::TableVersion> version = warehouse.Load(name);

@@ -18,8 +18,8 @@ struct RetentionPlan {
 /// began. A NULL time is never too old.
 RetentionPlan PlanRetention(storage::ObjectStore& store, const iceberg::TableMetadata& table, Micros now);
 
-/// Takes those files out of the table in one `delete` snapshot. The ledger stays as it is, so that their inputs
-/// are not taken again. The caller holds a lease.
+/// Takes those files out of the table in one `delete` snapshot. The ledger stays as it is, so that their
+/// inputs are not taken again. The caller holds a lease.
 RetentionPlan ApplyRetention(const catalog::Warehouse& warehouse, const catalog::TableName& name, Micros now);
 
 }  // namespace tarn::upkeep

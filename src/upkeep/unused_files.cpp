@@ -121,9 +121,12 @@ void SortOutOldVersions(const iceberg::TableVersion& version, UnusedFiles& files
   if (!current || !oldest) return;
   const std::int64_t first_kept = *current - VacuumPolicy(version.metadata).metadata_files;
   const auto number = [](const UnusedFile& file) {
-    return file.path == "metadata/" + std::string(FileName(file.path)) ? MetadataVersion(file.path) : std::nullopt;
+    return file.path == "metadata/" + std::string(FileName(file.path)) ? MetadataVersion(file.path)
+                                                                       : std::nullopt;
   };
-  std::erase_if(files, [&](const UnusedFile& file) { return number(file) >= first_kept && number(file).value_or(*oldest) < *oldest; });
+  std::erase_if(files, [&](const UnusedFile& file) {
+    return number(file) >= first_kept && number(file).value_or(*oldest) < *oldest;
+  });
   for (UnusedFile& file : files) {
     if (number(file).value_or(*oldest) < *oldest) file.need = Need::kReader;
   }
@@ -131,7 +134,9 @@ void SortOutOldVersions(const iceberg::TableVersion& version, UnusedFiles& files
 
 }  // namespace
 
-Fingerprint UnusedFile::identity() const { return FingerprintOf(fmt::format("{} {} {}", size, modified, path)); }
+Fingerprint UnusedFile::identity() const {
+  return FingerprintOf(fmt::format("{} {} {}", size, modified, path));
+}
 
 std::optional<std::int64_t> MetadataVersion(std::string_view location) {
   const std::string_view name = FileName(location);

@@ -106,8 +106,11 @@ class VacuumRun {
   /// Otherwise the folder that is listed might be another than the one that the table writes to.
   void RequirePlainLocation() {
     const std::string written = first_.metadata.Resolve(first_.metadata.location);
-    const bool plain = storage::IsRemote(written) ? catalog::RealLocation(written) == folder_ : folder_ != "/" && forms_.Of(folder_) == folder_;
-    if (!plain) throw Error(ErrorCode::kUnsupported, "the table's location, '" + written + "', cannot be cleaned safely");
+    const bool plain = storage::IsRemote(written) ? catalog::RealLocation(written) == folder_
+                                                  : folder_ != "/" && forms_.Of(folder_) == folder_;
+    if (!plain)
+      throw Error(ErrorCode::kUnsupported,
+                  "the table's location, '" + written + "', cannot be cleaned safely");
   }
 
   void Survey(const TableMetadata& kept) {
@@ -126,9 +129,10 @@ class VacuumRun {
       reachable_.RequireAllSeen(kept);
     } catch (const Error& error) {
       if (!IsLoss(error)) throw;
-      throw Error(ErrorCode::kCorrupt,
-                  fmt::format("{} is damaged, so nothing was removed: {}", request_.table.ToString(), error.what()),
-                  Hint{"`tarn verify` lists all that is wrong with it"});
+      throw Error(
+          ErrorCode::kCorrupt,
+          fmt::format("{} is damaged, so nothing was removed: {}", request_.table.ToString(), error.what()),
+          Hint{"`tarn verify` lists all that is wrong with it"});
     }
   }
 
@@ -207,8 +211,9 @@ class VacuumRun {
         FindNeighbours(warehouse_, forms_, first_.metadata.uuid, folder_, reachable_);
     std::erase_if(files_, [&](const UnusedFile& file) {
       const std::string location = Location(file);
-      return reachable_.Contains(location) ||
-             std::ranges::any_of(theirs, [&](const std::string& folder) { return catalog::Holds(folder, location); });
+      return reachable_.Contains(location) || std::ranges::any_of(theirs, [&](const std::string& folder) {
+               return catalog::Holds(folder, location);
+             });
     });
   }
 
@@ -217,7 +222,9 @@ class VacuumRun {
     while (waiting.Advance(files_, deadline, request_.cancel)) {
       const auto lease = leases_.Take();
       DropReachable(Reload());
-      const auto writer_ended = [](const UnusedFile& file) { return file.need == Need::kReader && !file.wait; };
+      const auto writer_ended = [](const UnusedFile& file) {
+        return file.need == Need::kReader && !file.wait;
+      };
       if (std::ranges::any_of(files_, writer_ended)) DropNeighbours();
     }
   }
@@ -251,16 +258,16 @@ VacuumReport Vacuum(const catalog::Warehouse& warehouse, const VacuumRequest& re
 }
 
 std::string DescribeRemoval(const VacuumReport& report, bool dry_run) {
-  return fmt::format("{} {}{} and {} {} ({})", dry_run ? "expire" : "expired",
-                     Counted(report.snapshots_expired, "snapshot"),
-                     report.refs_expired > 0 ? ", with " + Counted(report.refs_expired, "ref") + "," : "",
-                     dry_run ? "remove" : "removed", Counted(report.files_removed, "file"),
-                     Bytes(report.bytes_removed));
+  return fmt::format(
+      "{} {}{} and {} {} ({})", dry_run ? "expire" : "expired", Counted(report.snapshots_expired, "snapshot"),
+      report.refs_expired > 0 ? ", with " + Counted(report.refs_expired, "ref") + "," : "",
+      dry_run ? "remove" : "removed", Counted(report.files_removed, "file"), Bytes(report.bytes_removed));
 }
 
 std::string DescribeWaiting(const VacuumReport& report) {
-  return fmt::format("left {} for the next run, because statements or ingests that may need them are still running",
-                     Counted(report.files_waiting, "file"));
+  return fmt::format(
+      "left {} for the next run, because statements or ingests that may need them are still running",
+      Counted(report.files_waiting, "file"));
 }
 
 }  // namespace tarn::upkeep

@@ -42,17 +42,20 @@ Fingerprint FingerprintOfClaims(const DataFile& file) {
   return FingerprintOf(text);
 }
 
-bool Covers(const iceberg::PartitionSummary& summary, const iceberg::Literal& value, const iceberg::Type& type) {
+bool Covers(const iceberg::PartitionSummary& summary, const iceberg::Literal& value,
+            const iceberg::Type& type) {
   if (iceberg::IsNull(value)) return summary.contains_null;
   if (iceberg::IsNan(value)) return summary.contains_nan.value_or(true);
-  return !(summary.lower_bound && iceberg::Compare(value, DeserializeLiteral(*summary.lower_bound, type)) < 0) &&
-         !(summary.upper_bound && iceberg::Compare(value, DeserializeLiteral(*summary.upper_bound, type)) > 0);
+  return !(summary.lower_bound &&
+           iceberg::Compare(value, DeserializeLiteral(*summary.lower_bound, type)) < 0) &&
+         !(summary.upper_bound &&
+           iceberg::Compare(value, DeserializeLiteral(*summary.upper_bound, type)) > 0);
 }
 
 class TableCheck {
  public:
-  TableCheck(storage::ObjectStore& store, const iceberg::TableVersion& version, const VerificationRequest& request,
-             VerificationReport& report)
+  TableCheck(storage::ObjectStore& store, const iceberg::TableVersion& version,
+             const VerificationRequest& request, VerificationReport& report)
       : store_(store), version_(version), table_(version.metadata), request_(request), report_(report) {}
 
   /// Files with causes.
@@ -97,7 +100,8 @@ class TableCheck {
       if (!keys.insert(KeyOf(manifest)).second)
         Fault(snapshot.manifest_list, fmt::format("it lists '{}' twice", manifest.location));
       if (manifest.sequence_number > snapshot.sequence_number)
-        Fault(snapshot.manifest_list, fmt::format("it lists '{}' with a later sequence number than its own", manifest.location));
+        Fault(snapshot.manifest_list,
+              fmt::format("it lists '{}' with a later sequence number than its own", manifest.location));
     }
     std::erase_if(manifests_, [&](const auto& listed) {
       if (keys.contains(listed.first)) return false;
@@ -114,17 +118,21 @@ class TableCheck {
 
   /// All that a list says of a manifest, so that one that says otherwise has it checked again.
   static std::string KeyOf(const ManifestFile& m) {
-    std::string key = fmt::format("{} {} {} {} {} {} {} {} {}", m.location, m.length, m.spec_id, m.sequence_number,
-                                  m.min_sequence_number, m.files.live(), m.files.deleted, m.rows.live(), m.rows.deleted);
+    std::string key =
+        fmt::format("{} {} {} {} {} {} {} {} {}", m.location, m.length, m.spec_id, m.sequence_number,
+                    m.min_sequence_number, m.files.live(), m.files.deleted, m.rows.live(), m.rows.deleted);
     for (const iceberg::PartitionSummary& s : m.partitions)
-      key += fmt::format(" {} {} {}", s.contains_null, s.lower_bound.value_or(""), s.upper_bound.value_or(""));
+      key +=
+          fmt::format(" {} {} {}", s.contains_null, s.lower_bound.value_or(""), s.upper_bound.value_or(""));
     return key;
   }
 
-  void CheckManifest(const Snapshot& snapshot, const ManifestFile& manifest, std::vector<Fingerprint>& listed) {
+  void CheckManifest(const Snapshot& snapshot, const ManifestFile& manifest,
+                     std::vector<Fingerprint>& listed) {
     const std::string bytes = store_.Read(table_.Resolve(manifest.location));
     if (std::ssize(bytes) != manifest.length && table_.base_folder.empty())
-      Fault(manifest.location, fmt::format("it has {} bytes, and the manifest list says {}", bytes.size(), manifest.length));
+      Fault(manifest.location,
+            fmt::format("it has {} bytes, and the manifest list says {}", bytes.size(), manifest.length));
     const iceberg::PartitionSpec& spec = table_.SpecById(manifest.spec_id);
     const std::vector<iceberg::Type> types = table_.PartitionTypes(spec);
     ManifestFile counted;
@@ -146,8 +154,10 @@ class TableCheck {
       Fault(manifest.location, "it holds other numbers of files or rows than the manifest list counts");
   }
 
-  void CheckEntry(const ManifestFile& manifest, const std::vector<iceberg::Type>& types, const ManifestEntry& entry) {
-    if (entry.sequence_number > manifest.sequence_number || entry.sequence_number < manifest.min_sequence_number)
+  void CheckEntry(const ManifestFile& manifest, const std::vector<iceberg::Type>& types,
+                  const ManifestEntry& entry) {
+    if (entry.sequence_number > manifest.sequence_number ||
+        entry.sequence_number < manifest.min_sequence_number)
       Fault(manifest.location, "it has sequence numbers outside the manifest list's range");
     for (std::size_t i = 0; i < std::min(types.size(), manifest.partitions.size()); ++i) {
       if (!Covers(manifest.partitions[i], entry.file.partition[i], types[i]))
@@ -170,14 +180,17 @@ class TableCheck {
     const std::string location = table_.Resolve(file.location);
     const std::optional<storage::ObjectInfo> object = store_.Stat(location);
     if (!object || object->is_folder) return Fault(file.location, "it is missing");
-    if (file.format != "PARQUET") return Fault(file.location, "it is " + file.format + ", and only Parquet can be read");
+    if (file.format != "PARQUET")
+      return Fault(file.location, "it is " + file.format + ", and only Parquet can be read");
     if (object->size != file.size) {
       if (table_.SureSize(file))
-        return Fault(file.location, fmt::format("it has {} bytes, and its manifest says {}", object->size, file.size));
+        return Fault(file.location,
+                     fmt::format("it has {} bytes, and its manifest says {}", object->size, file.size));
       RequireFooter(store_, location);  // Queries do not take another writer's word for the size either.
     }
     if (request_.quick) return;
-    for (std::string& fault : CheckContents(store_, table_, file, request_.cancel)) Fault(file.location, std::move(fault));
+    for (std::string& fault : CheckContents(store_, table_, file, request_.cancel))
+      Fault(file.location, std::move(fault));
     if (file.content == iceberg::FileContent::kPositionDeletes)
       CheckPositions(file, entry.snapshot_id == snapshot.id && WrittenByTarn(snapshot));
   }
@@ -221,7 +234,8 @@ class TableCheck {
 }  // namespace
 
 void VerifyTable(const catalog::Warehouse& warehouse, const catalog::TableRecord& record,
-                 const catalog::Integrity& integrity, const VerificationRequest& request, VerificationReport& report) {
+                 const catalog::Integrity& integrity, const VerificationRequest& request,
+                 VerificationReport& report) {
   const auto fault = [&](const std::string& file, const std::string& cause) {
     report.problems.push_back({record.name.ToString(), file, cause});
   };
@@ -231,7 +245,8 @@ void VerifyTable(const catalog::Warehouse& warehouse, const catalog::TableRecord
     version = warehouse.Load(record.name);
   } catch (const Error& error) {
     ++report.tables;
-    return fault(record.metadata_location, error.code() == ErrorCode::kNotFound ? "it is missing" : error.what());
+    return fault(record.metadata_location,
+                 error.code() == ErrorCode::kNotFound ? "it is missing" : error.what());
   }
   if (!version) return;
   ++report.tables;
@@ -240,7 +255,8 @@ void VerifyTable(const catalog::Warehouse& warehouse, const catalog::TableRecord
   if (ledger != integrity.ledger_sequences.end() && ledger->second > table.last_sequence_number) {
     fault(version->metadata_location,
           fmt::format("the ledger has inputs up to commit {}, and the table only commits up to {}, so ingest "
-                      "would skip inputs that are not stored", ledger->second, table.last_sequence_number));
+                      "would skip inputs that are not stored",
+                      ledger->second, table.last_sequence_number));
   }
   const auto problems = TableCheck(warehouse.store(), *version, request, report).Run();
   if (problems.empty()) return;

@@ -50,7 +50,8 @@ bool CanHold(const parquet::ColumnDescriptor& column, const iceberg::Type& type)
     case TypeId::kDecimal:
       return column.logical_type()->is_decimal();
     default:
-      return !type.nested() && (physical == Physical::BYTE_ARRAY || physical == Physical::FIXED_LEN_BYTE_ARRAY);
+      return !type.nested() &&
+             (physical == Physical::BYTE_ARRAY || physical == Physical::FIXED_LEN_BYTE_ARRAY);
   }
 }
 
@@ -58,7 +59,8 @@ bool CanHold(const parquet::ColumnDescriptor& column, const iceberg::Type& type)
 bool ComparesWithBounds(const parquet::ColumnDescriptor& column) {
   const parquet::LogicalType& type = *column.logical_type();
   constexpr auto kMicros = parquet::LogicalType::TimeUnit::MICROS;
-  if (type.is_timestamp()) return static_cast<const parquet::TimestampLogicalType&>(type).time_unit() == kMicros;
+  if (type.is_timestamp())
+    return static_cast<const parquet::TimestampLogicalType&>(type).time_unit() == kMicros;
   if (type.is_time()) return static_cast<const parquet::TimeLogicalType&>(type).time_unit() == kMicros;
   return !type.is_int() || static_cast<const parquet::IntLogicalType&>(type).is_signed();
 }
@@ -117,7 +119,8 @@ class FileCheck {
     if (const int id = column.schema_node()->field_id(); id >= 0) return id;
     const iceberg::MappedField* field = mapping_ ? &*mapping_ : nullptr;
     const std::shared_ptr<parquet::schema::ColumnPath> path = column.path();
-    for (const std::string& name : path->ToDotVector()) field = field == nullptr ? nullptr : field->Find(name);
+    for (const std::string& name : path->ToDotVector())
+      field = field == nullptr ? nullptr : field->Find(name);
     return field == nullptr ? std::nullopt : field->field_id;
   }
 
@@ -142,7 +145,8 @@ class FileCheck {
       Fault("column {} has field id {}, which the table has never had", Name(column), *id);
     const std::optional<iceberg::Type> type = TypeOf(*id);
     if (!type) return;
-    if (!CanHold(column, *type)) return Fault("column {} is not of the table's type, {}", Name(column), TypeName(*type));
+    if (!CanHold(column, *type))
+      return Fault("column {} is not of the table's type, {}", Name(column), TypeName(*type));
 
     const auto metrics = std::ranges::find(file_.metrics, *id, &ColumnMetrics::field_id);
     // Inside a list or a map, writers count in different ways and no reader prunes.
@@ -156,7 +160,8 @@ class FileCheck {
     check_count("NaNs", metrics->nan_count, tally.nans);
     if (!ComparesWithBounds(column)) return;
     const auto compare = [&](const Literal& value, const std::optional<std::string>& bound) {
-      return bound ? iceberg::Compare(value, DeserializeLiteral(*bound, *type)) : std::partial_ordering::unordered;
+      return bound ? iceberg::Compare(value, DeserializeLiteral(*bound, *type))
+                   : std::partial_ordering::unordered;
     };
     if (compare(tally.least, metrics->lower_bound) < 0 || compare(tally.greatest, metrics->upper_bound) > 0)
       Fault("column {} has values outside the manifest's bounds", Name(column));
@@ -166,7 +171,9 @@ class FileCheck {
     if (file_.content == iceberg::FileContent::kData && mapping_) return;
     for (const ColumnMetrics& metrics : file_.metrics) {
       const bool has_values = metrics.lower_bound || metrics.null_count < metrics.value_count;
-      if (has_values && !ids_.contains(metrics.field_id))
+      // A file may leave out a column whose value its partition gives.
+      if (has_values && !ids_.contains(metrics.field_id) &&
+          iceberg::IsNull(table_.IdentityValue(file_, metrics.field_id)))
         Fault("its manifest has values for field id {}, and the file has no such column", metrics.field_id);
     }
     for (const int id : file_.equality_ids) {
@@ -184,7 +191,8 @@ class FileCheck {
       try {
         ReadLeaves(store_, table_, file_, std::array{field.source_id}, [&](std::span<const Literal> row) {
           const Literal value = field.transform.Apply(row[0], *type);
-          const bool same = value == file_.partition[i] || (iceberg::IsNan(value) && iceberg::IsNan(file_.partition[i]));
+          const bool same =
+              value == file_.partition[i] || (iceberg::IsNan(value) && iceberg::IsNan(file_.partition[i]));
           strays += same ? 0 : 1;
         });
       } catch (const Error& error) {

@@ -69,7 +69,8 @@ void Waiting::Resume(UnusedFiles& files) {
 
 bool Waiting::Advance(UnusedFiles& files, std::chrono::steady_clock::time_point deadline,
                       const CancelToken* cancel) {
-  if (std::ranges::all_of(files, [](const UnusedFile& file) { return file.need == Need::kNone; })) return false;
+  if (std::ranges::all_of(files, [](const UnusedFile& file) { return file.need == Need::kNone; }))
+    return false;
   for (UnusedFile& file : files) {
     if (file.need != Need::kNone && !file.wait) file.wait = static_cast<std::uint16_t>(waits_.size());
   }
