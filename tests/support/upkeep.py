@@ -1,0 +1,138 @@
+"""Looks at a table's folder, on disk or on S3, and holds tarn still at chosen moments."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pyarrow import fs
+
+from support.iceberg import io_properties, load_table
+from support.lake import Lake, Row
+
+# The most that VACUUM can be asked to remove.
+KEEP_NOTHING = "'vacuum_max_snapshot_age_seconds' = '0', 'tarn.vacuum.orphan-age-seconds' = '0'"
+
+
+def run_sql(lake: Lake, *statements: str) -> str:
+    """Returns what the statements said on standard error."""
+    return lake.run("sql", ";\n".join(statements)).stderr
+
+
+def rows_of(lake: Lake, *args: str, status: int = 0) -> list[Row]:
+    rows: list[Row] = json.loads(lake.run(*args, "--format", "json", status=status).stdout)
+    return rows
+
+
+def plain_path(location: str) -> str:
+    return location.split("://")[-1]
+
+
+class TableFolder:
+    def __init__(self, lake: Lake, name: str) -> None:
+        self.lake, self.name = lake, name
+        self.path = plain_path(lake.metadata_location(name)).rsplit("/", 2)[0]
+        self.store = fs.LocalFileSystem()
+        if s3 := io_properties(lake):
+            self.store = fs.S3FileSystem(
+                endpoint_override=s3["s3.endpoint"],
+                region=s3["s3.region"],
+                access_key=s3["s3.access-key-id"],
+                secret_key=s3["s3.secret-access-key"],
+            )
+
+    def files(self) -> set[str]:
+        found = self.store.get_file_info(fs.FileSelector(self.path, recursive=True))
+        return {file.path for file in found if file.is_file}
+
+    def needed(self) -> set[str]:
+        """The files that PyIceberg finds from the table's current version."""
+        table = load_table(self.lake, self.name)
+        found = {table.metadata_location, *(entry.metadata_file for entry in table.metadata.metadata_log)}
+        for snapshot in table.snapshots():
+            found.add(snapshot.manifest_list)
+            for manifest in snapshot.manifests(table.io):
+                found.add(manifest.manifest_path)
+                found.update(entry.data_file.file_path for entry in manifest.fetch_manifest_entry(table.io))
+        return set(map(plain_path, found))
+
+    def plant(self, name: str) -> str:
+        path = f"{self.path}/{name}"
+        if isinstance(self.store, fs.LocalFileSystem):
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+        with self.store.open_output_stream(path) as file:
+            file.write(b"not the table's")
+        return path
+
+
+def edit_metadata(lake: Lake, name: str, edit: Callable[[Any], object]) -> Path:
+    """Changes the current metadata file of a table on disk, in place."""
+    path = Path(lake.metadata_location(name))
+    metadata = json.loads(path.read_text())
+    edit(metadata)
+    path.write_text(json.dumps(metadata))
+    return path
+
+
+# In a process of its own: the module sqlite3 needs a newer C++ library than the one that PyArrow loads.
+_CATALOG_SHELL = """
+import json, sqlite3, sys
+catalog = sqlite3.connect(sys.argv[1], isolation_level=None)
+for statement in sys.stdin:
+    print(json.dumps(catalog.execute(statement).fetchall()), flush=True)
+catalog.close()
+"""
+
+
+@contextmanager
+def open_catalog(lake: Lake) -> Iterator[Callable[[str], Any]]:
+    """Gives a function that runs a statement in the lake's SQLite file, and returns its rows."""
+    command = [sys.executable, "-c", _CATALOG_SHELL, str(lake.path / "catalog.db")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as shell:
+
+        def execute(statement: str) -> Any:
+            assert shell.stdin and shell.stdout
+            print(statement, file=shell.stdin, flush=True)
+            return json.loads(shell.stdout.readline())
+
+        yield execute
+
+
+@contextmanager
+def running(lake: Lake, *args: str | Path) -> Iterator[subprocess.Popen[str]]:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(lake.command(*args), env=lake.env, stdout=pipe, stderr=pipe, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def stopped_before_commit(folder: TableFolder, *args: str | Path) -> Iterator[subprocess.Popen[str]]:
+    """Runs tarn until it has written all that its first commit to the table needs, and stops it there."""
+    lake, before = folder.lake, folder.files()
+    with open_catalog(lake) as execute:
+        execute("BEGIN IMMEDIATE")
+        with running(lake, *args) as process:
+            while not any(file.endswith(".metadata.json") for file in folder.files() - before):
+                assert process.poll() is None, process.communicate()
+                time.sleep(0.01)
+            process.send_signal(signal.SIGSTOP)
+            while Path(f"/proc/{process.pid}/stat").read_text().rsplit(") ", 1)[1][0] != "T":
+                time.sleep(0.001)
+            execute("ROLLBACK")
+            yield process
+
+
+def resume(process: subprocess.Popen[str], status: int = 0) -> str:
+    """Lets a stopped process finish, and returns its standard error."""
+    process.send_signal(signal.SIGCONT)
+    _, stderr = process.communicate()
+    assert process.returncode == status, stderr
+    return stderr
