@@ -83,16 +83,19 @@ class Call {
 
 Bound Constant(Value value) { return duckdb::make_uniq<duckdb::BoundConstantExpression>(std::move(value)); }
 
-bool HasSafeDivisor(const Call& call) { return !call.Literal(1).IsNull() && call.Literal(1).GetValue<double>() != 0; }
+/// Whether DuckDB's own operator will do. It must for UHUGEINT, which ours do not take.
+bool NeedsNoCheck(const Call& call) {
+  return call.Is(0, UHUGEINT) || call.Is(1, UHUGEINT) || (!call.Literal(1).IsNull() && call.Literal(1).GetValue<double>() != 0);
+}
 
 Bound Divide(Call& call) {
   if (!call.IsExact(0) || !call.IsExact(1)) return call.Forward("/");
-  if (call.Is(0, DECIMAL) || call.Is(1, DECIMAL)) return call.Forward(HasSafeDivisor(call) ? "/" : "_ratio");
-  return call.Forward(HasSafeDivisor(call) ? "//" : "_quotient");
+  if (call.Is(0, DECIMAL) || call.Is(1, DECIMAL)) return call.Forward(NeedsNoCheck(call) ? "/" : "_ratio");
+  return call.Forward(NeedsNoCheck(call) ? "//" : "_quotient");
 }
 
 Bound Remainder(Call& call) {
-  return call.Forward(call.Type(0).IsIntegral() && call.Type(1).IsIntegral() && !HasSafeDivisor(call) ? "_modulus" : "%");
+  return call.Forward(call.Type(0).IsIntegral() && call.Type(1).IsIntegral() && !NeedsNoCheck(call) ? "_modulus" : "%");
 }
 
 Bound Concat(Call& call) {
@@ -172,14 +175,15 @@ Bound Try(Call& call) {
   return guarded;
 }
 
+bool HoldsAddresses(const LogicalType& type) {
+  return type == LogicalType::LIST(IpAddressType()) || type == LogicalType::LIST(IpPrefixType());
+}
+
 /// NULL if any element is.
 Bound Extreme(Call& call, bool greatest) {
   Bound list = call.Forward("_unless_any_null");
-  const LogicalType type = list->return_type;
-  if (type != LogicalType::LIST(IpAddressType()) && type != LogicalType::LIST(IpPrefixType()))
-    return call.Make("list_aggr", std::move(list), Constant(greatest ? "max" : "min"));
-  // list_aggr() cannot apply a collation.
-  return call.Make("list_extract", call.Make("list_sort", std::move(list)), Constant(Value::BIGINT(greatest ? -1 : 1)));
+  if (!HoldsAddresses(call.Type(0))) return call.Make("list_aggr", std::move(list), Constant(greatest ? "max" : "min"));
+  return call.Make("list_extract", call.Make("_sort_addresses", std::move(list)), Constant(Value::BIGINT(greatest ? -1 : 1)));
 }
 
 const LogicalType& FieldOfElements(const Call& call, std::size_t argument, std::size_t field) {
@@ -208,12 +212,13 @@ Bound NextState(Call& call) {
   return call.Cast(call.Take(0), call.Type(1));
 }
 
-/// As _json_fit() takes it. "null" for a type without rows.
+/// As _json_fit() takes it. "null" for a type that needs nothing.
 std::string ShapeOf(const LogicalType& type) {
   if (type.id() == LIST || type.id() == MAP) {
     const std::string each = ShapeOf(type.id() == MAP ? duckdb::MapType::ValueType(type) : duckdb::ListType::GetChildType(type));
     return each == "null" ? each : R"({"each":)" + each + "}";
   }
+  if (type.id() == TIMESTAMP) return R"("time")";
   if (type.id() != STRUCT) return "null";
   std::string fields;
   for (const auto& [name, field] : StructType::GetChildTypes(type)) {
@@ -243,6 +248,7 @@ Bound CastSource(Call& call) {
     const std::string shape = ShapeOf(target);
     return shape == "null" ? call.Take(0) : call.Make("_json_fit", call.Take(0), Constant(shape));
   }
+  if (call.Is(0, TIMESTAMP_TZ) && target.id() == TIME) return call.Cast(call.Take(0), TIMESTAMP);
   // DuckDB's cast rounds a half to the even number.
   if (call.Type(0).IsFloating() && target.IsIntegral()) return call.Make("round", call.Take(0));
   if (call.Is(0, VARCHAR) && target.id() == TIMESTAMP_TZ) return call.Make("_tidy_timestamp", call.Take(0));
@@ -282,6 +288,7 @@ constexpr auto kChoices = std::to_array<Choice>({
     {"_repeat", 2, Repeat},
     {"_reverse", 1, [](Call& call) { return call.Forward(call.IsList(0) ? "_reversed" : "reverse"); }},
     {"_sequence", 3, Sequence},
+    {"_sort", 1, [](Call& call) { return call.Forward(HoldsAddresses(call.Type(0)) ? "_sort_addresses" : "list_sort"); }},
     {"_steps", 2, Steps},
     {"_subtract_days", 2, [](Call& call) { return KeepingDate(call, call.Is(0, DATE), call.Forward("-")); }},
     {"_to_milliseconds", 1, [](Call& call) { return call.Forward(call.Is(0, INTERVAL) ? "epoch_ms" : "to_milliseconds"); }},

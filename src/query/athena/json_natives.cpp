@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "query/athena/native.h"
+#include "query/athena/time_pattern.h"
 
 namespace tarn::query::athena {
 namespace {
@@ -41,10 +42,20 @@ Result ArrayContains(Arguments in) {
   return std::find(array.begin(), array.end(), wanted) != array.end();
 }
 
+/// DuckDB would drop the offset.
+std::string InUtc(const std::string& timestamp) {
+  std::string iso = TidyTimestamp(timestamp);
+  if (const std::size_t space = iso.find(' '); space != std::string::npos) iso[space] = 'T';
+  std::erase(iso, ' ');
+  const auto time = iso.find(':') != std::string::npos ? ParseIso8601(iso) : std::nullopt;
+  return time ? FormatTime(*time) : timestamp;
+}
+
 Json FitRow(Json value, const Json& fields);
 
-/// A shape is null for any value, {"row": [[name, shape], ...]}, or {"each": shape} for an array or a map.
+/// A shape is null for any value, "time", {"row": [[name, shape], ...]}, or {"each": shape} for an array or a map.
 Json Fit(Json value, const Json& shape) {
+  if (shape == "time") return value.is_string() ? Json(InUtc(value.get_ref<const std::string&>())) : std::move(value);
   if (shape.is_null() || !value.is_structured()) return value;
   if (shape.contains("row")) return FitRow(std::move(value), shape["row"]);
   for (Json& child : value) child = Fit(std::move(child), shape["each"]);

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "query/athena/function_list.h"
+#include "query/athena/network.h"
 
 namespace tarn::query::athena {
 namespace {
@@ -154,6 +155,22 @@ void Reverse(DataChunk& input, Vector& result) {
   });
 }
 
+/// DuckDB's list functions do not apply the collation that orders addresses.
+void SortAddresses(DataChunk& input, Vector& result) {
+  Vector& texts = FlatElements(input.data[0]);
+  Pick(input, result, [&](idx_t row, Positions& positions) {
+    const list_entry_t list = ListAt(input.data[0], row);
+    std::vector<std::tuple<bool, std::optional<Network>, idx_t>> order;
+    for (idx_t i = 0; i < list.length; ++i) {
+      const bool null = FlatVector::IsNull(texts, list.offset + i);
+      order.emplace_back(null, null ? std::nullopt : Network::Parse(View(FlatVector::GetData<string_t>(texts)[list.offset + i])), i);
+    }
+    std::ranges::sort(order);
+    for (const auto& [null, network, position] : order) positions.push_back(position);
+    return true;
+  });
+}
+
 void Overlap(DataChunk& input, Vector& result) {
   const KeyedLists lefts(input.data[0]);
   const KeyedLists rights(input.data[1]);
@@ -240,6 +257,8 @@ void AddListFunctions(FunctionList& functions) {
   add("_remove", {list, list}, list, Remove);
   add("_reversed", {list}, list, Reverse);
   add("_slice", {list, LogicalType::BIGINT, LogicalType::BIGINT}, list, Slice);
+  for (const LogicalType& type : {LogicalType::LIST(IpAddressType()), LogicalType::LIST(IpPrefixType())})
+    add("_sort_addresses", {type}, type, SortAddresses);
   add("_unless_any_null", {list}, list, UnlessAnyNull);
 }
 

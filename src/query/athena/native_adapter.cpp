@@ -1,6 +1,7 @@
 #include <duckdb/common/exception/binder_exception.hpp>
 #include <duckdb/common/string_util.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
+#include <optional>
 
 #include "base/error.h"
 #include "base/time.h"
@@ -18,8 +19,9 @@ using duckdb::UnifiedVectorFormat;
 using duckdb::Vector;
 
 struct NativeInfo final : duckdb::ScalarFunctionInfo {
-  explicit NativeInfo(const Native& function) : run(function.run) {}
+  NativeInfo(const Native& function, duckdb::vector<std::string> types) : run(function.run), signature(std::move(types)) {}
   Result (*run)(Arguments);
+  duckdb::vector<std::string> signature;
 };
 
 LogicalType TypeNamed(std::string_view name) {
@@ -31,32 +33,41 @@ LogicalType TypeNamed(std::string_view name) {
   return duckdb::TransformStringToLogicalTypeId(std::string(name));
 }
 
-/// Overloads would make a string ambiguous.
-duckdb::unique_ptr<duckdb::FunctionData> BindTime(duckdb::ClientContext& /*context*/, duckdb::ScalarFunction& function,
-                                                  duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
+/// Nothing if `given` is not a time.
+std::optional<LogicalType> TimeTypeFor(const LogicalType& given) {
   using enum LogicalTypeId;
+  switch (given.id()) {
+    case DATE:
+    case TIMESTAMP_TZ:
+      return given;
+    case TIMESTAMP:
+    case TIMESTAMP_SEC:
+    case TIMESTAMP_MS:
+    case TIMESTAMP_NS:
+    case VARCHAR:
+    case SQLNULL:
+      return TIMESTAMP;
+    default:
+      return std::nullopt;
+  }
+}
+
+/// Overloads for the times would make a string ambiguous, and BIGINT would refuse the HUGEINT that sum() gives.
+duckdb::unique_ptr<duckdb::FunctionData> Bind(duckdb::ClientContext& /*context*/, duckdb::ScalarFunction& function,
+                                              duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
+  const auto& signature = function.GetExtraFunctionInfo().Cast<NativeInfo>().signature;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    LogicalType& type = function.arguments[i];
-    if (type.id() != ANY) continue;
+    if (function.arguments[i].id() != LogicalTypeId::ANY) continue;
     const LogicalType& given = arguments[i]->return_type;
-    switch (given.id()) {
-      case DATE:
-      case TIMESTAMP_TZ:
-        type = given;
-        break;
-      case TIMESTAMP:
-      case TIMESTAMP_SEC:
-      case TIMESTAMP_MS:
-      case TIMESTAMP_NS:
-      case VARCHAR:
-      case SQLNULL:
-        type = TIMESTAMP;
-        break;
-      default:
-        throw duckdb::BinderException(arguments[i]->GetQueryLocation(), "%s() needs a date or a timestamp here, not %s",
-                                      function.name, given.ToString());
+    const bool time = signature[i] == "time";
+    std::optional<LogicalType> type = time ? TimeTypeFor(given) : std::nullopt;
+    if (!time && (given.IsIntegral() || given.id() == LogicalTypeId::SQLNULL)) type = LogicalType::BIGINT;
+    if (!type) {
+      throw duckdb::BinderException(arguments[i]->GetQueryLocation(), "%s() needs %s here, not %s", function.name,
+                                    time ? "a date or a timestamp" : "a whole number", given.ToString());
     }
-    if (function.return_type.id() == ANY) function.return_type = type;
+    function.arguments[i] = *type;
+    if (time && signature.back() == "time") function.return_type = *type;
   }
   return nullptr;
 }
@@ -137,13 +148,12 @@ void RunRows(duckdb::DataChunk& input, duckdb::ExpressionState& state, Vector& r
 
 void AddNatives(FunctionList& functions) {
   for (const Native& native : Natives()) {
+    const auto signature = duckdb::StringUtil::Split(std::string(native.signature), ' ');
     duckdb::vector<LogicalType> types;
-    for (const std::string& name : duckdb::StringUtil::Split(std::string(native.signature), ' '))
-      types.push_back(TypeNamed(name));
-    const LogicalType result = types.back();
-    types.pop_back();
-    auto& function = functions.emplace_back(std::string(native.name), types, result, RunRows, BindTime);
-    function.SetExtraFunctionInfo<NativeInfo>(native);
+    for (std::size_t i = 0; i + 1 < signature.size(); ++i)
+      types.push_back(signature[i] == "bigint" ? LogicalType::ANY : TypeNamed(signature[i]));
+    auto& function = functions.emplace_back(std::string(native.name), types, TypeNamed(signature.back()), RunRows, Bind);
+    function.SetExtraFunctionInfo<NativeInfo>(native, signature);
     // Or DuckDB may run it on rows that an earlier condition was written to keep from it.
     function.SetFallible();
   }

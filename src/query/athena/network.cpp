@@ -18,10 +18,6 @@ std::uint8_t Mask(int length, std::size_t index) {
   return static_cast<std::uint8_t>(0xFF00 >> std::clamp(length - (8 * static_cast<int>(index)), 0, 8));
 }
 
-std::optional<Network> ParseEither(std::string_view text) {
-  return text.find('/') == std::string_view::npos ? Network::ParseAddress(text) : Network::ParsePrefix(text);
-}
-
 Network Prefix(const Argument& argument) {
   const auto prefix = Network::ParsePrefix(argument.text);
   if (!prefix) Reject("expected a CIDR block, such as 10.0.0.0/8 or 2001:db8::/32");
@@ -29,7 +25,7 @@ Network Prefix(const Argument& argument) {
 }
 
 Network AddressOrPrefix(const Argument& argument) {
-  const auto network = ParseEither(argument.text);
+  const auto network = Network::Parse(argument.text);
   if (!network) Reject("expected an IP address or a CIDR block");
   return *network;
 }
@@ -46,13 +42,13 @@ Result IsSubnetOf(Arguments in) { return Prefix(in[0]).Contains(AddressOrPrefix(
 Result ContainsText(Arguments in) {
   const auto block = Network::ParsePrefix(in[0].text);
   if (!block) return in[0].text.find(in[1].text) != std::string_view::npos;
-  const auto other = ParseEither(in[1].text);
+  const auto other = Network::Parse(in[1].text);
   return other && block->Contains(*other);
 }
 
 /// Text that sorts as the addresses do.
 Result SortKey(Arguments in) {
-  const auto network = ParseEither(in[0].text);
+  const auto network = Network::Parse(in[0].text);
   if (!network) return {};
   std::string key;
   const auto append = [&](int byte) {
@@ -100,6 +96,10 @@ std::optional<Network> Network::ParsePrefix(std::string_view text) {
   if (!address || failure != std::errc() || end != text.end()) return std::nullopt;
   const bool mapped = address->IsV4() && text.find(':') != std::string_view::npos;
   return address->Block(mapped ? bits - kV4PrefixBits : bits);
+}
+
+std::optional<Network> Network::Parse(std::string_view text) {
+  return text.find('/') == std::string_view::npos ? ParseAddress(text) : ParsePrefix(text);
 }
 
 bool Network::IsV4() const { return std::equal(kV4Prefix.begin(), kV4Prefix.end(), bytes.begin()); }

@@ -18,7 +18,10 @@ struct Network {
   static std::optional<Network> ParseAddress(std::string_view text);
   /// "ADDRESS/LENGTH". Bits past the prefix are cleared.
   static std::optional<Network> ParsePrefix(std::string_view text);
+  /// Either of those.
+  static std::optional<Network> Parse(std::string_view text);
 
+  auto operator<=>(const Network&) const = default;
   bool IsV4() const;
   /// The block of this address whose prefix has `bits` of its own version's, if it has that many.
   std::optional<Network> Block(std::int64_t bits) const;

@@ -145,6 +145,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"array_min", 1, "athena._min($1)"},
     {"array_position", 2, "athena._position($1, [$2])"},
     {"array_remove", 2, "athena._remove($1, athena._unless_any_null([$2]))"},
+    {"array_sort", 1, "athena._sort($1)"},
     {"array_union", 2, "athena._distinct($1 || $2)"},
     {"arrays_overlap", 2, "athena._overlap($1, $2)"},
     {"cardinality", 1, "athena._cardinality($1)"},
@@ -175,7 +176,7 @@ constexpr auto kRules = std::to_array<Rule>({
 
 /// With another number of arguments, these are DuckDB's.
 constexpr auto kAlsoDuckDbs = std::to_array<std::string_view>(
-    {"date_add", "date_sub", "json_array_length", "listagg", "max_by", "min_by", "random", "reduce",
+    {"array_sort", "date_add", "date_sub", "json_array_length", "listagg", "max_by", "min_by", "random", "reduce",
      "regexp_extract", "regexp_extract_all", "regexp_replace", "replace", "split", "strpos", "to_base"});
 
 std::size_t ArgumentCount(const Native& native) { return std::ranges::count(native.signature, ' '); }

@@ -83,6 +83,7 @@ class Respeller {
 
  private:
   void Phrase(std::size_t at) {
+    if (sql_.Is(at, "select")) Aliases(at + 1);
     if (sql_.Is(at, "values")) Values(at + 1);
     if (sql_.Is(at, "interval")) Interval(at);
     if (sql_.Is(at, "decimal") && IsString(at + 1)) Decimal(at);
@@ -100,6 +101,29 @@ class Respeller {
   bool IsString(std::size_t at) const { return sql_.IsKind(at, kLiteral) && sql_.TextOf(at, at + 1).starts_with('\''); }
   std::string String(std::size_t at) const { return Cursor(sql_.TextOf(at, at + 1)).String(); }
 
+  bool IsAny(std::size_t at, std::initializer_list<std::string_view> words) const {
+    return std::ranges::any_of(words, [&](std::string_view word) { return sql_.Is(at, word); });
+  }
+
+  bool EndsItem(std::size_t at) const {
+    return at >= sql_.size() || IsAny(at, {",", ")", "except", "intersect", "limit", "offset", "order", "union"});
+  }
+
+  /// DuckDB wants AS before a column's name if that is any of its keywords, such as `day` or `name`.
+  void Aliases(std::size_t at) {
+    for (;; ++at) {
+      // Where the item's terms start, last first. Brackets and what they hold are one term.
+      std::array<std::size_t, 4> terms{};
+      for (; !EndsItem(at) && !IsAny(at, {"from", "select", "where"}); at = sql_.AfterBrackets(at))
+        terms = {at, terms[0], terms[1], terms[2]};
+      const bool keyword = sql_.IsKind(terms[0], kName) && !sql_.IsIdentifier(terms[0]) &&
+                           !IsAny(terms[0], {"isnull", "notnull", "export_state"});
+      const bool after_value = terms[1] != 0 && (IsAny(terms[1], {"(", "[", "end"}) || sql_.IsIdentifier(terms[1]) || sql_.IsKind(terms[1], kLiteral));
+      if (keyword && after_value && !IsAny(terms[2], {"interval", "on"}) && !sql_.Is(terms[3], "interval")) sql_.Insert(terms[0], " AS ");
+      if (!sql_.Is(at, ",")) return;
+    }
+  }
+
   /// Outside brackets. `end` if there is none.
   std::size_t Find(std::string_view text, std::size_t at, std::size_t end) const {
     while (at < end && !sql_.Is(at, text)) at = sql_.AfterBrackets(at);
@@ -108,8 +132,7 @@ class Respeller {
 
   void Cast(std::size_t first, std::size_t close) {
     const std::size_t type = Find("as", first, close) + 1;
-    if (!sql_.Is(type, "array") && !sql_.Is(type, "map") && !sql_.Is(type, "row") && !sql_.Is(type, "struct")) return;
-    if (type >= close) return;
+    if (type >= close || !IsAny(type, {"array", "map", "row", "struct"})) return;
     Cursor in(sql_.TextOf(type, close));
     const std::string spelling = ReadType(in, 0);
     in.ExpectEnd();
@@ -162,19 +185,13 @@ class Respeller {
 
   /// VALUES 1, 2 and VALUES ROW(1, 2). DuckDB lets a column be called `values`, so an operator may follow it.
   void Values(std::size_t at) {
-    static constexpr auto kOperators = std::to_array<std::string_view>({"between", "like", "ilike", "glob", "filter", "over"});
-    static constexpr auto kStarts = std::to_array<std::string_view>({"array", "case", "cast", "false", "null", "true"});
-    static constexpr auto kEnds = std::to_array<std::string_view>({",", ")", "except", "intersect", "limit", "offset", "order", "union"});
-    const auto is_any = [&](std::size_t token, const auto& words) {
-      return std::ranges::any_of(words, [&](auto word) { return sql_.Is(token, word); });
-    };
-    const bool call = sql_.IsKind(at, kName) && !is_any(at, kOperators) && (sql_.Is(at + 1, "(") || IsString(at + 1));
+    const bool call = sql_.IsKind(at, kName) && !IsAny(at, {"between", "like", "ilike", "glob"}) && (sql_.Is(at + 1, "(") || IsString(at + 1));
     const bool starts_table = at == 1 || (sql_.Is(at - 2, "(") && (sql_.Is(at - 3, "from") || sql_.Is(at - 3, "join")));
     const bool negative = starts_table && sql_.Is(at, "-");
-    if (!sql_.IsKind(at, kLiteral) && !call && !negative && !is_any(at, kStarts)) return;
+    if (!sql_.IsKind(at, kLiteral) && !call && !negative && !IsAny(at, {"array", "case", "cast", "false", "null", "true"})) return;
     for (;; ++at) {
       const std::size_t start = at;
-      while (at < sql_.size() && !is_any(at, kEnds)) at = sql_.AfterBrackets(at);
+      while (!EndsItem(at)) at = sql_.AfterBrackets(at);
       if (sql_.Is(start, "row") && sql_.AfterBrackets(start + 1) == at) {
         sql_.Replace(start, start + 1, "");
       } else {

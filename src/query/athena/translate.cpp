@@ -13,9 +13,11 @@
 #include <duckdb/parser/tableref/emptytableref.hpp>
 #include <duckdb/parser/tableref/subqueryref.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
+#include <duckdb/parser/expression/lambda_expression.hpp>
 #include <duckdb/parser/expression/operator_expression.hpp>
 #include <span>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "query/athena/expansion.h"
 #include "query/athena/rules.h"
@@ -32,6 +34,8 @@ using duckdb::LogicalType;
 using duckdb::ParsedExpression;
 using duckdb::ParsedExpressionIterator;
 using duckdb::TypeExpression;
+
+constexpr std::size_t kDeepestLambda = 10;
 
 constexpr auto kExtractFields = std::to_array<std::pair<std::string_view, const char*>>({{"dow", "isodow"},
                                                                                         {"day_of_week", "isodow"},
@@ -92,6 +96,12 @@ Node TakeSize(TypeExpression& type) {
   return std::move(std::exchange(parameters, {})[0]);
 }
 
+/// The cast of text to TIMESTAMP is ours, and applies a zone.
+void ReadAsTimestamp(CastExpression& cast) {
+  cast.child = duckdb::make_uniq<CastExpression>(LogicalType::TIMESTAMP, std::move(cast.child), cast.try_cast);
+  cast.child->SetQueryLocation(cast.GetQueryLocation());
+}
+
 void TranslateCast(Node& expression) {
   auto& cast = expression->Cast<CastExpression>();
   // The parser's own casts have their types bound.
@@ -102,10 +112,12 @@ void TranslateCast(Node& expression) {
   Node size = TakeSize(type->Cast<TypeExpression>());
   cast.cast_type = LogicalType::UNBOUND(std::move(type));
 
-  if (const std::string* text = AsText(*cast.child)) {
+  if (name == "TIMESTAMP_S" || name == "TIMESTAMP_MS") {
+    ReadAsTimestamp(cast);
+  } else if (const std::string* text = AsText(*cast.child)) {
     const std::size_t space = text->rfind(' ');
     if (name == "TIMESTAMP" && space != std::string::npos && Zone::Find(text->substr(space + 1))) {
-      Replace(cast.child, duckdb::make_uniq<CastExpression>(cast.cast_type, cast.child->Copy(), cast.try_cast));
+      ReadAsTimestamp(cast);
       cast.cast_type = LogicalType::TIMESTAMP_TZ;
     } else if (name == "TIMESTAMP WITH TIME ZONE") {
       Replace(cast.child, MakeConstant(TidyTimestamp(*text)));
@@ -154,7 +166,15 @@ class Translator final : public Walker {
     if (unnamed && changes_ != before) expression->SetAlias(name);
   }
 
+  /// DuckDB takes twice as long to plan each further level. `j -> 'key'` is parsed as a lambda too.
+  void EnterLambda(const duckdb::LambdaExpression& lambda) {
+    if (lambda.expr->GetExpressionClass() != ExpressionClass::CONSTANT) lambdas_.push_back(&lambda);
+    if (lambdas_.size() > kDeepestLambda)
+      throw Error(ErrorCode::kLimitExceeded, fmt::format("lambdas are nested more than {} deep", kDeepestLambda));
+  }
+
   void Enter(Node& expression) override {
+    if (expression->GetExpressionClass() == ExpressionClass::LAMBDA) EnterLambda(expression->Cast<duckdb::LambdaExpression>());
     if (expression->GetExpressionType() == duckdb::ExpressionType::OPERATOR_TRY) {
       // DuckDB's binder for TRY knows nothing of groups, aggregates or a lambda's parameters.
       Replace(expression, MakeDuckDbCall(kSchema, "_try", std::move(expression->Cast<duckdb::OperatorExpression>().children)));
@@ -175,6 +195,7 @@ class Translator final : public Walker {
   }
 
   void Leave(Node& expression) override {
+    if (!lambdas_.empty() && lambdas_.back() == expression.get()) lambdas_.pop_back();
     if (expression->GetExpressionClass() == ExpressionClass::CAST) {
       TranslateCast(expression);
       ++changes_;
@@ -231,6 +252,7 @@ class Translator final : public Walker {
   }
 
   std::size_t changes_ = 0;
+  std::vector<const ParsedExpression*> lambdas_;
 };
 
 class Relocator final : public Walker {
