@@ -44,7 +44,9 @@ class Respelling {
   /// These are false where there is no token.
   bool Is(std::size_t at, std::string_view text) const { return at < size() && tokens_[at].text == text; }
   bool IsKind(std::size_t at, Token::Kind kind) const { return at < size() && tokens_[at].kind == kind; }
-  bool IsIdentifier(std::size_t at) const { return IsKind(at, Token::Kind::kName) && tokens_[at].text.empty(); }
+  bool IsIdentifier(std::size_t at) const {
+    return IsKind(at, Token::Kind::kName) && tokens_[at].text.empty();
+  }
   /// Also for words that DuckDB does not know as keywords, in quotes or not.
   bool IsWord(std::size_t at, std::string_view word) const;
   /// The token after the bracket that closes the one at `at`, or after any other token.

@@ -30,7 +30,8 @@ StatementPtr ParseRespelled(const std::string& sql) {
   const Respelled respelled = Respell(sql);
   try {
     StatementPtr statement = ParseOne(respelled.sql);
-    if (respelled.sql != sql) athena::Relocate(*statement, [&](std::size_t at) { return respelled.SourceOf(at); });
+    if (respelled.sql != sql)
+      athena::Relocate(*statement, [&](std::size_t at) { return respelled.SourceOf(at); });
     SetText(*statement, sql);
     return statement;
   } catch (const duckdb::Exception& exception) {

@@ -77,7 +77,9 @@ bool DoubleEscapedQuotes(std::string& script, std::size_t at) {
 std::vector<Token> TokenizeScript(std::string& script) {
   std::vector<Token> tokens = Tokenize(script);
   for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
-    if (tokens[i].text != "create" || tokens[i + 1].text != "external" || (i > 0 && tokens[i - 1].text != ";")) continue;
+    if (tokens[i].text != "create" || tokens[i + 1].text != "external" ||
+        (i > 0 && tokens[i - 1].text != ";"))
+      continue;
     const std::size_t start = tokens[i].start;
     if (!DoubleEscapedQuotes(script, start)) continue;
     tokens.resize(i);

@@ -28,8 +28,8 @@ class Respeller {
     }
     // DuckDB has a catalog named `system`, and the detour that finds ours would drop the clause.
     for (std::size_t at = 1; travels && at < sql_.size(); ++at) {
-      if (sql_.IsWord(at, "system") && sql_.Is(at + 1, ".") && !sql_.Is(at - 1, ".") && !sql_.Is(at + 3, ".") &&
-          !sql_.Is(at + 3, "(")) {
+      if (sql_.IsWord(at, "system") && sql_.Is(at + 1, ".") && !sql_.Is(at - 1, ".") &&
+          !sql_.Is(at + 3, ".") && !sql_.Is(at + 3, "(")) {
         sql_.Insert(at, "tarn.");
       }
     }

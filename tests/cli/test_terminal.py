@@ -85,6 +85,7 @@ def test_statements_span_lines_and_errors_do_not_end_the_shell(shell):
 
 
 def test_tab_completes_keywords_tables_and_dotted_columns(shell):
+    assert "4242" in shell.enter("SELECT 4241 + cardinal\t([0]);")
     assert "192.0.2.0" in shell.enter("sel\t min(f.src_e\tip) FROM logs.aws_v\t f;")
     shell.send("FROM aws_vpcflow SELECT traffic.\t")
     assert "traffic.bytes" in shell.expect("traffic.packets")

@@ -21,7 +21,9 @@ chrono::year_month_day DateOf(const Civil& civil) {
   return chrono::year(civil.year) / civil.month / civil.day;
 }
 
-std::int64_t DayNumber(chrono::year_month_day date) { return chrono::sys_days(date).time_since_epoch().count(); }
+std::int64_t DayNumber(chrono::year_month_day date) {
+  return chrono::sys_days(date).time_since_epoch().count();
+}
 
 chrono::seconds Seconds(Micros time) {
   static_cast<void>(Civil::Of(time));
@@ -40,9 +42,11 @@ std::optional<Micros> ParseOffset(std::string_view text) {
   if (text[0] != '+' && text[0] != '-') return std::nullopt;
   const std::string_view digits = text.substr(1);
   const std::size_t colon = digits.find(':');
-  const std::size_t hours_end = colon != std::string_view::npos ? colon : std::min<std::size_t>(2, digits.size());
+  const std::size_t hours_end =
+      colon != std::string_view::npos ? colon : std::min<std::size_t>(2, digits.size());
   const auto hours = Number(digits.substr(0, hours_end));
-  const auto minutes = hours_end == digits.size() ? 0 : Number(digits.substr(hours_end + (colon == hours_end)));
+  const auto minutes =
+      hours_end == digits.size() ? 0 : Number(digits.substr(hours_end + (colon == hours_end)));
   if (!hours || !minutes || *hours > 18 || *minutes > 59) return std::nullopt;
   return (text[0] == '-' ? -1 : 1) * ((*hours * kMicrosPerHour) + (*minutes * kMicrosPerMinute));
 }
@@ -121,7 +125,8 @@ std::optional<Zone> Zone::Find(std::string_view name) {
   if (name.empty()) return std::nullopt;
   Zone zone;
   if (EqualsIgnoreCase(name, "z")) return zone;
-  const bool from_utc = EqualsIgnoreCase(name.substr(0, 3), "utc") || EqualsIgnoreCase(name.substr(0, 3), "gmt");
+  const bool from_utc =
+      EqualsIgnoreCase(name.substr(0, 3), "utc") || EqualsIgnoreCase(name.substr(0, 3), "gmt");
   if (const auto offset = ParseOffset(name.substr(from_utc ? 3 : 0))) {
     zone.offset_ = *offset;
     return zone;
@@ -151,7 +156,8 @@ Micros Zone::OffsetAt(Micros instant) const {
 
 Micros Zone::ToInstant(Micros local) const {
   const chrono::local_seconds time(Seconds(local));
-  return local - (rules_ == nullptr ? offset_ : rules_->get_info(time).first.offset.count() * kMicrosPerSecond);
+  return local -
+         (rules_ == nullptr ? offset_ : rules_->get_info(time).first.offset.count() * kMicrosPerSecond);
 }
 
 std::string Zone::Name() const {

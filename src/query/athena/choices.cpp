@@ -1,6 +1,6 @@
-// What a spelling means often depends on types, which the syntax tree does not have. Each function here is replaced,
-// when it is bound, by the expression that suits its arguments. So it costs nothing at run time, and hides nothing
-// from constant folding or pruning.
+// What a spelling means often depends on types, which the syntax tree does not have. Each function here is
+// replaced, when it is bound, by the expression that suits its arguments. So it costs nothing at run time,
+// and hides nothing from constant folding or pruning.
 
 #include <algorithm>
 #include <duckdb/common/exception/binder_exception.hpp>
@@ -26,7 +26,8 @@ using enum duckdb::LogicalTypeId;
 
 class Call {
  public:
-  explicit Call(duckdb::FunctionBindExpressionInput& input) : context_(input.context), arguments_(input.children) {
+  explicit Call(duckdb::FunctionBindExpressionInput& input)
+      : context_(input.context), arguments_(input.children) {
     for (const Bound& argument : arguments_) {
       types_.push_back(argument->return_type);
       if (!location_.IsValid()) location_ = argument->GetQueryLocation();
@@ -62,7 +63,8 @@ class Call {
   Bound Bind(const char* schema, const std::string& name, duckdb::vector<Bound> children) {
     duckdb::ErrorData error;
     const bool is_operator = std::isalpha(name[0]) == 0 && name[0] != '_';
-    Bound call = duckdb::FunctionBinder(context_).BindScalarFunction(schema, name, std::move(children), error, is_operator);
+    Bound call = duckdb::FunctionBinder(context_).BindScalarFunction(schema, name, std::move(children), error,
+                                                                     is_operator);
     if (call) return call;
     error.AddQueryLocation(location_);
     error.Throw();
@@ -72,7 +74,9 @@ class Call {
     return duckdb::BoundCastExpression::AddCastToType(context_, std::move(value), type);
   }
 
-  [[noreturn]] void Refuse(const std::string& message) const { throw duckdb::BinderException(location_, "%s", message); }
+  [[noreturn]] void Refuse(const std::string& message) const {
+    throw duckdb::BinderException(location_, "%s", message);
+  }
 
  private:
   duckdb::ClientContext& context_;
@@ -85,7 +89,8 @@ Bound Constant(Value value) { return duckdb::make_uniq<duckdb::BoundConstantExpr
 
 /// Whether DuckDB's own operator will do. It must for UHUGEINT, which ours do not take.
 bool NeedsNoCheck(const Call& call) {
-  return call.Is(0, UHUGEINT) || call.Is(1, UHUGEINT) || (!call.Literal(1).IsNull() && call.Literal(1).GetValue<double>() != 0);
+  return call.Is(0, UHUGEINT) || call.Is(1, UHUGEINT) ||
+         (!call.Literal(1).IsNull() && call.Literal(1).GetValue<double>() != 0);
 }
 
 Bound Divide(Call& call) {
@@ -95,27 +100,35 @@ Bound Divide(Call& call) {
 }
 
 Bound Remainder(Call& call) {
-  return call.Forward(call.Type(0).IsIntegral() && call.Type(1).IsIntegral() && !NeedsNoCheck(call) ? "_modulus" : "%");
+  return call.Forward(
+      call.Type(0).IsIntegral() && call.Type(1).IsIntegral() && !NeedsNoCheck(call) ? "_modulus" : "%");
 }
 
 Bound Concat(Call& call) {
-  if (call.IsList(0) == call.IsList(1) || call.Is(0, SQLNULL) || call.Is(1, SQLNULL)) return call.Forward("||");
-  const auto as_list = [&](std::size_t i) { return call.IsList(i) ? call.Take(i) : call.Make("list_value", call.Take(i)); };
+  if (call.IsList(0) == call.IsList(1) || call.Is(0, SQLNULL) || call.Is(1, SQLNULL))
+    return call.Forward("||");
+  const auto as_list = [&](std::size_t i) {
+    return call.IsList(i) ? call.Take(i) : call.Make("list_value", call.Take(i));
+  };
   return call.Make("||", as_list(0), as_list(1));
 }
 
 /// DuckDB would make a timestamp of a date.
-Bound KeepingDate(Call& call, bool date, Bound time) { return date ? call.Cast(std::move(time), DATE) : std::move(time); }
+Bound KeepingDate(Call& call, bool date, Bound time) {
+  return date ? call.Cast(std::move(time), DATE) : std::move(time);
+}
 
 Bound DateSub(Call& call) {
   Bound amount = call.Is(1, INTERVAL) ? call.Take(1) : call.Make("to_days", call.Take(1));
-  return KeepingDate(call, call.Is(0, DATE) && !call.Is(1, INTERVAL), call.Make("-", call.Take(0), std::move(amount)));
+  return KeepingDate(call, call.Is(0, DATE) && !call.Is(1, INTERVAL),
+                     call.Make("-", call.Take(0), std::move(amount)));
 }
 
 Bound Sequence(Call& call) {
   if (!call.Is(0, DATE)) return call.Forward("generate_series");
   Bound step = call.Is(2, INTERVAL) ? call.Take(2) : call.Make("to_days", call.Take(2));
-  return call.Cast(call.Make("generate_series", call.Take(0), call.Take(1), std::move(step)), LogicalType::LIST(DATE));
+  return call.Cast(call.Make("generate_series", call.Take(0), call.Take(1), std::move(step)),
+                   LogicalType::LIST(DATE));
 }
 
 Bound Contains(Call& call) {
@@ -130,27 +143,32 @@ Bound Contains(Call& call) {
     both.push_back(call.Take(1));
     return call.Bind(kSchema, "is_subnet_of", std::move(both));
   }
-  const bool only_text = (!first.IsNull() && !LooksLikePrefix(first.ToString())) ||
-                         (!second.IsNull() && !Network::ParseAddress(second.ToString()) && !LooksLikePrefix(second.ToString()));
+  const bool only_text =
+      (!first.IsNull() && !LooksLikePrefix(first.ToString())) ||
+      (!second.IsNull() && !Network::ParseAddress(second.ToString()) && !LooksLikePrefix(second.ToString()));
   return call.Forward(only_text ? "contains" : "_contains_text");
 }
 
 Bound Cardinality(Call& call) {
   if (call.Is(0, MAP)) return call.Cast(call.Forward("cardinality"), BIGINT);
-  if (!call.IsList(0) && !call.Is(0, SQLNULL)) call.Refuse("cardinality() needs an array or a map, not " + call.Type(0).ToString());
+  if (!call.IsList(0) && !call.Is(0, SQLNULL))
+    call.Refuse("cardinality() needs an array or a map, not " + call.Type(0).ToString());
   return call.Forward("length");
 }
 
 Bound ElementAt(Call& call) {
   if (call.Is(0, MAP)) return call.Forward("map_extract_value");
-  if (!call.IsList(0) && !call.Is(0, SQLNULL)) call.Refuse("element_at() needs an array or a map, not " + call.Type(0).ToString());
+  if (!call.IsList(0) && !call.Is(0, SQLNULL))
+    call.Refuse("element_at() needs an array or a map, not " + call.Type(0).ToString());
   return call.Forward("list_extract");
 }
 
 Bound RegexpExtract(Call& call) {
   if (!call.Type(2).IsIntegral()) return call.Forward("regexp_extract");
-  return call.Make("list_extract", call.Make("regexp_extract_all", call.Take(0), call.Take(1), call.Cast(call.Take(2), INTEGER)),
-                   Constant(Value::BIGINT(1)));
+  return call.Make(
+      "list_extract",
+      call.Make("regexp_extract_all", call.Take(0), call.Take(1), call.Cast(call.Take(2), INTEGER)),
+      Constant(Value::BIGINT(1)));
 }
 
 Bound Digest(Call& call, const char* name) {
@@ -158,7 +176,9 @@ Bound Digest(Call& call, const char* name) {
 }
 
 /// DuckDB would make a double of a whole number.
-Bound Rounded(Call& call, const char* name) { return call.Type(0).IsIntegral() ? call.Take(0) : call.Forward(name); }
+Bound Rounded(Call& call, const char* name) {
+  return call.Type(0).IsIntegral() ? call.Take(0) : call.Forward(name);
+}
 
 /// Trino repeats an element into an array. A text is repeated as in DuckDB, where that is the usual use.
 Bound Repeat(Call& call) {
@@ -169,8 +189,10 @@ Bound Repeat(Call& call) {
 Bound Try(Call& call) {
   Bound attempt = call.Take(0);
   // After a failure DuckDB runs the rows again, one by one.
-  if (attempt->IsVolatile()) call.Refuse("TRY cannot hold a function such as random(), which differs each time");
-  auto guarded = duckdb::make_uniq<duckdb::BoundOperatorExpression>(duckdb::ExpressionType::OPERATOR_TRY, call.Type(0));
+  if (attempt->IsVolatile())
+    call.Refuse("TRY cannot hold a function such as random(), which differs each time");
+  auto guarded =
+      duckdb::make_uniq<duckdb::BoundOperatorExpression>(duckdb::ExpressionType::OPERATOR_TRY, call.Type(0));
   guarded->children.push_back(std::move(attempt));
   return guarded;
 }
@@ -182,13 +204,16 @@ bool HoldsAddresses(const LogicalType& type) {
 /// NULL if any element is.
 Bound Extreme(Call& call, bool greatest) {
   Bound list = call.Forward("_unless_any_null");
-  if (!HoldsAddresses(call.Type(0))) return call.Make("list_aggr", std::move(list), Constant(greatest ? "max" : "min"));
-  return call.Make("list_extract", call.Make("_sort_addresses", std::move(list)), Constant(Value::BIGINT(greatest ? -1 : 1)));
+  if (!HoldsAddresses(call.Type(0)))
+    return call.Make("list_aggr", std::move(list), Constant(greatest ? "max" : "min"));
+  return call.Make("list_extract", call.Make("_sort_addresses", std::move(list)),
+                   Constant(Value::BIGINT(greatest ? -1 : 1)));
 }
 
 const LogicalType& FieldOfElements(const Call& call, std::size_t argument, std::size_t field) {
   const LogicalType& list = call.Type(argument);
-  if (list.id() != LIST || duckdb::ListType::GetChildType(list).id() != STRUCT) call.Refuse("reduce() needs an array");
+  if (list.id() != LIST || duckdb::ListType::GetChildType(list).id() != STRUCT)
+    call.Refuse("reduce() needs an array");
   return StructType::GetChildType(duckdb::ListType::GetChildType(list), field);
 }
 
@@ -199,15 +224,16 @@ Bound Steps(Call& call) {
   const LogicalType element = FieldOfElements(call, 1, 1);
   if (state.id() == SQLNULL) state = element;
   if (state == LogicalType::LIST(SQLNULL)) state = LogicalType::LIST(element);
-  if (state.IsNumeric()) state = state.IsIntegral() && (element.IsIntegral() || !element.IsNumeric()) ? BIGINT : DOUBLE;
+  if (state.IsNumeric())
+    state = state.IsIntegral() && (element.IsIntegral() || !element.IsNumeric()) ? BIGINT : DOUBLE;
   const auto steps = LogicalType::LIST(LogicalType::STRUCT({{"state", state}, {"element", element}}));
   return call.Make("||", call.Cast(call.Take(0), steps), call.Cast(call.Take(1), steps));
 }
 
 Bound NextState(Call& call) {
   if (duckdb::CastFunctionSet::ImplicitCastCost(call.context(), call.Type(0), call.Type(1)) < 0) {
-    call.Refuse("reduce() starts from " + call.Type(1).ToString() + ", but a step gives " + call.Type(0).ToString() +
-                ": cast the first state to that");
+    call.Refuse("reduce() starts from " + call.Type(1).ToString() + ", but a step gives " +
+                call.Type(0).ToString() + ": cast the first state to that");
   }
   return call.Cast(call.Take(0), call.Type(1));
 }
@@ -215,7 +241,8 @@ Bound NextState(Call& call) {
 /// As _json_fit() takes it. "null" for a type that needs nothing.
 std::string ShapeOf(const LogicalType& type) {
   if (type.id() == LIST || type.id() == MAP) {
-    const std::string each = ShapeOf(type.id() == MAP ? duckdb::MapType::ValueType(type) : duckdb::ListType::GetChildType(type));
+    const std::string each =
+        ShapeOf(type.id() == MAP ? duckdb::MapType::ValueType(type) : duckdb::ListType::GetChildType(type));
     return each == "null" ? each : R"({"each":)" + each + "}";
   }
   if (type.id() == TIMESTAMP) return R"("time")";
@@ -232,8 +259,11 @@ std::string ShapeOf(const LogicalType& type) {
 /// Trino casts rows by position, and DuckDB by name unless they have none.
 LogicalType WithoutFieldNames(const LogicalType& from, const LogicalType& to) {
   if (from.id() == LIST && to.id() == LIST)
-    return LogicalType::LIST(WithoutFieldNames(duckdb::ListType::GetChildType(from), duckdb::ListType::GetChildType(to)));
-  if (from.id() != STRUCT || to.id() != STRUCT || StructType::GetChildCount(from) != StructType::GetChildCount(to)) return from;
+    return LogicalType::LIST(
+        WithoutFieldNames(duckdb::ListType::GetChildType(from), duckdb::ListType::GetChildType(to)));
+  if (from.id() != STRUCT || to.id() != STRUCT ||
+      StructType::GetChildCount(from) != StructType::GetChildCount(to))
+    return from;
   duckdb::child_list_t<LogicalType> fields;
   for (const auto& [name, type] : StructType::GetChildTypes(from))
     fields.emplace_back("", WithoutFieldNames(type, StructType::GetChildType(to, fields.size())));
@@ -262,21 +292,25 @@ struct Choice {
 };
 
 constexpr auto kChoices = std::to_array<Choice>({
-    {"_add_days", 2, [](Call& call) { return KeepingDate(call, call.Is(0, DATE) || call.Is(1, DATE), call.Forward("+")); }},
+    {"_add_days", 2,
+     [](Call& call) { return KeepingDate(call, call.Is(0, DATE) || call.Is(1, DATE), call.Forward("+")); }},
     {"_as_text", 1, [](Call& call) { return call.Is(0, BLOB) ? call.Forward("decode") : call.Take(0); }},
     {"_cardinality", 1, Cardinality},
     {"_cast_source", 2, CastSource},
     {"_concat", 2, Concat},
     {"_contains", 2, Contains},
     {"_date_sub", 2, DateSub},
-    {"_date_trunc", 2, [](Call& call) { return KeepingDate(call, call.Is(1, DATE), call.Forward("date_trunc")); }},
+    {"_date_trunc", 2,
+     [](Call& call) { return KeepingDate(call, call.Is(1, DATE), call.Forward("date_trunc")); }},
     {"_md5", 1, [](Call& call) { return Digest(call, "md5"); }},
     {"_sha1", 1, [](Call& call) { return Digest(call, "sha1"); }},
     {"_sha256", 1, [](Call& call) { return Digest(call, "sha256"); }},
     {"_divide", 2, Divide},
     {"_element_at", 2, ElementAt},
     {"_fractions", 1,
-     [](Call& call) { return call.Cast(call.Take(0), call.IsList(0) ? LogicalType::LIST(FLOAT) : LogicalType(FLOAT)); }},
+     [](Call& call) {
+       return call.Cast(call.Take(0), call.IsList(0) ? LogicalType::LIST(FLOAT) : LogicalType(FLOAT));
+     }},
     {"_length", 1, [](Call& call) { return call.Forward(call.Is(0, BLOB) ? "octet_length" : "length"); }},
     {"_max", 1, [](Call& call) { return Extreme(call, true); }},
     {"_min", 1, [](Call& call) { return Extreme(call, false); }},
@@ -288,10 +322,12 @@ constexpr auto kChoices = std::to_array<Choice>({
     {"_repeat", 2, Repeat},
     {"_reverse", 1, [](Call& call) { return call.Forward(call.IsList(0) ? "_reversed" : "reverse"); }},
     {"_sequence", 3, Sequence},
-    {"_sort", 1, [](Call& call) { return call.Forward(HoldsAddresses(call.Type(0)) ? "_sort_addresses" : "list_sort"); }},
+    {"_sort", 1,
+     [](Call& call) { return call.Forward(HoldsAddresses(call.Type(0)) ? "_sort_addresses" : "list_sort"); }},
     {"_steps", 2, Steps},
     {"_subtract_days", 2, [](Call& call) { return KeepingDate(call, call.Is(0, DATE), call.Forward("-")); }},
-    {"_to_milliseconds", 1, [](Call& call) { return call.Forward(call.Is(0, INTERVAL) ? "epoch_ms" : "to_milliseconds"); }},
+    {"_to_milliseconds", 1,
+     [](Call& call) { return call.Forward(call.Is(0, INTERVAL) ? "epoch_ms" : "to_milliseconds"); }},
     {"_ceil", 1, [](Call& call) { return Rounded(call, "ceil"); }},
     {"_floor", 1, [](Call& call) { return Rounded(call, "floor"); }},
 });
@@ -305,7 +341,8 @@ Bound Choose(duckdb::FunctionBindExpressionInput& input) {
 template <std::size_t... Index>
 void AddEach(FunctionList& functions, std::index_sequence<Index...> /*all*/) {
   const auto add = [&](const Choice& choice, duckdb::function_bind_expression_t choose) {
-    auto& function = functions.emplace_back(choice.name, duckdb::vector<LogicalType>(choice.arguments, ANY), SQLNULL, nullptr);
+    auto& function = functions.emplace_back(choice.name, duckdb::vector<LogicalType>(choice.arguments, ANY),
+                                            SQLNULL, nullptr);
     function.SetNullHandling(duckdb::FunctionNullHandling::SPECIAL_HANDLING);
     function.SetBindExpressionCallback(choose);
   };

@@ -10,7 +10,8 @@ using duckdb::LogicalType;
 
 template <typename Number>
 void RequireDivisor(Number divisor) {
-  if (divisor == Number(0)) throw duckdb::OutOfRangeException("division by zero; TRY(...) gives NULL instead");
+  if (divisor == Number(0))
+    throw duckdb::OutOfRangeException("division by zero; TRY(...) gives NULL instead");
 }
 
 struct Quotient {

@@ -29,8 +29,11 @@ std::vector<std::string> ParametersOf(const ParsedExpression& expression) {
   if (expression.GetExpressionClass() != ExpressionClass::LAMBDA) return {};
   std::string error;
   std::vector<std::string> names;
-  for (const ParsedExpression& name : expression.Cast<LambdaExpression>().ExtractColumnRefExpressions(error)) {
-    if (name.GetExpressionClass() != ExpressionClass::COLUMN_REF || name.Cast<ColumnRefExpression>().IsQualified()) return {};
+  for (const ParsedExpression& name :
+       expression.Cast<LambdaExpression>().ExtractColumnRefExpressions(error)) {
+    if (name.GetExpressionClass() != ExpressionClass::COLUMN_REF ||
+        name.Cast<ColumnRefExpression>().IsQualified())
+      return {};
     names.push_back(name.Cast<ColumnRefExpression>().GetColumnName());
   }
   return error.empty() ? names : std::vector<std::string>();
@@ -44,21 +47,24 @@ bool Shadows(const ParsedExpression& expression, const std::string& name) {
 }
 
 /// Puts `value` wherever `expression` refers to `name`.
-void Substitute(Node& expression, const std::string& name, const ParsedExpression& value, bool in_rule = false) {
+void Substitute(Node& expression, const std::string& name, const ParsedExpression& value,
+                bool in_rule = false) {
   if (expression->GetExpressionClass() != ExpressionClass::COLUMN_REF) {
     if (!in_rule && Shadows(*expression, name)) return;
-    ParsedExpressionIterator::EnumerateChildren(*expression, [&](Node& child) { Substitute(child, name, value, in_rule); });
+    ParsedExpressionIterator::EnumerateChildren(
+        *expression, [&](Node& child) { Substitute(child, name, value, in_rule); });
     return;
   }
   const auto& path = expression->Cast<ColumnRefExpression>().column_names;
   if (!EqualsIgnoreCase(path[0], name)) return;
   // The parser does not count these towards its limit.
   constexpr std::size_t kLongestPath = 256;
-  if (path.size() > kLongestPath) throw duckdb::ParserException("a name has more than %d parts", kLongestPath);
+  if (path.size() > kLongestPath)
+    throw duckdb::ParserException("a name has more than %d parts", kLongestPath);
   Node field = value.Copy();
   for (std::size_t i = 1; i < path.size(); ++i) {
-    field = duckdb::make_uniq<duckdb::OperatorExpression>(duckdb::ExpressionType::STRUCT_EXTRACT, std::move(field),
-                                                          MakeConstant(path[i]));
+    field = duckdb::make_uniq<duckdb::OperatorExpression>(duckdb::ExpressionType::STRUCT_EXTRACT,
+                                                          std::move(field), MakeConstant(path[i]));
   }
   Replace(expression, std::move(field));
 }
@@ -73,7 +79,9 @@ int LambdaDepth(const ParsedExpression& expression) {
 class Expansion {
  public:
   Expansion(Node original, Nodes arguments)
-      : location_(original->GetQueryLocation()), original_(std::move(original)), arguments_(std::move(arguments)) {}
+      : location_(original->GetQueryLocation()),
+        original_(std::move(original)),
+        arguments_(std::move(arguments)) {}
 
   Node Of(const std::string& rule) {
     Node result = std::move(duckdb::Parser::ParseExpressionList(rule)[0]);
@@ -93,7 +101,8 @@ class Expansion {
 
   void Fill(Node& node) {
     if (node->GetExpressionClass() == ExpressionClass::PARAMETER) {
-      return Replace(node, std::move(arguments_[std::stoul(node->Cast<duckdb::ParameterExpression>().identifier) - 1]));
+      return Replace(
+          node, std::move(arguments_[std::stoul(node->Cast<duckdb::ParameterExpression>().identifier) - 1]));
     }
     node->SetQueryLocation(location_);
     ParsedExpressionIterator::EnumerateChildren(*node, [&](Node& child) { Fill(child); });

@@ -26,8 +26,8 @@ void AddAthenaFunctions(duckdb::Connection& setup) {
   system.CreateSchema(transaction, schema);
 
   athena::FunctionList functions;
-  for (const auto add : {athena::AddNatives, athena::AddChoices, athena::AddDivisions, athena::AddListFunctions,
-                         athena::AddUnnestRows}) {
+  for (const auto add : {athena::AddNatives, athena::AddChoices, athena::AddDivisions,
+                         athena::AddListFunctions, athena::AddUnnestRows}) {
     add(functions);
   }
   std::map<std::string, duckdb::ScalarFunctionSet> overloads;
@@ -36,7 +36,8 @@ void AddAthenaFunctions(duckdb::Connection& setup) {
     function.schema_name = athena::kSchema;
     overloads.try_emplace(function.name, function.name).first->second.AddFunction(function);
   }
-  duckdb::CreateCollationInfo collation(athena::kAddressCollation, overloads.at("_address_order").functions[0],
+  duckdb::CreateCollationInfo collation(athena::kAddressCollation,
+                                        overloads.at("_address_order").functions[0],
                                         /*combinable_p=*/false, /*not_required_for_equality_p=*/true);
   system.CreateCollation(transaction, collation);
   for (auto& [name, set] : overloads) {

@@ -53,12 +53,14 @@ std::string InUtc(const std::string& timestamp) {
 
 Json FitRow(Json value, const Json& fields);
 
-/// A shape is null for any value, "time", {"row": [[name, shape], ...]}, or {"each": shape} for an array or a map.
+/// A shape is null for any value, "time", {"row": [[name, shape], ...]}, or {"each": shape} for an array or a
+/// map.
 Json Fit(Json value, const Json& shape) {
-  if (shape == "time") return value.is_string() ? Json(InUtc(value.get_ref<const std::string&>())) : std::move(value);
+  if (shape == "time")
+    return value.is_string() ? Json(InUtc(value.get_ref<const std::string&>())) : std::move(value);
   if (shape.is_null() || !value.is_structured()) return value;
-  if (shape.contains("row")) return FitRow(std::move(value), shape["row"]);
-  for (Json& child : value) child = Fit(std::move(child), shape["each"]);
+  if (shape.contains("row")) return FitRow(std::move(value), shape.at("row"));
+  for (Json& child : value) child = Fit(std::move(child), shape.at("each"));
   return value;
 }
 
@@ -66,13 +68,13 @@ Json FitRow(Json value, const Json& fields) {
   if (value.is_array() && value.size() != fields.size()) return value;
   Json row = Json::object();
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    const auto& name = fields[i][0].get_ref<const std::string&>();
+    const auto& name = fields.at(i).at(0).get_ref<const std::string&>();
     auto found = value.is_array() ? value.begin() + static_cast<std::ptrdiff_t>(i) : value.find(name);
     if (found == value.end()) {
       found = value.begin();
       while (found != value.end() && !EqualsIgnoreCase(found.key(), name)) ++found;
     }
-    row[name] = found == value.end() ? Json() : Fit(std::move(*found), fields[i][1]);
+    row[name] = found == value.end() ? Json() : Fit(std::move(*found), fields.at(i).at(1));
   }
   return row;
 }

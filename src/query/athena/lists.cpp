@@ -38,7 +38,8 @@ list_entry_t ListAt(Vector& lists, idx_t row) { return FlatVector::GetData<list_
 class KeyedLists {
  public:
   /// `values` has one for each element of `lists`.
-  KeyedLists(Vector& lists, Vector& values) : lists_(lists), bytes_(LogicalType::BLOB, ListVector::GetListSize(lists)) {
+  KeyedLists(Vector& lists, Vector& values)
+      : lists_(lists), bytes_(LogicalType::BLOB, ListVector::GetListSize(lists)) {
     const idx_t count = ListVector::GetListSize(lists);
     if (count == 0) return;
     duckdb::CreateSortKeyHelpers::CreateSortKey(
@@ -81,11 +82,13 @@ void Pick(DataChunk& input, Vector& result, Choose choose) {
     positions.clear();
     if (!choose(row, positions)) return false;
     FlatVector::GetData<list_entry_t>(result)[row] = {start + picked.size(), positions.size()};
-    for (const idx_t at : positions) picked.push_back(static_cast<duckdb::sel_t>(ListAt(input.data[0], row).offset + at));
+    for (const idx_t at : positions)
+      picked.push_back(static_cast<duckdb::sel_t>(ListAt(input.data[0], row).offset + at));
     return true;
   });
   if (picked.empty()) return;
-  ListVector::Append(result, FlatElements(input.data[0]), duckdb::SelectionVector(picked.data()), picked.size());
+  ListVector::Append(result, FlatElements(input.data[0]), duckdb::SelectionVector(picked.data()),
+                     picked.size());
 }
 
 /// Those for which `keep(key, others)` holds. It may change the set, which starts as the second argument's.
@@ -105,23 +108,28 @@ void Filter(DataChunk& input, Vector& result, const KeyedLists& lists, Keep keep
 }
 
 void Except(DataChunk& input, Vector& result) {
-  Filter(input, result, KeyedLists(input.data[0]), [](Key key, KeySet& others) { return others.insert(key).second; });
+  Filter(input, result, KeyedLists(input.data[0]),
+         [](Key key, KeySet& others) { return others.insert(key).second; });
 }
 
 void Intersect(DataChunk& input, Vector& result) {
-  Filter(input, result, KeyedLists(input.data[0]), [](Key key, KeySet& others) { return others.erase(key) != 0; });
+  Filter(input, result, KeyedLists(input.data[0]),
+         [](Key key, KeySet& others) { return others.erase(key) != 0; });
 }
 
 void Remove(DataChunk& input, Vector& result) {
-  Filter(input, result, KeyedLists(input.data[0]), [](Key key, KeySet& others) { return !others.contains(key); });
+  Filter(input, result, KeyedLists(input.data[0]),
+         [](Key key, KeySet& others) { return !others.contains(key); });
 }
 
 void FirstOfEachKey(DataChunk& input, Vector& result) {
   Vector& entries = FlatElements(input.data[0]);
-  if (entries.GetType().id() != duckdb::LogicalTypeId::STRUCT) throw duckdb::InvalidInputException("expected a map's entries");
+  if (entries.GetType().id() != duckdb::LogicalTypeId::STRUCT)
+    throw duckdb::InvalidInputException("expected a map's entries");
   Vector& keys = *duckdb::StructVector::GetEntries(entries)[0];
   keys.Flatten(ListVector::GetListSize(input.data[0]));
-  Filter(input, result, KeyedLists(input.data[0], keys), [](Key key, KeySet& seen) { return key && seen.insert(key).second; });
+  Filter(input, result, KeyedLists(input.data[0], keys),
+         [](Key key, KeySet& seen) { return key && seen.insert(key).second; });
 }
 
 void UnlessAnyNull(DataChunk& input, Vector& result) {
@@ -141,7 +149,8 @@ void Slice(DataChunk& input, Vector& result) {
     const auto size = static_cast<std::int64_t>(ListAt(input.data[0], row).length);
     const auto start = FlatVector::GetData<std::int64_t>(input.data[1])[row];
     const auto length = FlatVector::GetData<std::int64_t>(input.data[2])[row];
-    if (start == 0 || length < 0) throw duckdb::InvalidInputException("slice: arrays start at 1, and a length is 0 or more");
+    if (start == 0 || length < 0)
+      throw duckdb::InvalidInputException("slice: arrays start at 1, and a length is 0 or more");
     const std::int64_t first = start > 0 ? start - 1 : size + start;
     for (std::int64_t i = first; first >= 0 && i < size && i - first < length; ++i) positions.push_back(i);
     return true;
@@ -163,7 +172,10 @@ void SortAddresses(DataChunk& input, Vector& result) {
     std::vector<std::tuple<bool, std::optional<Network>, idx_t>> order;
     for (idx_t i = 0; i < list.length; ++i) {
       const bool null = FlatVector::IsNull(texts, list.offset + i);
-      order.emplace_back(null, null ? std::nullopt : Network::Parse(View(FlatVector::GetData<string_t>(texts)[list.offset + i])), i);
+      order.emplace_back(
+          null,
+          null ? std::nullopt : Network::Parse(View(FlatVector::GetData<string_t>(texts)[list.offset + i])),
+          i);
     }
     std::ranges::sort(order);
     for (const auto& [null, network, position] : order) positions.push_back(position);
@@ -179,7 +191,8 @@ void Overlap(DataChunk& input, Vector& result) {
     const KeySet right(rights.At(row).begin(), rights.At(row).end());
     const bool shared = std::ranges::any_of(left, [&](Key key) { return key && right.contains(key); });
     FlatVector::GetData<bool>(result)[row] = shared;
-    return shared || left.empty() || right.empty() || (!right.contains(Key()) && std::ranges::count(left, Key()) == 0);
+    return shared || left.empty() || right.empty() ||
+           (!right.contains(Key()) && std::ranges::count(left, Key()) == 0);
   });
 }
 

@@ -22,7 +22,8 @@ struct Argument {
 using Arguments = std::span<const Argument>;
 
 /// Text must be UTF-8, unless the signature says varbinary. A time or a date is in microseconds.
-using Result = std::variant<std::monostate, bool, std::int64_t, double, std::string, std::vector<std::string>>;
+using Result =
+    std::variant<std::monostate, bool, std::int64_t, double, std::string, std::vector<std::string>>;
 
 struct Native {
   std::string_view name;  ///< Starts with _ if only a rule calls it.

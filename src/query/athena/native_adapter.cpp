@@ -19,7 +19,8 @@ using duckdb::UnifiedVectorFormat;
 using duckdb::Vector;
 
 struct NativeInfo final : duckdb::ScalarFunctionInfo {
-  NativeInfo(const Native& function, duckdb::vector<std::string> types) : run(function.run), signature(std::move(types)) {}
+  NativeInfo(const Native& function, duckdb::vector<std::string> types)
+      : run(function.run), signature(std::move(types)) {}
   Result (*run)(Arguments);
   duckdb::vector<std::string> signature;
 };
@@ -52,9 +53,11 @@ std::optional<LogicalType> TimeTypeFor(const LogicalType& given) {
   }
 }
 
-/// Overloads for the times would make a string ambiguous, and BIGINT would refuse the HUGEINT that sum() gives.
-duckdb::unique_ptr<duckdb::FunctionData> Bind(duckdb::ClientContext& /*context*/, duckdb::ScalarFunction& function,
-                                              duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
+/// Overloads for the times would make a string ambiguous, and BIGINT would refuse the HUGEINT that sum()
+/// gives.
+duckdb::unique_ptr<duckdb::FunctionData> Bind(
+    duckdb::ClientContext& /*context*/, duckdb::ScalarFunction& function,
+    duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
   const auto& signature = function.GetExtraFunctionInfo().Cast<NativeInfo>().signature;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (function.arguments[i].id() != LogicalTypeId::ANY) continue;
@@ -63,8 +66,9 @@ duckdb::unique_ptr<duckdb::FunctionData> Bind(duckdb::ClientContext& /*context*/
     std::optional<LogicalType> type = time ? TimeTypeFor(given) : std::nullopt;
     if (!time && (given.IsIntegral() || given.id() == LogicalTypeId::SQLNULL)) type = LogicalType::BIGINT;
     if (!type) {
-      throw duckdb::BinderException(arguments[i]->GetQueryLocation(), "%s() needs %s here, not %s", function.name,
-                                    time ? "a date or a timestamp" : "a whole number", given.ToString());
+      throw duckdb::BinderException(arguments[i]->GetQueryLocation(), "%s() needs %s here, not %s",
+                                    function.name, time ? "a date or a timestamp" : "a whole number",
+                                    given.ToString());
     }
     function.arguments[i] = *type;
     if (time && signature.back() == "time") function.return_type = *type;
@@ -88,7 +92,8 @@ bool Read(LogicalTypeId type, const UnifiedVectorFormat& column, idx_t row, Argu
       break;
     case LogicalTypeId::DATE:
       argument.kind = TimeKind::kDate;
-      if (__builtin_mul_overflow(UnifiedVectorFormat::GetData<std::int32_t>(column)[at], kMicrosPerDay, &argument.integer))
+      if (__builtin_mul_overflow(UnifiedVectorFormat::GetData<std::int32_t>(column)[at], kMicrosPerDay,
+                                 &argument.integer))
         Reject("the date is out of range");
       break;
     default:
@@ -107,7 +112,8 @@ struct Writer {
   void operator()(double value) const { FlatVector::GetData<double>(column)[row] = value; }
   void operator()(std::int64_t value) const {
     if (column.GetType().id() == LogicalTypeId::DATE) {
-      FlatVector::GetData<std::int32_t>(column)[row] = static_cast<std::int32_t>(FloorDiv(value, kMicrosPerDay));
+      FlatVector::GetData<std::int32_t>(column)[row] =
+          static_cast<std::int32_t>(FloorDiv(value, kMicrosPerDay));
     } else {
       FlatVector::GetData<std::int64_t>(column)[row] = value;
     }
@@ -138,8 +144,8 @@ void RunRows(duckdb::DataChunk& input, duckdb::ExpressionState& state, Vector& r
       std::visit(Writer{result, row}, known ? run(arguments) : Result());
     }
   } catch (const Error& error) {
-    throw duckdb::InvalidInputException("%s: %s", function.name.substr(function.name.starts_with('_') ? 1 : 0),
-                                        error.what());
+    throw duckdb::InvalidInputException(
+        "%s: %s", function.name.substr(function.name.starts_with('_') ? 1 : 0), error.what());
   }
   if (constant) result.SetVectorType(duckdb::VectorType::CONSTANT_VECTOR);
 }
@@ -152,7 +158,8 @@ void AddNatives(FunctionList& functions) {
     duckdb::vector<LogicalType> types;
     for (std::size_t i = 0; i + 1 < signature.size(); ++i)
       types.push_back(signature[i] == "bigint" ? LogicalType::ANY : TypeNamed(signature[i]));
-    auto& function = functions.emplace_back(std::string(native.name), types, TypeNamed(signature.back()), RunRows, Bind);
+    auto& function =
+        functions.emplace_back(std::string(native.name), types, TypeNamed(signature.back()), RunRows, Bind);
     function.SetExtraFunctionInfo<NativeInfo>(native, signature);
     // Or DuckDB may run it on rows that an earlier condition was written to keep from it.
     function.SetFallible();

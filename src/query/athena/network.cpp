@@ -62,7 +62,8 @@ Result SortKey(Arguments in) {
 
 constexpr auto kNatives = std::to_array<Native>({
     {"ip_prefix", "varchar bigint ipprefix", IpPrefix},
-    {"ip_subnet_min", "varchar ipaddress", [](Arguments in) -> Result { return Prefix(in[0]).AddressText(); }},
+    {"ip_subnet_min", "varchar ipaddress",
+     [](Arguments in) -> Result { return Prefix(in[0]).AddressText(); }},
     {"ip_subnet_max", "varchar ipaddress",
      [](Arguments in) -> Result { return Prefix(in[0]).Last().AddressText(); }},
     {"ip_subnet_range", "varchar ipaddress[]",
@@ -128,7 +129,8 @@ Network Network::Last() const {
 
 std::string Network::AddressText() const {
   std::array<char, INET6_ADDRSTRLEN> text{};
-  return inet_ntop(IsV4() ? AF_INET : AF_INET6, &bytes[IsV4() ? kV4Prefix.size() : 0], text.data(), text.size());
+  return inet_ntop(IsV4() ? AF_INET : AF_INET6, &bytes[IsV4() ? kV4Prefix.size() : 0], text.data(),
+                   text.size());
 }
 
 std::string Network::PrefixText() const {

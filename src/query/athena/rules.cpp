@@ -176,8 +176,9 @@ constexpr auto kRules = std::to_array<Rule>({
 
 /// With another number of arguments, these are DuckDB's.
 constexpr auto kAlsoDuckDbs = std::to_array<std::string_view>(
-    {"array_sort", "date_add", "date_sub", "json_array_length", "listagg", "max_by", "min_by", "random", "reduce",
-     "regexp_extract", "regexp_extract_all", "regexp_replace", "replace", "split", "strpos", "to_base"});
+    {"array_sort", "date_add", "date_sub", "json_array_length", "listagg", "max_by", "min_by", "random",
+     "reduce", "regexp_extract", "regexp_extract_all", "regexp_replace", "replace", "split", "strpos",
+     "to_base"});
 
 std::size_t ArgumentCount(const Native& native) { return std::ranges::count(native.signature, ' '); }
 
@@ -199,8 +200,9 @@ std::optional<std::string> FindRule(std::string_view name, std::size_t arguments
     return call + ")";
   }
   if (counts.empty() || std::ranges::count(kAlsoDuckDbs, name) != 0) return std::nullopt;
-  throw Error(ErrorCode::kInvalidSql, fmt::format("{}() takes {} argument{}, not {}", name, fmt::join(counts, " or "),
-                                                  counts == std::set<std::size_t>{1} ? "" : "s", arguments));
+  throw Error(ErrorCode::kInvalidSql,
+              fmt::format("{}() takes {} argument{}, not {}", name, fmt::join(counts, " or "),
+                          counts == std::set<std::size_t>{1} ? "" : "s", arguments));
 }
 
 std::vector<std::string> FunctionNames() {

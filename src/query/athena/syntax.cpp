@@ -55,7 +55,8 @@ std::string ReadNestedType(Cursor& in, std::string_view kind, int depth) {
 
 /// Trino's, Hive's or DuckDB's spelling of a type, as DuckDB's.
 std::string ReadType(Cursor& in, int depth) {
-  if (depth > kDeepestType) throw Error(ErrorCode::kLimitExceeded, fmt::format("a type is nested more than {} deep", kDeepestType));
+  if (depth > kDeepestType)
+    throw Error(ErrorCode::kLimitExceeded, fmt::format("a type is nested more than {} deep", kDeepestType));
   for (const std::string_view kind : {"array", "map", "row", "struct"}) {
     if (!in.Take(kind)) continue;
     std::string type = ReadNestedType(in, kind, depth + 1);
@@ -87,18 +88,23 @@ class Respeller {
     if (sql_.Is(at, "values")) Values(at + 1);
     if (sql_.Is(at, "interval")) Interval(at);
     if (sql_.Is(at, "decimal") && IsString(at + 1)) Decimal(at);
-    if (sql_.Is(at, "tablesample") && sql_.Is(at + 2, "(") && sql_.Is(at + 4, ")")) sql_.Insert(at + 4, " PERCENT");
+    if (sql_.Is(at, "tablesample") && sql_.Is(at + 2, "(") && sql_.Is(at + 4, ")"))
+      sql_.Insert(at + 4, " PERCENT");
     if (!sql_.Is(at + 1, "(")) return;
     const std::size_t close = sql_.AfterBrackets(at + 1) - 1;
     if (!sql_.Is(close, ")")) return;
     if (sql_.Is(at, "cast") || sql_.Is(at, "try_cast")) Cast(at + 2, close);
-    if (sql_.Is(at, "if") && Find(",", Find(",", at + 2, close) + 1, close) == close) sql_.Insert(close, ", NULL");
+    if (sql_.Is(at, "if") && Find(",", Find(",", at + 2, close) + 1, close) == close)
+      sql_.Insert(close, ", NULL");
     if ((sql_.Is(close + 1, "ignore") || sql_.Is(close + 1, "respect")) && sql_.Is(close + 2, "nulls"))
       sql_.Replace(close, close + 3, fmt::format(" {}) ", sql_.TextOf(close + 1, close + 3)));
-    if (sql_.IsWord(at, "listagg") && sql_.Is(close + 1, "within") && sql_.Is(close + 3, "(")) sql_.Replace(close, close + 4, " ");
+    if (sql_.IsWord(at, "listagg") && sql_.Is(close + 1, "within") && sql_.Is(close + 3, "("))
+      sql_.Replace(close, close + 4, " ");
   }
 
-  bool IsString(std::size_t at) const { return sql_.IsKind(at, kLiteral) && sql_.TextOf(at, at + 1).starts_with('\''); }
+  bool IsString(std::size_t at) const {
+    return sql_.IsKind(at, kLiteral) && sql_.TextOf(at, at + 1).starts_with('\'');
+  }
   std::string String(std::size_t at) const { return Cursor(sql_.TextOf(at, at + 1)).String(); }
 
   bool IsAny(std::size_t at, std::initializer_list<std::string_view> words) const {
@@ -106,7 +112,8 @@ class Respeller {
   }
 
   bool EndsItem(std::size_t at) const {
-    return at >= sql_.size() || IsAny(at, {",", ")", "except", "intersect", "limit", "offset", "order", "union"});
+    return at >= sql_.size() ||
+           IsAny(at, {",", ")", "except", "intersect", "limit", "offset", "order", "union"});
   }
 
   /// DuckDB wants AS before a column's name if that is any of its keywords, such as `day` or `name`.
@@ -118,8 +125,11 @@ class Respeller {
         terms = {at, terms[0], terms[1], terms[2]};
       const bool keyword = sql_.IsKind(terms[0], kName) && !sql_.IsIdentifier(terms[0]) &&
                            !IsAny(terms[0], {"isnull", "notnull", "export_state"});
-      const bool after_value = terms[1] != 0 && (IsAny(terms[1], {"(", "[", "end"}) || sql_.IsIdentifier(terms[1]) || sql_.IsKind(terms[1], kLiteral));
-      if (keyword && after_value && !IsAny(terms[2], {"interval", "on"}) && !sql_.Is(terms[3], "interval")) sql_.Insert(terms[0], " AS ");
+      const bool after_value =
+          terms[1] != 0 && (IsAny(terms[1], {"(", "[", "end"}) || sql_.IsIdentifier(terms[1]) ||
+                            sql_.IsKind(terms[1], kLiteral));
+      if (keyword && after_value && !IsAny(terms[2], {"interval", "on"}) && !sql_.Is(terms[3], "interval"))
+        sql_.Insert(terms[0], " AS ");
       if (!sql_.Is(at, ",")) return;
     }
   }
@@ -145,7 +155,8 @@ class Respeller {
     if (!EqualsIgnoreCase(text.substr(0, 2), "x'")) return;
     std::string digits = Cursor(text.substr(1)).String();
     std::erase_if(digits, [](unsigned char c) { return std::isspace(c) != 0; });
-    if (digits.size() % 2 != 0 || !std::ranges::all_of(digits, [](unsigned char c) { return std::isxdigit(c) != 0; }))
+    if (digits.size() % 2 != 0 ||
+        !std::ranges::all_of(digits, [](unsigned char c) { return std::isxdigit(c) != 0; }))
       throw Error(ErrorCode::kInvalidSql, "X'...' holds pairs of hexadecimal digits");
     sql_.Replace(at, at + 1, fmt::format(" from_hex('{}') ", digits));
   }
@@ -153,18 +164,24 @@ class Respeller {
   /// It has the digits that it is written with, where DuckDB would round it to three places.
   void Decimal(std::size_t at) {
     const std::string text = String(at + 1);
-    const auto digits = [](std::string_view part) { return std::ranges::count_if(part, [](unsigned char c) { return std::isdigit(c) != 0; }); };
+    const auto digits = [](std::string_view part) {
+      return std::ranges::count_if(part, [](unsigned char c) { return std::isdigit(c) != 0; });
+    };
     const auto scale = digits(std::string_view(text).substr(std::min(text.find('.'), text.size())));
-    sql_.Replace(at, at + 1, fmt::format("DECIMAL({}, {}) ", std::max<std::ptrdiff_t>(digits(text), 1), scale));
+    sql_.Replace(at, at + 1,
+                 fmt::format("DECIMAL({}, {}) ", std::max<std::ptrdiff_t>(digits(text), 1), scale));
   }
 
   /// A sign before the text, and ranges of units such as '1 02:30' DAY TO MINUTE.
   void Interval(std::size_t at) {
-    static constexpr auto kUnits = std::to_array<std::string_view>({"year", "month", "day", "hour", "minute", "second"});
+    static constexpr auto kUnits =
+        std::to_array<std::string_view>({"year", "month", "day", "hour", "minute", "second"});
     const std::size_t literal = sql_.Is(at + 1, "-") || sql_.Is(at + 1, "+") ? at + 2 : at + 1;
     const bool range = sql_.Is(literal + 2, "to");
     if (!IsString(literal) || (literal == at + 1 && !range)) return;
-    const auto unit = [&](std::size_t token) { return std::ranges::find_if(kUnits, [&](auto name) { return sql_.Is(token, name); }); };
+    const auto unit = [&](std::size_t token) {
+      return std::ranges::find_if(kUnits, [&](auto name) { return sql_.Is(token, name); });
+    };
     const auto* first = unit(literal + 1);
     const auto* last = range ? unit(literal + 3) : first;
     if (last == kUnits.end() || first > last) return;
@@ -179,16 +196,21 @@ class Respeller {
       terms.push_back(fmt::format("INTERVAL '{}{}' {}", negative ? "-" : "", amount, *first));
       rest.remove_prefix(std::min(amount.size() + 1, rest.size()));
     }
-    if (terms.empty() || !rest.empty()) throw Error(ErrorCode::kInvalidSql, "an interval's text does not match its units");
+    if (terms.empty() || !rest.empty())
+      throw Error(ErrorCode::kInvalidSql, "an interval's text does not match its units");
     sql_.Replace(at, literal + (range ? 4 : 2), fmt::format("({}) ", fmt::join(terms, " + ")));
   }
 
   /// VALUES 1, 2 and VALUES ROW(1, 2). DuckDB lets a column be called `values`, so an operator may follow it.
   void Values(std::size_t at) {
-    const bool call = sql_.IsKind(at, kName) && !IsAny(at, {"between", "like", "ilike", "glob"}) && (sql_.Is(at + 1, "(") || IsString(at + 1));
-    const bool starts_table = at == 1 || (sql_.Is(at - 2, "(") && (sql_.Is(at - 3, "from") || sql_.Is(at - 3, "join")));
+    const bool call = sql_.IsKind(at, kName) && !IsAny(at, {"between", "like", "ilike", "glob"}) &&
+                      (sql_.Is(at + 1, "(") || IsString(at + 1));
+    const bool starts_table =
+        at == 1 || (sql_.Is(at - 2, "(") && (sql_.Is(at - 3, "from") || sql_.Is(at - 3, "join")));
     const bool negative = starts_table && sql_.Is(at, "-");
-    if (!sql_.IsKind(at, kLiteral) && !call && !negative && !IsAny(at, {"array", "case", "cast", "false", "null", "true"})) return;
+    if (!sql_.IsKind(at, kLiteral) && !call && !negative &&
+        !IsAny(at, {"array", "case", "cast", "false", "null", "true"}))
+      return;
     for (;; ++at) {
       const std::size_t start = at;
       while (!EndsItem(at)) at = sql_.AfterBrackets(at);
@@ -217,7 +239,8 @@ class Respeller {
         } else if (in.Take("analyze")) {
           options.emplace_back("ANALYZE");
         } else if (in.Take("type io")) {
-          throw Error(ErrorCode::kUnsupported, "EXPLAIN (TYPE IO) is not supported", Hint{"EXPLAIN shows the files that each scan keeps"});
+          throw Error(ErrorCode::kUnsupported, "EXPLAIN (TYPE IO) is not supported",
+                      Hint{"EXPLAIN shows the files that each scan keeps"});
         } else if (!in.Take("type logical") && !in.Take("type distributed") && !in.Take("type validate")) {
           in.Fail("FORMAT, or TYPE and then LOGICAL, DISTRIBUTED or VALIDATE");
         }

@@ -4,7 +4,8 @@
 
 namespace tarn::query::athena {
 
-/// Respells what Athena writes and DuckDB's parser would refuse or misread. Throws kInvalidSql or kUnsupported.
+/// Respells what Athena writes and DuckDB's parser would refuse or misread. Throws kInvalidSql or
+/// kUnsupported.
 void RespellSyntax(Respelling& sql);
 
 }  // namespace tarn::query::athena

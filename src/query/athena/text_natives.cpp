@@ -19,7 +19,8 @@ std::int64_t Length(std::string_view text) { return std::ranges::count_if(text, 
 
 /// In bytes, of the first `count` characters or of all there are.
 std::size_t SizeOfFirst(std::string_view text, std::int64_t count) {
-  return std::ranges::find_if(text, [&](char byte) { return StartsCharacter(byte) && count-- <= 0; }) - text.begin();
+  return std::ranges::find_if(text, [&](char byte) { return StartsCharacter(byte) && count-- <= 0; }) -
+         text.begin();
 }
 
 std::vector<std::string_view> Characters(std::string_view text) {
@@ -97,7 +98,8 @@ Result Hamming(Arguments in) {
   const auto left = Characters(in[0].text);
   const auto right = Characters(in[1].text);
   if (left.size() != right.size()) Reject("the two texts must be equally long");
-  return std::inner_product(left.begin(), left.end(), right.begin(), std::int64_t{0}, std::plus(), std::not_equal_to());
+  return std::inner_product(left.begin(), left.end(), right.begin(), std::int64_t{0}, std::plus(),
+                            std::not_equal_to());
 }
 
 int Radix(const Argument& argument) {
@@ -107,7 +109,8 @@ int Radix(const Argument& argument) {
 
 Result ToBase(Arguments in) {
   std::array<char, 65> digits{};
-  return std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), in[0].integer, Radix(in[1])).ptr);
+  return std::string(digits.data(),
+                     std::to_chars(digits.begin(), digits.end(), in[0].integer, Radix(in[1])).ptr);
 }
 
 Result FromBase(Arguments in) {
@@ -117,7 +120,9 @@ Result FromBase(Arguments in) {
   return value;
 }
 
-Result PadBase64(Arguments in) { return std::string(in[0].text).append((4 - (in[0].text.size() % 4)) % 4, '='); }
+Result PadBase64(Arguments in) {
+  return std::string(in[0].text).append((4 - (in[0].text.size() % 4)) % 4, '=');
+}
 
 /// Java's (?<name>...) is RE2's (?P<name>...).
 Result Pattern(Arguments in) {

@@ -41,8 +41,8 @@ Micros InRange(Micros time) {
 }
 
 Result DateAdd(Arguments in) {
-  const auto* unit =
-      std::ranges::find_if(kUnits, [&](const Unit& known) { return EqualsIgnoreCase(known.name, in[0].text); });
+  const auto* unit = std::ranges::find_if(
+      kUnits, [&](const Unit& known) { return EqualsIgnoreCase(known.name, in[0].text); });
   if (unit == kUnits.end())
     Reject("the unit is one of millisecond, second, minute, hour, day, week, month, quarter and year");
   if (in[2].kind == TimeKind::kDate && unit->length % kMicrosPerDay != 0)
@@ -67,7 +67,9 @@ const TimePattern& Compiled(std::string_view text) {
   return last;
 }
 
-Zone ZoneAt(Arguments in, std::size_t index) { return index < in.size() ? Zone::Named(in[index].text) : Zone(); }
+Zone ZoneAt(Arguments in, std::size_t index) {
+  return index < in.size() ? Zone::Named(in[index].text) : Zone();
+}
 
 template <TimePattern (*Compile)(std::string_view)>
 Result Format(Arguments in) {
@@ -83,12 +85,14 @@ Result Parse(Arguments in) {
 
 Result FromIso8601(Arguments in) {
   const auto time = ParseIso8601(in[0].text);
-  if (!time) Reject("the text is not an ISO 8601 time such as 2026-01-31T09:00:00Z; TRY(...) gives NULL instead");
+  if (!time)
+    Reject("the text is not an ISO 8601 time such as 2026-01-31T09:00:00Z; TRY(...) gives NULL instead");
   return *time;
 }
 
 Result FromIso8601Date(Arguments in) {
-  const auto day = in[0].text.find_first_of("Tt") == std::string_view::npos ? ParseIso8601(in[0].text) : std::nullopt;
+  const auto day =
+      in[0].text.find_first_of("Tt") == std::string_view::npos ? ParseIso8601(in[0].text) : std::nullopt;
   if (!day) Reject("the text is not an ISO 8601 date such as 2026-01-31; TRY(...) gives NULL instead");
   return *day;
 }

@@ -30,18 +30,39 @@ struct Letter {
 };
 
 constexpr auto kMySqlLetters = std::to_array<Letter>({
-    {'a', kWeekdayName, 3}, {'b', kMonthName, 3}, {'c', kMonth, 1}, {'d', kDay, 2}, {'e', kDay, 1},
-    {'f', kFraction, 6}, {'H', kHour, 2}, {'h', kHalfDayHourFromOne, 2}, {'I', kHalfDayHourFromOne, 2},
-    {'i', kMinute, 2}, {'j', kDayOfYear, 3}, {'k', kHour, 1}, {'l', kHalfDayHourFromOne, 1},
-    {'M', kMonthName, 4}, {'m', kMonth, 2}, {'p', kHalfDay}, {'S', kSecond, 2}, {'s', kSecond, 2},
-    {'v', kWeek, 2}, {'W', kWeekdayName, 4}, {'x', kWeekYear, 4}, {'Y', kYear, 4}, {'y', kShortYear, 2},
+    {'a', kWeekdayName, 3},
+    {'b', kMonthName, 3},
+    {'c', kMonth, 1},
+    {'d', kDay, 2},
+    {'e', kDay, 1},
+    {'f', kFraction, 6},
+    {'H', kHour, 2},
+    {'h', kHalfDayHourFromOne, 2},
+    {'I', kHalfDayHourFromOne, 2},
+    {'i', kMinute, 2},
+    {'j', kDayOfYear, 3},
+    {'k', kHour, 1},
+    {'l', kHalfDayHourFromOne, 1},
+    {'M', kMonthName, 4},
+    {'m', kMonth, 2},
+    {'p', kHalfDay},
+    {'S', kSecond, 2},
+    {'s', kSecond, 2},
+    {'v', kWeek, 2},
+    {'W', kWeekdayName, 4},
+    {'x', kWeekYear, 4},
+    {'Y', kYear, 4},
+    {'y', kShortYear, 2},
 });
 
 constexpr auto kJodaLetters = std::to_array<Letter>({
-    {'y', kYear}, {'Y', kYear}, {'x', kWeekYear}, {'w', kWeek}, {'e', kWeekday}, {'E', kWeekdayName},
-    {'D', kDayOfYear}, {'M', kMonth}, {'d', kDay}, {'a', kHalfDay}, {'K', kHalfDayHour},
-    {'h', kHalfDayHourFromOne}, {'H', kHour}, {'k', kHourFromOne}, {'m', kMinute}, {'s', kSecond},
-    {'S', kFraction}, {'z', kZoneAbbreviation}, {'Z', kOffset},
+    {'y', kYear},      {'Y', kYear},        {'x', kWeekYear},
+    {'w', kWeek},      {'e', kWeekday},     {'E', kWeekdayName},
+    {'D', kDayOfYear}, {'M', kMonth},       {'d', kDay},
+    {'a', kHalfDay},   {'K', kHalfDayHour}, {'h', kHalfDayHourFromOne},
+    {'H', kHour},      {'k', kHourFromOne}, {'m', kMinute},
+    {'s', kSecond},    {'S', kFraction},    {'z', kZoneAbbreviation},
+    {'Z', kOffset},
 });
 
 bool IsNumber(Field field) { return field >= kYear && field <= kFraction; }
@@ -49,20 +70,34 @@ bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
 int NumberIn(const Civil& civil, Field field) {
   switch (field) {
-    case kYear: return civil.year;
-    case kShortYear: return std::abs(civil.year) % 100;
-    case kWeekYear: return civil.IsoWeek().year;
-    case kMonth: return civil.month;
-    case kWeek: return civil.IsoWeek().number;
-    case kDay: return civil.day;
-    case kDayOfYear: return civil.DayOfYear();
-    case kWeekday: return civil.Weekday();
-    case kHour: return civil.hour;
-    case kHourFromOne: return ((civil.hour + 23) % 24) + 1;
-    case kHalfDayHour: return civil.hour % 12;
-    case kHalfDayHourFromOne: return ((civil.hour + 11) % 12) + 1;
-    case kMinute: return civil.minute;
-    default: return civil.second;
+    case kYear:
+      return civil.year;
+    case kShortYear:
+      return std::abs(civil.year) % 100;
+    case kWeekYear:
+      return civil.IsoWeek().year;
+    case kMonth:
+      return civil.month;
+    case kWeek:
+      return civil.IsoWeek().number;
+    case kDay:
+      return civil.day;
+    case kDayOfYear:
+      return civil.DayOfYear();
+    case kWeekday:
+      return civil.Weekday();
+    case kHour:
+      return civil.hour;
+    case kHourFromOne:
+      return ((civil.hour + 23) % 24) + 1;
+    case kHalfDayHour:
+      return civil.hour % 12;
+    case kHalfDayHourFromOne:
+      return ((civil.hour + 11) % 12) + 1;
+    case kMinute:
+      return civil.minute;
+    default:
+      return civil.second;
   }
 }
 
@@ -97,14 +132,16 @@ class Reader {
   }
 
   bool TakeName(Field field, std::span<const std::string_view> names) {
-    const auto name = std::ranges::find_if(names, [&](auto word) { return Take(word) || Take(word.substr(0, 3)); });
+    const auto name =
+        std::ranges::find_if(names, [&](auto word) { return Take(word) || Take(word.substr(0, 3)); });
     fields_[static_cast<std::size_t>(field)] = static_cast<int>(name - names.begin()) + 1;
     return name != names.end();
   }
 
   bool TakeZone() {
     const auto in_zone = [](unsigned char c) {
-      return std::isalnum(c) != 0 || std::string_view("/_+-:").find(static_cast<char>(c)) != std::string_view::npos;
+      return std::isalnum(c) != 0 ||
+             std::string_view("/_+-:").find(static_cast<char>(c)) != std::string_view::npos;
     };
     const std::size_t length = std::ranges::find_if_not(rest_, in_zone) - rest_.begin();
     zone_ = Zone::Find(rest_.substr(0, length));
@@ -137,7 +174,8 @@ class Reader {
       const Civil::Week found = Civil::Of(day).IsoWeek();
       return found.year == week.year && found.number == week.number ? std::optional(day) : std::nullopt;
     }
-    const auto day = Civil{.year = year, .month = Get(kMonth).value_or(1), .day = Get(kDay).value_or(1)}.ToMicros();
+    const auto day =
+        Civil{.year = year, .month = Get(kMonth).value_or(1), .day = Get(kDay).value_or(1)}.ToMicros();
     if (!day || !Get(kDayOfYear)) return day;
     const Micros counted = *Civil{.year = year}.ToMicros() + ((*Get(kDayOfYear) - 1) * kMicrosPerDay);
     return Civil::Of(counted).year == year ? std::optional(counted) : std::nullopt;
@@ -145,7 +183,8 @@ class Reader {
 
   std::optional<int> Hour() const {
     if (Get(kHour)) return Get(kHour);
-    if (const auto hour = Get(kHourFromOne)) return *hour >= 1 && *hour <= 24 ? std::optional(*hour % 24) : std::nullopt;
+    if (const auto hour = Get(kHourFromOne))
+      return *hour >= 1 && *hour <= 24 ? std::optional(*hour % 24) : std::nullopt;
     const int hour = Get(kHalfDayHourFromOne).value_or(Get(kHalfDayHour).value_or(0));
     if (hour > 12 || Get(kHalfDayHourFromOne) == 0) return std::nullopt;
     return (hour % 12) + (Get(kHalfDay) == 2 ? 12 : 0);
@@ -159,7 +198,8 @@ class Reader {
 bool TakeIsoDate(Reader& in) {
   if (in.Digits() < 4 || !in.TakeNumber(kYear, 4)) return false;
   const bool more = in.Take("-");
-  if (in.Take("W")) return in.TakeNumber(kWeek, 2) && (!(in.Take("-") || in.Digits() > 0) || in.TakeNumber(kWeekday, 1));
+  if (in.Take("W"))
+    return in.TakeNumber(kWeek, 2) && (!(in.Take("-") || in.Digits() > 0) || in.TakeNumber(kWeekday, 1));
   if (in.Digits() == 3) return in.TakeNumber(kDayOfYear, 3);
   if (!more && in.Digits() == 0) return true;
   return in.TakeNumber(kMonth, 2) && (!(in.Take("-") || in.Digits() > 0) || in.TakeNumber(kDay, 2));
@@ -185,7 +225,8 @@ TimePattern TimePattern::MySql(std::string_view pattern) {
     if (specifier && letter != kMySqlLetters.end()) {
       result.parts_.push_back({.field = letter->field, .width = letter->width});
     } else if (specifier && (c == 'r' || c == 'T')) {
-      std::ranges::copy(MySql(c == 'r' ? "%h:%i:%s %p" : "%H:%i:%s").parts_, std::back_inserter(result.parts_));
+      std::ranges::copy(MySql(c == 'r' ? "%h:%i:%s %p" : "%H:%i:%s").parts_,
+                        std::back_inserter(result.parts_));
     } else if (specifier && std::string_view("DUuVwX").find(c) != std::string_view::npos) {
       Reject(fmt::format("%{} is not supported in a date format", c));
     } else {
@@ -227,15 +268,32 @@ std::string TimePattern::Format(Micros instant, const Zone& zone) const {
   for (const Part& part : parts_) {
     const std::size_t letters = part.width < 4 ? 3 : std::string_view::npos;
     switch (part.field) {
-      case kText: text += part.text; break;
-      case kFraction: text += fmt::format("{:0<{}.{}}", fmt::format("{:06}", civil.micros), part.width, part.width); break;
-      case kMonthName: text += kMonths[civil.month - 1].substr(0, letters); break;
-      case kWeekdayName: text += kWeekdays[civil.Weekday() - 1].substr(0, letters); break;
-      case kHalfDay: text += kHalfDays[civil.hour / 12]; break;
-      case kOffset: text += FormatOffset(offset, part.width == 2 ? ":" : ""); break;
-      case kZoneName: text += zone.Name(); break;
-      case kZoneAbbreviation: text += zone.AbbreviationAt(instant); break;
-      default: fmt::format_to(std::back_inserter(text), "{:0{}}", NumberIn(civil, part.field), part.width);
+      case kText:
+        text += part.text;
+        break;
+      case kFraction:
+        text += fmt::format("{:0<{}.{}}", fmt::format("{:06}", civil.micros), part.width, part.width);
+        break;
+      case kMonthName:
+        text += kMonths[civil.month - 1].substr(0, letters);
+        break;
+      case kWeekdayName:
+        text += kWeekdays[civil.Weekday() - 1].substr(0, letters);
+        break;
+      case kHalfDay:
+        text += kHalfDays[civil.hour / 12];
+        break;
+      case kOffset:
+        text += FormatOffset(offset, part.width == 2 ? ":" : "");
+        break;
+      case kZoneName:
+        text += zone.Name();
+        break;
+      case kZoneAbbreviation:
+        text += zone.AbbreviationAt(instant);
+        break;
+      default:
+        fmt::format_to(std::back_inserter(text), "{:0{}}", NumberIn(civil, part.field), part.width);
     }
   }
   return text;
@@ -246,11 +304,16 @@ std::optional<Micros> TimePattern::Parse(std::string_view text) const {
   const auto take = [&](const Part& part, bool before_number) {
     if (IsNumber(part.field)) return in.TakeNumber(part.field, MostDigits(part, before_number));
     switch (part.field) {
-      case kText: return in.Take(part.text);
-      case kMonthName: return in.TakeName(kMonth, kMonths);
-      case kWeekdayName: return in.TakeName(kWeekday, kWeekdays);
-      case kHalfDay: return in.TakeName(kHalfDay, kHalfDays);
-      default: return in.TakeZone();
+      case kText:
+        return in.Take(part.text);
+      case kMonthName:
+        return in.TakeName(kMonth, kMonths);
+      case kWeekdayName:
+        return in.TakeName(kWeekday, kWeekdays);
+      case kHalfDay:
+        return in.TakeName(kHalfDay, kHalfDays);
+      default:
+        return in.TakeZone();
     }
   };
   for (std::size_t i = 0; i < parts_.size(); ++i) {
@@ -269,7 +332,8 @@ std::optional<Micros> ParseIso8601(std::string_view text) {
 std::string TidyTimestamp(std::string_view text) {
   constexpr std::size_t kShortestDate = 8;
   const std::size_t space = text.rfind(' ');
-  if (space == std::string_view::npos || space < kShortestDate || space + 1 == text.size()) return std::string(text);
+  if (space == std::string_view::npos || space < kShortestDate || space + 1 == text.size())
+    return std::string(text);
   const std::string_view zone = text.substr(space + 1);
   const bool offset = zone[0] == '+' || zone[0] == '-';
   if (!offset && std::isalpha(static_cast<unsigned char>(zone[0])) == 0) return std::string(text);

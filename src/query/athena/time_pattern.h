@@ -63,8 +63,8 @@ class TimePattern {
 /// Calendar, ordinal and week dates, with or without separators, then perhaps a time of day and an offset.
 std::optional<Micros> ParseIso8601(std::string_view text);
 
-/// Trino's spellings of a timestamp that has a zone, as DuckDB reads them: it wants seconds before a zone, and
-/// no space before an offset. Other text is unchanged.
+/// Trino's spellings of a timestamp that has a zone, as DuckDB reads them: it wants seconds before a zone,
+/// and no space before an offset. Other text is unchanged.
 std::string TidyTimestamp(std::string_view text);
 
 }  // namespace tarn::query::athena

@@ -6,6 +6,8 @@
 #include <array>
 #include <duckdb/common/exception/parser_exception.hpp>
 #include <duckdb/parser/expression/cast_expression.hpp>
+#include <duckdb/parser/expression/lambda_expression.hpp>
+#include <duckdb/parser/expression/operator_expression.hpp>
 #include <duckdb/parser/expression/type_expression.hpp>
 #include <duckdb/parser/expression/window_expression.hpp>
 #include <duckdb/parser/parsed_expression_iterator.hpp>
@@ -13,8 +15,6 @@
 #include <duckdb/parser/tableref/emptytableref.hpp>
 #include <duckdb/parser/tableref/subqueryref.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
-#include <duckdb/parser/expression/lambda_expression.hpp>
-#include <duckdb/parser/expression/operator_expression.hpp>
 #include <span>
 
 #include "base/error.h"
@@ -37,16 +37,18 @@ using duckdb::TypeExpression;
 
 constexpr std::size_t kDeepestLambda = 10;
 
-constexpr auto kExtractFields = std::to_array<std::pair<std::string_view, const char*>>({{"dow", "isodow"},
-                                                                                        {"day_of_week", "isodow"},
-                                                                                        {"day_of_month", "day"},
-                                                                                        {"day_of_year", "doy"},
-                                                                                        {"yow", "isoyear"},
-                                                                                        {"year_of_week", "isoyear"}});
+constexpr auto kExtractFields =
+    std::to_array<std::pair<std::string_view, const char*>>({{"dow", "isodow"},
+                                                             {"day_of_week", "isodow"},
+                                                             {"day_of_month", "day"},
+                                                             {"day_of_year", "doy"},
+                                                             {"yow", "isoyear"},
+                                                             {"year_of_week", "isoyear"}});
 
 bool HasStar(const ParsedExpression& expression) {
   bool found = expression.GetExpressionClass() == ExpressionClass::STAR;
-  ParsedExpressionIterator::EnumerateChildren(expression, [&](const ParsedExpression& child) { found = found || HasStar(child); });
+  ParsedExpressionIterator::EnumerateChildren(
+      expression, [&](const ParsedExpression& child) { found = found || HasStar(child); });
   return found;
 }
 
@@ -57,14 +59,17 @@ Node MakeDuckDbCall(const char* schema, const std::string& name, Nodes arguments
 /// Balanced, so that many arguments do not make it deep.
 Node Concatenation(std::span<Node> parts) {
   if (parts.size() == 1) return std::move(parts[0]);
-  return MakeDuckDbCall(kSchema, "_concat", MakeNodes(Concatenation(parts.first(parts.size() / 2)), Concatenation(parts.subspan(parts.size() / 2))));
+  return MakeDuckDbCall(kSchema, "_concat",
+                        MakeNodes(Concatenation(parts.first(parts.size() / 2)),
+                                  Concatenation(parts.subspan(parts.size() / 2))));
 }
 
 /// Trino's format() is DuckDB's printf(), but that its %s takes any type.
 bool ToPrintf(FunctionExpression& call) {
   const std::string* format = call.children.empty() ? nullptr : AsText(*call.children[0]);
-  if (format == nullptr || format->find('%') == std::string::npos || format->find("{}") != std::string::npos ||
-      format->find("{:") != std::string::npos || format->find("{0") != std::string::npos) {
+  if (format == nullptr || format->find('%') == std::string::npos ||
+      format->find("{}") != std::string::npos || format->find("{:") != std::string::npos ||
+      format->find("{0") != std::string::npos) {
     return false;
   }
   std::size_t next = 1;
@@ -77,7 +82,9 @@ bool ToPrintf(FunctionExpression& call) {
     const std::size_t argument = numbered ? std::strtoul(&(*format)[start], nullptr, 10) : next++;
     if ((*format)[at] != 's' || argument == 0 || argument >= call.children.size()) continue;
     Node& value = call.children[argument];
-    if (value->GetExpressionClass() == ExpressionClass::CAST && value->Cast<CastExpression>().cast_type == LogicalType::VARCHAR) continue;
+    if (value->GetExpressionClass() == ExpressionClass::CAST &&
+        value->Cast<CastExpression>().cast_type == LogicalType::VARCHAR)
+      continue;
     value = duckdb::make_uniq<CastExpression>(LogicalType::VARCHAR, std::move(value));
   }
   call.function_name = "printf";
@@ -92,13 +99,16 @@ Node TakeSize(TypeExpression& type) {
   for (Node& parameter : parameters) {
     if (parameter->GetExpressionClass() == ExpressionClass::TYPE) TakeSize(parameter->Cast<TypeExpression>());
   }
-  if (parameters.size() != 1 || !parameters[0]->GetAlias().empty() || (!IsTime(type) && type.GetTypeName() != "VARCHAR")) return nullptr;
+  if (parameters.size() != 1 || !parameters[0]->GetAlias().empty() ||
+      (!IsTime(type) && type.GetTypeName() != "VARCHAR"))
+    return nullptr;
   return std::move(std::exchange(parameters, {})[0]);
 }
 
 /// The cast of text to TIMESTAMP is ours, and applies a zone.
 void ReadAsTimestamp(CastExpression& cast) {
-  cast.child = duckdb::make_uniq<CastExpression>(LogicalType::TIMESTAMP, std::move(cast.child), cast.try_cast);
+  cast.child =
+      duckdb::make_uniq<CastExpression>(LogicalType::TIMESTAMP, std::move(cast.child), cast.try_cast);
   cast.child->SetQueryLocation(cast.GetQueryLocation());
 }
 
@@ -170,14 +180,17 @@ class Translator final : public Walker {
   void EnterLambda(const duckdb::LambdaExpression& lambda) {
     if (lambda.expr->GetExpressionClass() != ExpressionClass::CONSTANT) lambdas_.push_back(&lambda);
     if (lambdas_.size() > kDeepestLambda)
-      throw Error(ErrorCode::kLimitExceeded, fmt::format("lambdas are nested more than {} deep", kDeepestLambda));
+      throw Error(ErrorCode::kLimitExceeded,
+                  fmt::format("lambdas are nested more than {} deep", kDeepestLambda));
   }
 
   void Enter(Node& expression) override {
-    if (expression->GetExpressionClass() == ExpressionClass::LAMBDA) EnterLambda(expression->Cast<duckdb::LambdaExpression>());
+    if (expression->GetExpressionClass() == ExpressionClass::LAMBDA)
+      EnterLambda(expression->Cast<duckdb::LambdaExpression>());
     if (expression->GetExpressionType() == duckdb::ExpressionType::OPERATOR_TRY) {
       // DuckDB's binder for TRY knows nothing of groups, aggregates or a lambda's parameters.
-      Replace(expression, MakeDuckDbCall(kSchema, "_try", std::move(expression->Cast<duckdb::OperatorExpression>().children)));
+      Replace(expression, MakeDuckDbCall(kSchema, "_try",
+                                         std::move(expression->Cast<duckdb::OperatorExpression>().children)));
       ++changes_;
     }
     if (KeepZones(expression)) ++changes_;
@@ -188,8 +201,10 @@ class Translator final : public Walker {
       ++changes_;
     }
     const bool sum = AsCall(call, "+", 2) != nullptr;
-    if ((sum || AsCall(call, "-", 2) != nullptr) && (IsWholeDays(*call.children[1]) || (sum && IsWholeDays(*call.children[0])))) {
-      Replace(expression, MakeDuckDbCall(kSchema, sum ? "_add_days" : "_subtract_days", std::move(call.children)));
+    if ((sum || AsCall(call, "-", 2) != nullptr) &&
+        (IsWholeDays(*call.children[1]) || (sum && IsWholeDays(*call.children[0])))) {
+      Replace(expression,
+              MakeDuckDbCall(kSchema, sum ? "_add_days" : "_subtract_days", std::move(call.children)));
       ++changes_;
     }
   }
@@ -201,7 +216,8 @@ class Translator final : public Walker {
       ++changes_;
     } else if (expression->GetExpressionType() == duckdb::ExpressionType::WINDOW_AGGREGATE) {
       auto& window = expression->Cast<duckdb::WindowExpression>();
-      const auto rule = window.schema.empty() ? FindRule(window.function_name, window.children.size()) : std::nullopt;
+      const auto rule =
+          window.schema.empty() ? FindRule(window.function_name, window.children.size()) : std::nullopt;
       if (rule && IsAggregate(*rule)) Apply(expression, *rule, window.children);
     } else if (FunctionExpression* call = AsCall(*expression)) {
       TranslateCall(expression, *call);
@@ -214,7 +230,8 @@ class Translator final : public Walker {
     if (!rule) rule = FindRule(call.function_name, call.children.size());
     if (!rule) return;
     if (!IsAggregate(*rule) && (call.distinct || call.filter || !call.order_bys->orders.empty()))
-      throw duckdb::ParserException(call.GetQueryLocation(), "only an aggregate takes DISTINCT, FILTER or ORDER BY");
+      throw duckdb::ParserException(call.GetQueryLocation(),
+                                    "only an aggregate takes DISTINCT, FILTER or ORDER BY");
     Apply(expression, *rule, call.children);
   }
 
@@ -235,12 +252,14 @@ class Translator final : public Walker {
     const auto names = static_cast<std::int64_t>(source.column_name_alias.size());
     if (call->children.size() == 1 && names == 1 && !numbered) return;
 
-    Nodes arguments = MakeNodes(MakeConstant(duckdb::Value::BIGINT(names)), MakeConstant(duckdb::Value::BOOLEAN(numbered)));
+    Nodes arguments =
+        MakeNodes(MakeConstant(duckdb::Value::BIGINT(names)), MakeConstant(duckdb::Value::BOOLEAN(numbered)));
     std::ranges::move(call->children, std::back_inserter(arguments));
     Node depth = MakeConstant(2);
     depth->SetAlias("max_depth");
     auto rows = duckdb::make_uniq<duckdb::SelectNode>();
-    rows->select_list.push_back(MakeCall("unnest", MakeDuckDbCall(kSchema, "_rows", std::move(arguments)), std::move(depth)));
+    rows->select_list.push_back(
+        MakeCall("unnest", MakeDuckDbCall(kSchema, "_rows", std::move(arguments)), std::move(depth)));
     rows->from_table = duckdb::make_uniq<duckdb::EmptyTableRef>();
     auto select = duckdb::make_uniq<duckdb::SelectStatement>();
     select->node = std::move(rows);
@@ -276,7 +295,8 @@ class Relocator final : public Walker {
 
   void Leave(TableNode& table) override {
     Move(table->query_location);
-    if (table->type == duckdb::TableReferenceType::TABLE_FUNCTION) Move(table->Cast<duckdb::TableFunctionRef>().function->query_location);
+    if (table->type == duckdb::TableReferenceType::TABLE_FUNCTION)
+      Move(table->Cast<duckdb::TableFunctionRef>().function->query_location);
   }
 
   const std::function<std::size_t(std::size_t)>& place_;

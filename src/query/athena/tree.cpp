@@ -37,7 +37,9 @@ struct Walker::Parts {
   void Visit(duckdb::AtClause& at) { Visit(at.ExpressionMutable()); }
   void Visit(duckdb::UpdateSetInfo& set) { All(set.condition, set.expressions); }
   void Visit(duckdb::OnConflictInfo& conflict) { All(conflict.set_info, conflict.condition); }
-  void Visit(duckdb::MergeIntoAction& action) { All(action.condition, action.update_info, action.expressions); }
+  void Visit(duckdb::MergeIntoAction& action) {
+    All(action.condition, action.update_info, action.expressions);
+  }
   void Visit(duckdb::PivotColumn& column) { All(column.pivot_expressions, column.entries, column.subquery); }
   void Visit(duckdb::PivotColumnEntry& entry) { Visit(entry.expr); }
   void Visit(duckdb::CommonTableExpressionMap& tables) {
@@ -50,7 +52,8 @@ struct Walker::Parts {
     if (query.type == duckdb::QueryNodeType::SELECT_NODE) {
       auto& select = query.Cast<duckdb::SelectNode>();
       for (Node& column : select.select_list) walker.WalkColumn(column);
-      All(select.from_table, select.where_clause, select.groups.group_expressions, select.having, select.qualify);
+      All(select.from_table, select.where_clause, select.groups.group_expressions, select.having,
+          select.qualify);
     } else if (query.type == duckdb::QueryNodeType::SET_OPERATION_NODE) {
       Visit(query.Cast<duckdb::SetOperationNode>().children);
     } else if (query.type == duckdb::QueryNodeType::RECURSIVE_CTE_NODE) {
@@ -62,31 +65,44 @@ struct Walker::Parts {
   void Visit(duckdb::PivotRef& pivot) {
     All(pivot.source, pivot.pivots);
     // A lone aggregate is left out of the columns' names, unless it has an alias.
-    for (Node& aggregate : pivot.aggregates) pivot.aggregates.size() > 1 ? walker.WalkColumn(aggregate) : Visit(aggregate);
+    for (Node& aggregate : pivot.aggregates)
+      pivot.aggregates.size() > 1 ? walker.WalkColumn(aggregate) : Visit(aggregate);
   }
 
   void Visit(TableNode& table) {
     if (!table) return;
     using enum duckdb::TableReferenceType;
     switch (table->type) {
-      case BASE_TABLE: Visit(table->Cast<duckdb::BaseTableRef>().at_clause); break;
-      case EXPRESSION_LIST: Visit(table->Cast<duckdb::ExpressionListRef>().values); break;
+      case BASE_TABLE:
+        Visit(table->Cast<duckdb::BaseTableRef>().at_clause);
+        break;
+      case EXPRESSION_LIST:
+        Visit(table->Cast<duckdb::ExpressionListRef>().values);
+        break;
       case JOIN: {
         auto& join = table->Cast<duckdb::JoinRef>();
         All(join.left, join.right, join.condition);
         break;
       }
-      case PIVOT: Visit(table->Cast<duckdb::PivotRef>()); break;
-      case SHOW_REF: Visit(table->Cast<duckdb::ShowRef>().query); break;
-      case SUBQUERY: Visit(table->Cast<duckdb::SubqueryRef>().subquery); break;
+      case PIVOT:
+        Visit(table->Cast<duckdb::PivotRef>());
+        break;
+      case SHOW_REF:
+        Visit(table->Cast<duckdb::ShowRef>().query);
+        break;
+      case SUBQUERY:
+        Visit(table->Cast<duckdb::SubqueryRef>().subquery);
+        break;
       case TABLE_FUNCTION: {
         // Its own name is not a scalar function's.
         auto& call = table->Cast<duckdb::TableFunctionRef>();
-        duckdb::ParsedExpressionIterator::EnumerateChildren(*call.function, [&](Node& child) { Visit(child); });
+        duckdb::ParsedExpressionIterator::EnumerateChildren(*call.function,
+                                                            [&](Node& child) { Visit(child); });
         Visit(call.subquery);
         break;
       }
-      default: break;
+      default:
+        break;
     }
     walker.Leave(table);
   }
@@ -94,9 +110,12 @@ struct Walker::Parts {
   void Visit(duckdb::SQLStatement& statement) {
     using enum duckdb::StatementType;
     switch (statement.type) {
-      case SELECT_STATEMENT: return Visit(statement.Cast<duckdb::SelectStatement>());
-      case EXPLAIN_STATEMENT: return Visit(statement.Cast<duckdb::ExplainStatement>().stmt);
-      case MULTI_STATEMENT: return Visit(statement.Cast<duckdb::MultiStatement>().statements);
+      case SELECT_STATEMENT:
+        return Visit(statement.Cast<duckdb::SelectStatement>());
+      case EXPLAIN_STATEMENT:
+        return Visit(statement.Cast<duckdb::ExplainStatement>().stmt);
+      case MULTI_STATEMENT:
+        return Visit(statement.Cast<duckdb::MultiStatement>().statements);
       case CREATE_STATEMENT: {
         // A PIVOT finds its columns with one.
         duckdb::CreateInfo& info = *statement.Cast<duckdb::CreateStatement>().info;
@@ -120,7 +139,8 @@ struct Walker::Parts {
         for (auto& [when, actions] : merge.actions) Visit(actions);
         return All(merge.cte_map, merge.target, merge.source, merge.join_condition, merge.returning_list);
       }
-      default: return;
+      default:
+        return;
     }
   }
 };
@@ -143,22 +163,28 @@ duckdb::FunctionExpression* AsCall(duckdb::ParsedExpression& expression) {
   return call.catalog.empty() && (call.schema.empty() || call.schema == DEFAULT_SCHEMA) ? &call : nullptr;
 }
 
-duckdb::FunctionExpression* AsCall(duckdb::ParsedExpression& expression, std::string_view name, std::size_t arguments) {
+duckdb::FunctionExpression* AsCall(duckdb::ParsedExpression& expression, std::string_view name,
+                                   std::size_t arguments) {
   duckdb::FunctionExpression* call = AsCall(expression);
-  return call != nullptr && call->function_name == name && call->children.size() == arguments ? call : nullptr;
+  return call != nullptr && call->function_name == name && call->children.size() == arguments ? call
+                                                                                              : nullptr;
 }
 
 const std::string* AsText(const duckdb::ParsedExpression& expression) {
   if (expression.GetExpressionClass() != duckdb::ExpressionClass::CONSTANT) return nullptr;
   const duckdb::Value& value = expression.Cast<duckdb::ConstantExpression>().value;
-  return !value.IsNull() && value.type() == duckdb::LogicalType::VARCHAR ? &duckdb::StringValue::Get(value) : nullptr;
+  return !value.IsNull() && value.type() == duckdb::LogicalType::VARCHAR ? &duckdb::StringValue::Get(value)
+                                                                         : nullptr;
 }
 
-Node MakeConstant(duckdb::Value value) { return duckdb::make_uniq<duckdb::ConstantExpression>(std::move(value)); }
+Node MakeConstant(duckdb::Value value) {
+  return duckdb::make_uniq<duckdb::ConstantExpression>(std::move(value));
+}
 
 void Replace(Node& expression, Node replacement) {
   replacement->SetAlias(expression->GetAlias());
-  if (!replacement->GetQueryLocation().IsValid()) replacement->SetQueryLocation(expression->GetQueryLocation());
+  if (!replacement->GetQueryLocation().IsValid())
+    replacement->SetQueryLocation(expression->GetQueryLocation());
   expression = std::move(replacement);
 }
 

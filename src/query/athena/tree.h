@@ -37,7 +37,8 @@ class Walker {
 
 /// The call, if `expression` is one of a function or operator by its bare name. Else null.
 duckdb::FunctionExpression* AsCall(duckdb::ParsedExpression& expression);
-duckdb::FunctionExpression* AsCall(duckdb::ParsedExpression& expression, std::string_view name, std::size_t arguments);
+duckdb::FunctionExpression* AsCall(duckdb::ParsedExpression& expression, std::string_view name,
+                                   std::size_t arguments);
 
 /// The text, if `expression` is a string literal. Else null.
 const std::string* AsText(const duckdb::ParsedExpression& expression);

@@ -23,12 +23,13 @@ LogicalType AddressText(const char* name) {
 }
 
 template <typename Target, typename Convert>
-bool CastTexts(Vector& texts, Vector& result, idx_t count, duckdb::CastParameters& parameters, const char* failure,
-               Convert convert) {
+bool CastTexts(Vector& texts, Vector& result, idx_t count, duckdb::CastParameters& parameters,
+               const char* failure, Convert convert) {
   bool all_converted = true;
   duckdb::UnaryExecutor::ExecuteWithNulls<string_t, Target>(
       texts, result, count, [&](string_t text, duckdb::ValidityMask& known, idx_t row) {
-        if (const std::optional<Target> value = convert(std::string_view(text.GetData(), text.GetSize()))) return *value;
+        if (const std::optional<Target> value = convert(std::string_view(text.GetData(), text.GetSize())))
+          return *value;
         duckdb::HandleCastError::AssignError(failure, parameters);
         known.SetInvalid(row);
         all_converted = false;
@@ -39,22 +40,24 @@ bool CastTexts(Vector& texts, Vector& result, idx_t count, duckdb::CastParameter
 
 bool ToAddress(Vector& texts, Vector& result, idx_t count, duckdb::CastParameters& parameters) {
   const bool of_prefix = texts.GetType() == IpPrefixType();
-  return CastTexts<string_t>(texts, result, count, parameters, "the text is not an IP address; TRY_CAST gives NULL instead",
-                             [&](std::string_view text) -> std::optional<string_t> {
-                               const auto address = of_prefix ? Network::ParsePrefix(text) : Network::ParseAddress(text);
-                               if (!address) return std::nullopt;
-                               return duckdb::StringVector::AddString(result, address->AddressText());
-                             });
+  return CastTexts<string_t>(
+      texts, result, count, parameters, "the text is not an IP address; TRY_CAST gives NULL instead",
+      [&](std::string_view text) -> std::optional<string_t> {
+        const auto address = of_prefix ? Network::ParsePrefix(text) : Network::ParseAddress(text);
+        if (!address) return std::nullopt;
+        return duckdb::StringVector::AddString(result, address->AddressText());
+      });
 }
 
 bool ToPrefix(Vector& texts, Vector& result, idx_t count, duckdb::CastParameters& parameters) {
   const bool of_address = texts.GetType() == IpAddressType();
-  return CastTexts<string_t>(texts, result, count, parameters, "the text is not a CIDR block; TRY_CAST gives NULL instead",
-                             [&](std::string_view text) -> std::optional<string_t> {
-                               const auto block = of_address ? Network::ParseAddress(text) : Network::ParsePrefix(text);
-                               if (!block) return std::nullopt;
-                               return duckdb::StringVector::AddString(result, block->PrefixText());
-                             });
+  return CastTexts<string_t>(
+      texts, result, count, parameters, "the text is not a CIDR block; TRY_CAST gives NULL instead",
+      [&](std::string_view text) -> std::optional<string_t> {
+        const auto block = of_address ? Network::ParseAddress(text) : Network::ParsePrefix(text);
+        if (!block) return std::nullopt;
+        return duckdb::StringVector::AddString(result, block->PrefixText());
+      });
 }
 
 std::optional<duckdb::timestamp_t> ReadUtc(std::string_view text) {
@@ -75,13 +78,13 @@ std::optional<duckdb::timestamp_t> ReadUtc(std::string_view text) {
 
 /// DuckDB's own cast drops an offset, and so is wrong by that much.
 bool ToTimestamp(Vector& texts, Vector& result, idx_t count, duckdb::CastParameters& parameters) {
-  return CastTexts<duckdb::timestamp_t>(
-      texts, result, count, parameters,
-      "the text is not a timestamp such as 2026-01-31 09:00:00, with or without a zone such as UTC, +09:00 or Asia/Tokyo",
-      [](std::string_view text) {
-        const auto time = ReadUtc(text);
-        return time ? time : ReadUtc(TidyTimestamp(text));
-      });
+  return CastTexts<duckdb::timestamp_t>(texts, result, count, parameters,
+                                        "the text is not a timestamp such as 2026-01-31 09:00:00, with or "
+                                        "without a zone such as UTC, +09:00 or Asia/Tokyo",
+                                        [](std::string_view text) {
+                                          const auto time = ReadUtc(text);
+                                          return time ? time : ReadUtc(TidyTimestamp(text));
+                                        });
 }
 
 }  // namespace
@@ -97,7 +100,8 @@ void AddCasts(duckdb::DatabaseInstance& database) {
   casts.RegisterCastFunction(IpPrefixType(), IpAddressType(), ToAddress);
   casts.RegisterCastFunction(IpAddressType(), IpPrefixType(), ToPrefix);
   for (const LogicalType& type : {IpAddressType(), IpPrefixType()})
-    casts.RegisterCastFunction(type, LogicalType::VARCHAR, duckdb::DefaultCasts::ReinterpretCast, /*implicit_cast_cost=*/1);
+    casts.RegisterCastFunction(type, LogicalType::VARCHAR, duckdb::DefaultCasts::ReinterpretCast,
+                               /*implicit_cast_cost=*/1);
 }
 
 }  // namespace tarn::query::athena

@@ -1,6 +1,6 @@
-// _rows(names, numbered, list, ...) is the rows of an UNNEST, as a list of structs with a field for each column.
-// `names` is how many columns the query names, which tells whether it wants a row's fields as columns. It is -1 for
-// zip_with(), which wants whole elements, and NULL where a list is.
+// _rows(names, numbered, list, ...) is the rows of an UNNEST, as a list of structs with a field for each
+// column. `names` is how many columns the query names, which tells whether it wants a row's fields as
+// columns. It is -1 for zip_with(), which wants whole elements, and NULL where a list is.
 
 #include <algorithm>
 #include <duckdb/common/exception/binder_exception.hpp>
@@ -53,14 +53,17 @@ LogicalType ListTypeOf(const duckdb::Expression& argument) {
   if (type.id() == LogicalTypeId::LIST || type.id() == LogicalTypeId::MAP) return type;
   if (type.id() == LogicalTypeId::ARRAY) return LogicalType::LIST(duckdb::ArrayType::GetChildType(type));
   if (type.id() == LogicalTypeId::SQLNULL) return LogicalType::LIST(LogicalType::INTEGER);
-  throw duckdb::BinderException(argument.GetQueryLocation(), "expected an array or a map, not %s%s", type.ToString(),
-                                type.id() == LogicalTypeId::VARCHAR ? ": for JSON, write CAST(json_parse(...) AS array(json))" : "");
+  throw duckdb::BinderException(
+      argument.GetQueryLocation(), "expected an array or a map, not %s%s", type.ToString(),
+      type.id() == LogicalTypeId::VARCHAR ? ": for JSON, write CAST(json_parse(...) AS array(json))" : "");
 }
 
-duckdb::unique_ptr<duckdb::FunctionData> Bind(duckdb::ClientContext& /*context*/, duckdb::ScalarFunction& function,
-                                              duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
+duckdb::unique_ptr<duckdb::FunctionData> Bind(
+    duckdb::ClientContext& /*context*/, duckdb::ScalarFunction& function,
+    duckdb::vector<duckdb::unique_ptr<duckdb::Expression>>& arguments) {
   function.arguments.resize(kFirstList);
-  for (std::size_t i = kFirstList; i < arguments.size(); ++i) function.arguments.push_back(ListTypeOf(*arguments[i]));
+  for (std::size_t i = kFirstList; i < arguments.size(); ++i)
+    function.arguments.push_back(ListTypeOf(*arguments[i]));
   const auto lists = std::span<const LogicalType>(function.arguments).subspan(kFirstList);
   const Shape shape(ConstantOf(*arguments[0]), ConstantOf(*arguments[1]), lists);
 
@@ -89,8 +92,10 @@ list_entry_t ListAt(Vector& lists, idx_t row) {
   return FlatVector::IsNull(lists, row) ? list_entry_t(0, 0) : FlatVector::GetData<list_entry_t>(lists)[row];
 }
 
-/// `values` has one for each element of `lists`. A list that is shorter than its row's longest is padded with NULL.
-void FillColumn(Vector& lists, Vector& values, std::span<const list_entry_t> rows, idx_t total, Vector& column) {
+/// `values` has one for each element of `lists`. A list that is shorter than its row's longest is padded with
+/// NULL.
+void FillColumn(Vector& lists, Vector& values, std::span<const list_entry_t> rows, idx_t total,
+                Vector& column) {
   duckdb::SelectionVector sources(total);
   std::vector<idx_t> padding;
   idx_t any_source = 0;
@@ -130,7 +135,8 @@ void Run(duckdb::DataChunk& input, duckdb::ExpressionState& /*state*/, Vector& r
     Vector& elements = ListVector::GetEntry(lists);
     elements.Flatten(ListVector::GetListSize(lists));
     if (shape.Expands(lists.GetType())) {
-      for (const auto& field : duckdb::StructVector::GetEntries(elements)) FillColumn(lists, *field, rows, total, **column++);
+      for (const auto& field : duckdb::StructVector::GetEntries(elements))
+        FillColumn(lists, *field, rows, total, **column++);
     } else {
       FillColumn(lists, elements, rows, total, **column++);
     }
@@ -145,8 +151,9 @@ void Run(duckdb::DataChunk& input, duckdb::ExpressionState& /*state*/, Vector& r
 }  // namespace
 
 void AddUnnestRows(FunctionList& functions) {
-  auto& function = functions.emplace_back("_rows", duckdb::vector<LogicalType>{LogicalType::ANY, LogicalType::ANY},
-                                          duckdb::LogicalTypeId::LIST, Run, Bind);
+  auto& function =
+      functions.emplace_back("_rows", duckdb::vector<LogicalType>{LogicalType::ANY, LogicalType::ANY},
+                             duckdb::LogicalTypeId::LIST, Run, Bind);
   function.varargs = LogicalType::ANY;
   function.SetNullHandling(duckdb::FunctionNullHandling::SPECIAL_HANDLING);
 }
