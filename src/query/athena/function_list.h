@@ -23,4 +23,7 @@ inline constexpr const char* kAddressCollation = "ipaddress";
 
 void AddCasts(duckdb::DatabaseInstance& database);
 
+/// Lets the conditions of a query with UNNEST reach its scans.
+void FilterBeforeUnnest(duckdb::DatabaseInstance& database);
+
 }  // namespace tarn::query::athena

@@ -53,6 +53,7 @@ void AddAthenaFunctions(duckdb::Connection& setup) {
     system.CreateType(transaction, info);
   }
   athena::AddCasts(database);
+  athena::FilterBeforeUnnest(database);
 }
 
 }  // namespace tarn::query
