@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "base/text.h"
 
 namespace tarn::catalog {
 
@@ -16,6 +16,14 @@ void CheckName(const std::string& name) {
       name.find_first_of("/\\?#%") != std::string::npos) {
     throw Error(ErrorCode::kUsage, fmt::format("{:?} cannot name a database or a table", name),
                 Hint{R"(use 1 to 255 bytes, with no dot first and none of / \ ? # %)"});
+  }
+}
+
+void CheckDatabaseName(const std::string& name) {
+  CheckName(name);
+  for (const char* reserved : {"information_schema", "main", "pg_catalog", "tarn", "temp"}) {
+    if (EqualsIgnoreCase(name, reserved))
+      throw Error(ErrorCode::kUsage, fmt::format("{:?} cannot name a database: SQL reserves it", name));
   }
 }
 

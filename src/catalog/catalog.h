@@ -69,7 +69,7 @@ class Catalog {
   /// Stores `value` unless `key` is set, and returns the value that stands.
   virtual std::string SettleSetting(const std::string& key, const std::string& value) = 0;
 
-  /// False if it exists already.
+  /// False if it exists already. Throws kUsage for a name that SQL could not reach.
   virtual bool CreateDatabase(const DatabaseRecord& database) = 0;
   virtual std::optional<DatabaseRecord> FindDatabase(const std::string& name) = 0;
   virtual std::vector<std::string> ListDatabases() = 0;
@@ -109,12 +109,16 @@ class Catalog {
   /// was done, and kCommitUnknown if that is not known.
   virtual SwapResult Swap(const std::vector<PointerSwap>& swaps, const LedgerUpdate& ledger) = 0;
 
+  /// How often any table has been rolled back. See LedgerUpdate.
+  virtual std::int64_t CountRollbacks() = 0;
   virtual std::vector<LedgerMark> FindMarks(const std::string& table_uuid, const std::string& head) = 0;
   virtual bool HasSeen(const std::string& table_uuid, const SeenObject& object) = 0;
 };
 
 /// Throws kUsage unless the name suits a database or a table.
 void CheckName(const std::string& name);
+/// Also refuses the names that mean something else in SQL.
+void CheckDatabaseName(const std::string& name);
 
 /// Says what has the name.
 Error NameTaken(const TableRecord& holder);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,9 @@ struct LedgerUpdate {
   std::string table_uuid;
   std::vector<LedgerEntry> entries;
   std::vector<SeenObject> objects;
+  /// Catalog::CountRollbacks() before any mark was read. After a further rollback, what was skipped as taken
+  /// may no longer be, so the update is refused.
+  std::optional<std::int64_t> rollbacks_seen;
 };
 
 }  // namespace tarn::catalog

@@ -36,6 +36,12 @@ Error Overlap(const TableRecord& table, const TableRecord& other) {
           Hint{kWhy}};
 }
 
+Error OverlapsPartition(const TableRecord& table, const TableRecord& other) {
+  return {ErrorCode::kAlreadyExists,
+          fmt::format("the location '{}' overlaps that of a partition of {}", table.location, other.name.ToString()),
+          Hint{kWhy}};
+}
+
 Error HoldsTheLake(const TableRecord& table) {
   return {ErrorCode::kAlreadyExists,
           fmt::format("the location '{}' holds the lake's own catalog or tables", table.location), Hint{kWhy}};

@@ -16,6 +16,7 @@ std::string RealLocation(const std::string& location);
 bool Holds(std::string_view outer, std::string_view inner);
 
 Error Overlap(const TableRecord& table, const TableRecord& other);
+Error OverlapsPartition(const TableRecord& table, const TableRecord& other);
 Error HoldsTheLake(const TableRecord& table);
 
 }  // namespace tarn::catalog

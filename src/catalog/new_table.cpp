@@ -10,6 +10,15 @@
 
 namespace tarn::catalog {
 
+void RequireRoom(const Warehouse& warehouse, const TableRecord& table) {
+  warehouse.catalog().CheckLocation(table);
+  // Ingest must always find room for its tables.
+  for (const char* database : {"logs", "system"}) {
+    if (Holds(warehouse.Locate(table.location), warehouse.Locate(warehouse.FolderOf({database}))))
+      throw HoldsTheLake(table);
+  }
+}
+
 NewTable::NewTable(const Warehouse& warehouse, const TableName& name, const TableDefinition& definition, const std::function<void(const iceberg::TableMetadata&)>& check)
     : warehouse_(warehouse), name_(name) {
   iceberg::TableMetadata table = iceberg::NewTableMetadata(ChooseLocation(definition.location), definition.schema,
@@ -45,7 +54,7 @@ bool NewTable::Publish(iceberg::TableUpdate* update) {
 std::string NewTable::ChooseLocation(const std::string& wanted) const {
   CheckName(name_.database);
   CheckName(name_.table);
-  std::string location = wanted;
+  std::string location = wanted.empty() ? wanted : warehouse_.OwnSpelling(wanted);
   if (location.empty()) {
     const std::string folder =
         warehouse_.FolderOf(warehouse_.catalog().FindDatabase(name_.database).value_or(DatabaseRecord{name_.database}));
@@ -66,13 +75,7 @@ std::string NewTable::ChooseLocation(const std::string& wanted) const {
 }
 
 void NewTable::RequireFree(const std::string& location) const {
-  const TableRecord record{.name = name_, .location = location};
-  warehouse_.catalog().CheckLocation(record);
-  // Ingest must always find room for its tables.
-  for (const char* database : {"logs", "system"}) {
-    if (Holds(warehouse_.Locate(location), warehouse_.Locate(warehouse_.FolderOf({database}))))
-      throw HoldsTheLake(record);
-  }
+  RequireRoom(warehouse_, {.name = name_, .location = location});
   if (!warehouse_.store().List(location).empty()) {
     throw Error(ErrorCode::kAlreadyExists, fmt::format("the location '{}' already holds files", location),
                 Hint{"a new table needs an empty folder; to read these files, use CREATE EXTERNAL TABLE, "

@@ -6,6 +6,9 @@
 
 namespace tarn::catalog {
 
+/// Throws kAlreadyExists if a managed table's location overlaps another's, or holds the lake's own folders.
+void RequireRoom(const Warehouse& warehouse, const TableRecord& table);
+
 /// A managed table that has a folder and a first metadata file, and that nobody else sees yet.
 /// Destroyed unpublished, it removes that file.
 class NewTable {

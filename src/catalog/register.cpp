@@ -3,40 +3,91 @@
 #include <fmt/format.h>
 
 #include "base/uuid.h"
+#include "catalog/adoption.h"
+#include "catalog/new_table.h"
 #include "catalog/warehouse.h"
 #include "iceberg/manifest_list.h"
 #include "iceberg/metadata_file.h"
+#include "iceberg/stored_file.h"
 
 namespace tarn::catalog {
+namespace {
 
-void Warehouse::Register(const TableName& name, const std::string& metadata_location,
-                         const std::string& base_folder) const {
-  CheckName(name.database);
-  CheckName(name.table);
-  iceberg::TableMetadata table = iceberg::ReadTableVersion(*store_, metadata_location).metadata;
-  table.base_folder = base_folder;
-  if (const iceberg::Snapshot* snapshot = table.current_snapshot()) {
+/// Another writer's table, and what the catalog has under the name that it is to get.
+struct Newcomer {
+  Newcomer(const Warehouse& warehouse, const TableName& name, const std::string& metadata_location)
+      : version(iceberg::ReadTableVersion(warehouse.store(), metadata_location)),
+        standing(warehouse.catalog().FindTable(name)) {
+    CheckDatabaseName(name.database);
+    CheckName(name.table);
+    std::string& uuid = version.metadata.uuid;
+    // Format version 1 may have no UUID.
+    if (uuid.empty()) uuid = standing && standing->metadata_location == metadata_location ? standing->uuid : NewUuid();
+    if (standing && (!standing->foreign || standing->uuid != uuid)) throw NameTaken(*standing);
+    record = {.name = name, .uuid = uuid, .metadata_location = metadata_location, .foreign = true};
+  }
+
+  void Pin(storage::ObjectStore& store, const std::string& base_folder) {
+    iceberg::TableMetadata& table = version.metadata;
+    record.base_folder = table.base_folder = base_folder;
+    record.location = table.Resolve(table.location);
+    while (record.location.ends_with('/')) record.location.pop_back();
+    const iceberg::Snapshot* snapshot = table.current_snapshot();
     try {
-      iceberg::ReadManifestList(*store_, table, *snapshot);
+      if (snapshot != nullptr) iceberg::ReadManifestList(store, table, *snapshot);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kNotFound || table.Resolve(table.location) == table.location) throw;
       throw Error(error.code(), error.what(),
                   Hint{"the table's paths are relative: register it from the folder that they start in"});
     }
   }
-  const std::optional<TableRecord> standing = catalog_->FindTable(name);
-  if (standing && standing->foreign && standing->uuid == table.uuid && standing->base_folder == base_folder) {
-    const PointerSwap swap{table.uuid, standing->metadata_location, metadata_location,
-                           table.last_sequence_number};
-    if (catalog_->Swap({swap}, {}) == SwapResult::kDone) return;
-    throw Error(ErrorCode::kCommitConflict,
-                fmt::format("{} was registered by another process meanwhile", name.ToString()));
+
+  void Enter(Catalog& catalog) const {
+    catalog.CreateDatabase({record.name.database});
+    if (!standing) {
+      if (!catalog.CreateTable(record)) throw NameTaken(record);
+    } else if (!catalog.Reregister(record, standing->metadata_location)) {
+      throw Error(ErrorCode::kCommitConflict,
+                  fmt::format("{} was registered by another process meanwhile", record.name.ToString()));
+    }
   }
-  catalog_->CreateDatabase({name.database});
-  // Format version 1 may have no UUID.
-  if (standing || !catalog_->CreateTable({name, table.uuid.empty() ? NewUuid() : table.uuid,
-                                          metadata_location, true, base_folder})) {
-    throw Error(ErrorCode::kAlreadyExists, fmt::format("there is already a table {}", name.ToString()));
+
+  iceberg::TableVersion version;
+  std::optional<TableRecord> standing;
+  TableRecord record;
+};
+
+}  // namespace
+
+void Warehouse::Register(const TableName& name, const std::string& metadata_location,
+                         const std::string& base_folder) const {
+  Newcomer table(*this, name, metadata_location);
+  if (table.standing && table.standing->base_folder != base_folder) throw NameTaken(*table.standing);
+  table.Pin(*store_, base_folder);
+  table.Enter(*catalog_);
+}
+
+void Warehouse::Adopt(const TableName& name, const std::string& metadata_location,
+                      const std::string& base_folder) const {
+  Newcomer table(*this, name, metadata_location);
+  table.Pin(*store_, table.standing ? table.standing->base_folder : base_folder);
+  table.record.foreign = false;
+  RequireRoom(*this, table.record);
+  table.version.metadata.location = table.record.location;
+  RequireAdoptable(*this, table.version);
+
+  iceberg::TableMetadata next = table.version.metadata;
+  next.write_options = WriteOptionsOf(name.database);
+  storage::RequireHonoured(next.write_options, next.location);
+  std::vector<std::string> written;
+  try {
+    MakeOurs(*store_, next, written);
+    table.record.metadata_location = written.emplace_back(
+        iceberg::WriteTableVersion(*store_, std::move(next), &table.version).metadata_location);
+    table.Enter(*catalog_);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kCommitUnknown) iceberg::RemoveUnused(*store_, written);
+    throw;
   }
 }
 

@@ -46,6 +46,7 @@ class SqliteCatalog final : public Catalog {
   }
 
   bool CreateDatabase(const DatabaseRecord& database) override {
+    CheckDatabaseName(database.name);
     const std::scoped_lock lock(file_.mutex);
     return file_.Change([&] {
       return db_.Run("INSERT INTO databases (name, properties) VALUES (?, ?) ON CONFLICT DO NOTHING",
@@ -173,6 +174,11 @@ class SqliteCatalog final : public Catalog {
     return result;
   }
 
+  std::int64_t CountRollbacks() override {
+    const std::scoped_lock lock(file_.mutex);
+    return Rollbacks();
+  }
+
   std::vector<LedgerMark> FindMarks(const std::string& table_uuid, const std::string& head) override {
     const std::scoped_lock lock(file_.mutex);
     std::vector<LedgerMark> marks;
@@ -230,6 +236,14 @@ class SqliteCatalog final : public Catalog {
       const std::string other_place = locate_(other.location);
       if (Holds(place, other_place) || Holds(other_place, place)) throw Overlap(table, other);
     }
+    if (!table.managed()) return;
+    // An external table's partition may lie anywhere.
+    const std::string folder = (place.starts_with('/') ? "file://" + place : place) + "/";
+    const std::optional<TableRecord> other = ReadTable(
+        "WHERE t.id = (SELECT table_id FROM partitions WHERE location != '' AND "
+        "(instr(?1, location || '/') = 1 OR instr(location || '/', ?1) = 1))",
+        folder);
+    if (other) throw OverlapsPartition(table, *other);
   }
 
   bool SwapPointers(const std::vector<PointerSwap>& swaps) {
@@ -245,7 +259,13 @@ class SqliteCatalog final : public Catalog {
     return true;
   }
 
+  std::int64_t Rollbacks() {
+    Rows row = db_.Query("SELECT CAST(value AS INTEGER) FROM settings WHERE key = 'rollbacks'");
+    return row.Next() ? row.Number(0) : 0;
+  }
+
   void ForgetAfter(const std::string& uuid, std::int64_t sequence_number) {
+    db_.Run("INSERT OR REPLACE INTO settings VALUES ('rollbacks', ?)", std::to_string(Rollbacks() + 1));
     for (const std::string ledger : {"ledger_marks", "ledger_objects"}) {
       db_.Run("DELETE FROM " + ledger +
                   " WHERE table_id = (SELECT id FROM tables WHERE uuid = ?) AND sequence_number > ?",
@@ -270,9 +290,10 @@ class SqliteCatalog final : public Catalog {
 
   bool Record(const LedgerUpdate& ledger) {
     if (ledger.entries.empty() && ledger.objects.empty()) return true;
+    if (ledger.rollbacks_seen && *ledger.rollbacks_seen != Rollbacks()) return false;
     Rows table = db_.Query("SELECT id, sequence_number FROM tables WHERE uuid = ?", ledger.table_uuid);
     if (!table.Next())
-      throw Error(ErrorCode::kCatalog, "the catalog has no table with UUID " + ledger.table_uuid);
+      throw Error(ErrorCode::kCatalog, "the table was dropped while its inputs were read");
     const std::int64_t table_id = table.Number(0);
     const std::int64_t sequence_number = table.Number(1);
 

@@ -25,6 +25,16 @@ void RefuseUnmanaged(Catalog& catalog, const TableName& name) {
   if (const std::optional<TableRecord> record = catalog.FindTable(name)) RequireManaged(*record);
 }
 
+bool MayRemoveFiles(const Warehouse& warehouse, const TableName& name) {
+  try {
+    const std::optional<TableVersion> table = warehouse.Load(name);
+    return table && table->metadata.BoolProperty("gc.enabled", true);
+  } catch (const Error&) {
+    // A damaged table can be dropped too, and what is left of it may yet be saved.
+    return false;
+  }
+}
+
 /// Exponential back-off with full jitter, which spreads out writers that have just collided.
 struct RetryPolicy {
   RetryPolicy() = default;
@@ -124,9 +134,15 @@ Warehouse::Warehouse(std::shared_ptr<Catalog> catalog, std::shared_ptr<storage::
 
 std::string Warehouse::Locate(const std::string& location) const { return RealLocation(store_->Resolve(location)); }
 
+std::string Warehouse::OwnSpelling(const std::string& location) const {
+  const std::string root = Locate(root_);
+  const std::string place = Locate(location);
+  return Holds(root, place) ? root_ + place.substr(root.size()) : location;
+}
+
 std::string Warehouse::FolderOf(const DatabaseRecord& database) const {
   const auto own = database.properties.find("location");
-  return own != database.properties.end() ? own->second : root_ + "/" + ToLower(database.name);
+  return own != database.properties.end() ? OwnSpelling(own->second) : root_ + "/" + ToLower(database.name);
 }
 
 storage::WriteOptions Warehouse::WriteOptionsOf(const std::string& database) const {
@@ -171,9 +187,10 @@ TableVersion Warehouse::LoadOrCreate(const TableName& name, const TableDefinitio
   }
 }
 
-bool Warehouse::Drop(const TableRecord& table) const {
-  if (!catalog_->DropTable(table.uuid)) return false;
-  if (!table.managed()) return true;
+DropResult Warehouse::Drop(const TableRecord& table) const {
+  const bool purge = table.managed() && MayRemoveFiles(*this, table.name);
+  if (!catalog_->DropTable(table.uuid)) return DropResult::kGoneAlready;
+  if (!purge) return DropResult::kFilesKept;
   try {
     // All are listed first: once the folder is empty, another table may take it.
     std::vector<std::string> files;
@@ -184,7 +201,7 @@ bool Warehouse::Drop(const TableRecord& table) const {
                 fmt::format("{} is dropped, but files remain in '{}': {}", table.name.ToString(),
                             table.location, error.what()));
   }
-  return true;
+  return DropResult::kFilesRemoved;
 }
 
 bool Warehouse::Commit(const std::vector<TableChange>& changes, const LedgerUpdate& ledger) const {

@@ -27,6 +27,8 @@ struct TableChange {
   std::optional<std::int64_t> rolled_back_to;
 };
 
+enum class DropResult : std::uint8_t { kGoneAlready, kFilesKept, kFilesRemoved };
+
 /// A catalog together with the store that holds its tables. Thread-safe.
 class Warehouse {
  public:
@@ -38,6 +40,9 @@ class Warehouse {
 
   /// The one spelling of the place that a location stands for. See RealLocation().
   std::string Locate(const std::string& location) const;
+
+  /// The location as the lake spells its own folders, if it is in one, so that it moves with the lake.
+  std::string OwnSpelling(const std::string& location) const;
 
   /// The folder under which a database's new tables go.
   std::string FolderOf(const DatabaseRecord& database) const;
@@ -61,8 +66,9 @@ class Warehouse {
   /// version 2. Throws like Register(), and kUnsupported for a table that we cannot safely write.
   void Adopt(const TableName& name, const std::string& metadata_location, const std::string& base_folder) const;
 
-  /// Forgets the table, then removes the files in a managed one's folder. False if it was gone already.
-  bool Drop(const TableRecord& table) const;
+  /// Forgets the table, then removes the files in a managed one's folder, unless its property `gc.enabled` is
+  /// false.
+  DropResult Drop(const TableRecord& table) const;
 
   /// Publishes all of `changes` and `ledger` in one transaction, rebasing after a lost race.
   /// Returns false, with nothing published, if another process has taken one of the ledger's inputs.

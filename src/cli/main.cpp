@@ -87,6 +87,7 @@ class CommandLine final : public CommandList {
     register_->add_option("METADATA_FILE", metadata_file_, "Its current *.metadata.json, on disk or s3://")
         ->required()
         ->type_name("");
+    register_->add_flag("--adopt", adopt_, "Take it over: this lake then changes it, keeps it up and may remove its files");
     AddCrawlCommand(*this);
     AddUpkeepCommands(*this);
     app_.require_subcommand(0, 1);
@@ -125,7 +126,7 @@ class CommandLine final : public CommandList {
     } else if (*sources_) {
       RunSources(common_, out);
     } else if (*register_) {
-      RunRegister(common_, table_name_, metadata_file_);
+      RunRegister(common_, table_name_, metadata_file_, adopt_);
     } else {
       RunMetadataLocation(common_, table_name_, out);
     }
@@ -170,6 +171,7 @@ class CommandLine final : public CommandList {
   SqlArguments sql_arguments_;
   std::string table_name_;
   std::string metadata_file_;
+  bool adopt_ = false;
 };
 
 /// Otherwise one of the lake's files could take a closed stream's number, and get what is printed.

@@ -63,9 +63,12 @@ class SpecBuilder {
   void Identify(PartitionField& field) {
     const auto same = std::ranges::find_if(known_, [&](const PartitionField& known) { return SameValues(known, field); });
     field.field_id = same != known_.end() ? same->field_id : ++last_id_;
-    if (field.name.empty() && same != known_.end()) field.name = same->name;
-    if (field.name.empty()) field.name = DefaultName(field);
-    if (IsTaken(field.name, field)) {
+    const bool has_its_name = std::ranges::any_of(known_, [&](const PartitionField& known) {
+      return known.field_id == field.field_id && known.name == field.name;
+    });
+    if (field.name.empty())
+      field.name = same != known_.end() && !IsTaken(same->name, field) ? same->name : DefaultName(field);
+    if (!has_its_name && IsTaken(field.name, field)) {
       throw Error(ErrorCode::kInvalidSql,
                   fmt::format("a column or another partition field has or had the name {}", field.name),
                   Hint{"give the partition field another with AS name"});

@@ -2,20 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/error.h"
+#include "iceberg/history_update.h"
 
 namespace tarn::iceberg {
 
 TableMetadata AtSnapshot(TableMetadata table, std::int64_t snapshot_id) {
-  const auto snapshot = std::ranges::find(table.snapshots, snapshot_id, &Snapshot::id);
-  if (snapshot == table.snapshots.end()) {
-    throw Error(ErrorCode::kNotFound, fmt::format("the table has no snapshot {}", snapshot_id),
-                Hint{R"("TABLE$snapshots" lists those that are kept)"});
-  }
+  table.current_schema_id = RequireSnapshot(table, snapshot_id).schema_id.value_or(table.current_schema_id);
   table.current_snapshot_id = snapshot_id;
-  table.current_schema_id = snapshot->schema_id.value_or(table.current_schema_id);
   return table;
 }
 

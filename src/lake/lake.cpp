@@ -36,6 +36,22 @@ void RequireSomeInput(const ingest::Request& request, const fs::path& scratch) {
   }
 }
 
+catalog::TableName NewcomerName(std::string_view table) {
+  catalog::TableName name = ParseTableName(table);
+  if (EqualsIgnoreCase(name.database, "system"))
+    throw Error(ErrorCode::kUsage, "the database `system` is Tarn's own");
+  return name;
+}
+
+std::string MetadataFileLocation(const std::string& file) {
+  if (file.find("://") != std::string::npos || file.starts_with("file:")) return file;
+  if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
+    throw Error(ErrorCode::kNotFound, "there is no file '" + file + "'",
+                Hint{"give one of the table's metadata/*.metadata.json files"});
+  }
+  return fs::absolute(file);
+}
+
 }  // namespace
 
 Lake::Lake(const fs::path& folder, const LakeOverrides& overrides) : state_(std::make_unique<State>(folder)) {
@@ -65,22 +81,25 @@ MetadataLocation Lake::FindMetadata(std::string_view table) {
     throw Error(ErrorCode::kNotFound, "there is no table " + name.ToString(),
                 Hint{"`tarn sql 'SHOW ALL TABLES'` lists them"});
   }
+  if (record->kind != catalog::TableKind::kIceberg)
+    throw Error(ErrorCode::kUnsupported, name.ToString() + " is not an Iceberg table, so it has no metadata file");
   return state_->Locate(record->metadata_location);
 }
 
 void Lake::RegisterTable(std::string_view table, const std::string& metadata_file) {
-  const catalog::TableName name = ParseTableName(table);
-  if (EqualsIgnoreCase(name.database, "system"))
-    throw Error(ErrorCode::kUsage, "the database `system` is Tarn's own");
-  std::string location = metadata_file;
-  if (location.find("://") == std::string::npos && !location.starts_with("file:")) {
-    if (std::error_code ignored; !fs::is_regular_file(location, ignored)) {
-      throw Error(ErrorCode::kNotFound, "there is no file '" + location + "'",
-                  Hint{"give one of the table's metadata/*.metadata.json files"});
-    }
-    location = fs::absolute(location);
-  }
-  state_->FindOrCreate().Register(name, location, fs::current_path());
+  const catalog::TableName name = NewcomerName(table);
+  const std::string location = MetadataFileLocation(metadata_file);
+  const catalog::Warehouse& warehouse = state_->FindOrCreate();
+  const auto lease = warehouse.catalog().leases().Take();
+  warehouse.Register(name, location, fs::current_path());
+}
+
+void Lake::AdoptTable(std::string_view table, const std::string& metadata_file) {
+  const catalog::TableName name = NewcomerName(table);
+  const std::string location = MetadataFileLocation(metadata_file);
+  const catalog::Warehouse& warehouse = state_->FindOrCreate();
+  const auto lease = warehouse.catalog().leases().Take();
+  warehouse.Adopt(name, location, fs::current_path());
 }
 
 }  // namespace tarn

@@ -22,6 +22,7 @@
 
 #include "base/text.h"
 #include "engine/errors.h"
+#include "query/define/information_schema.h"
 #include "query/lake_schema.h"
 #include "query/service.h"
 
@@ -158,7 +159,9 @@ void AttachLake(engine::Database& database) {
   duckdb::DBConfig& config = database.instance().config;
   duckdb::StorageExtension::Register(config, kCatalogName, std::move(extension));
   config.replacement_scans.emplace_back(ResolveMissingTable);
-  engine::Execute(*database.Connect(), fmt::format("ATTACH '' AS {0} (TYPE {0}); USE {0}.{1}; DETACH memory",
+  const auto connection = database.Connect();
+  AdaptInformationSchema(*connection->context);
+  engine::Execute(*connection, fmt::format("ATTACH '' AS {0} (TYPE {0}); USE {0}.{1}; DETACH memory",
                                                    kCatalogName, kDefaultDatabase));
 }
 
@@ -174,9 +177,10 @@ void LakeView::Begin(const catalog::Warehouse* warehouse, std::string folder) {
 }
 
 const std::vector<std::string>& LakeView::Databases() {
+  const std::scoped_lock lock(mutex_);
   if (!databases_) {
     auto names = warehouse_ == nullptr ? std::vector<std::string>() : warehouse_->catalog().ListDatabases();
-    if (std::ranges::find(names, kDefaultDatabase) == names.end()) names.emplace_back(kDefaultDatabase);
+    if (std::ranges::none_of(names, [](auto& name) { return EqualsIgnoreCase(name, kDefaultDatabase); })) names.emplace_back(kDefaultDatabase);
     std::ranges::sort(names);
     databases_ = std::move(names);
   }
@@ -203,6 +207,7 @@ std::vector<std::string> LakeView::Tables(const std::string& database) const {
 }
 
 SchemaCatalogEntry* LakeView::FindSchema(duckdb::Catalog& owner, const std::string& name) {
+  const std::scoped_lock lock(mutex_);
   const auto database =
       std::ranges::find_if(Databases(), [&](auto& known) { return EqualsIgnoreCase(known, name); });
   if (database == Databases().end()) return nullptr;

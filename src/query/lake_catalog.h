@@ -3,6 +3,7 @@
 #include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
 #include <duckdb/main/client_context_state.hpp>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,6 +45,7 @@ class LakeView final : public duckdb::ClientContextState {
   Error MissingTable(const catalog::TableName& name);
 
  private:
+  std::recursive_mutex mutex_;  ///< information_schema looks things up on several threads.
   const catalog::Warehouse* warehouse_ = nullptr;
   std::string folder_;
   std::optional<std::vector<std::string>> databases_;

@@ -6,11 +6,14 @@
 #include <duckdb/parser/parsed_data/create_schema_info.hpp>
 #include <duckdb/parser/parsed_data/create_table_info.hpp>
 #include <duckdb/storage/table_storage_info.hpp>
+#include <mutex>
 
 #include "engine/errors.h"
 #include "engine/metadata_scan.h"
 #include "engine/table_scan.h"
 #include "engine/types.h"
+#include "query/define/information_schema.h"
+#include "query/define/properties.h"
 #include "query/define/view_entry.h"
 #include "query/external/external_entry.h"
 #include "query/federated/federated_entry.h"
@@ -61,6 +64,7 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
 
   Entry LookupEntry(CatalogTransaction, const duckdb::EntryLookupInfo& lookup) override {
     if (lookup.GetCatalogType() != CatalogType::TABLE_ENTRY || warehouse_ == nullptr) return nullptr;
+    const std::scoped_lock lock(mutex_);
     return engine::InsideDuckDb([&] { return Resolve(lookup.GetEntryName(), lookup.GetAtClause().get()); });
   }
 
@@ -71,10 +75,11 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
   void Scan(CatalogType wanted, const std::function<void(CatalogEntry&)>& visit) override {
     if ((wanted != CatalogType::TABLE_ENTRY && wanted != CatalogType::VIEW_ENTRY) || warehouse_ == nullptr)
       return;
+    const std::scoped_lock lock(mutex_);
     engine::InsideDuckDb([&] {
       for (const catalog::TableRecord& record : warehouse_->catalog().ListTables(name)) {
         if (wanted == CatalogType::VIEW_ENTRY && record.kind != catalog::TableKind::kView) continue;
-        if (CatalogEntry* table = Find(record.name.table)) visit(*table);
+        if (CatalogEntry* table = FindForListing(record)) visit(*table);
       }
     });
   }
@@ -102,15 +107,30 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
     return tables_.emplace(table, Load(table)).first->second.get();
   }
 
+  /// A table that cannot be read is listed without columns, and keeps no other from being listed.
+  CatalogEntry* FindForListing(const catalog::TableRecord& record) {
+    try {
+      return Find(record.name.table);
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::kCancelled || error.code() == ErrorCode::kCatalog) throw;
+      duckdb::CreateTableInfo info(*this, record.name.table);
+      return derived_.emplace_back(std::make_unique<LakeTable>(*this, info, iceberg::TableMetadata(), std::nullopt)).get();
+    }
+  }
+
   std::unique_ptr<CatalogEntry> Load(const std::string& table) {
     const std::optional<catalog::TableRecord> record = warehouse_->catalog().FindTable({name, table});
     if (!record) return nullptr;
-    if (record->kind == catalog::TableKind::kView) return MakeViewEntry(*this, *warehouse_, *record);
+    if (record->kind == catalog::TableKind::kView) return MakeViewEntry(*this, *record);
     if (record->kind == catalog::TableKind::kExternal) return MakeExternalEntry(*this, *warehouse_, *record);
     if (record->kind == catalog::TableKind::kFederated)
       return MakeFederatedEntry(*this, *warehouse_, *record);
     std::optional<iceberg::TableVersion> version = warehouse_->Load({name, table});
-    return version ? MakeTable(table, std::move(version->metadata), std::nullopt) : nullptr;
+    if (!version) return nullptr;
+    const bool insertable = record->managed() && name != "system" && !version->metadata.properties.contains(kViewSqlProperty);
+    auto entry = MakeTable(record->name.table, std::move(version->metadata), std::nullopt);
+    if (insertable) entry->tags[kInsertableTag] = "true";
+    return entry;
   }
 
   /// Earlier versions and metadata tables derive from the version that the statement first saw.
@@ -147,15 +167,19 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
       for (const auto& [column, column_type] : described->columns)
         info.columns.AddColumn({column, column_type});
     } else {
+      if (metadata.properties.contains(kCommentProperty)) info.comment = metadata.Property(kCommentProperty, "");
       for (const iceberg::Field& field : metadata.schema().fields) {
         const duckdb::LogicalIndex index(info.columns.LogicalColumnCount());
-        info.columns.AddColumn({field.name, engine::ToDuckDb(field.type)});
+        duckdb::ColumnDefinition column(field.name, engine::ToDuckDb(field.type));
+        if (!field.doc.empty()) column.SetComment(field.doc);
+        info.columns.AddColumn(std::move(column));
         if (field.required) info.constraints.push_back(duckdb::make_uniq<duckdb::NotNullConstraint>(index));
       }
     }
     return std::make_unique<LakeTable>(*this, info, std::move(metadata), std::move(described));
   }
 
+  std::mutex mutex_;  ///< information_schema looks things up on several threads.
   const catalog::Warehouse* warehouse_;
   duckdb::case_insensitive_map_t<std::unique_ptr<CatalogEntry>> tables_;
   std::vector<std::unique_ptr<LakeTable>> derived_;
@@ -171,6 +195,6 @@ std::unique_ptr<duckdb::SchemaCatalogEntry> MakeLakeSchema(duckdb::Catalog& owne
   return std::make_unique<LakeSchema>(owner, info, warehouse);
 }
 
-void RefuseChange() { throw duckdb::NotImplementedException("SQL cannot change the lake"); }
+void RefuseChange() { throw duckdb::NotImplementedException("this way of changing the lake is not supported"); }
 
 }  // namespace tarn::query

@@ -1,11 +1,8 @@
 #include "query/statement.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <duckdb/catalog/catalog_search_path.hpp>
 #include <duckdb/common/type_visitor.hpp>
-#include <duckdb/main/client_data.hpp>
 #include <duckdb/parser/expression/cast_expression.hpp>
 #include <duckdb/parser/expression/constant_expression.hpp>
 #include <duckdb/parser/expression/positional_reference_expression.hpp>
@@ -20,11 +17,12 @@
 #include <duckdb/parser/statement/set_statement.hpp>
 #include <duckdb/parser/tableref/showref.hpp>
 #include <duckdb/parser/tableref/subqueryref.hpp>
-#include <duckdb/planner/binder.hpp>
 
 #include "base/text.h"
 #include "engine/errors.h"
 #include "engine/file_system.h"
+#include "query/commands/answer.h"
+#include "query/define/binding.h"
 #include "query/lake_catalog.h"
 #include "query/parse.h"
 
@@ -38,7 +36,8 @@ using duckdb::LogicalTypeId;
 using duckdb::SQLStatement;
 using duckdb::StatementType;
 
-constexpr const char* kWhatRuns = "Tarn runs SELECT, SHOW, DESCRIBE, SUMMARIZE, EXPLAIN and USE";
+constexpr const char* kWhatRuns = "Tarn runs SELECT, SHOW, DESCRIBE, SUMMARIZE, EXPLAIN, USE, CREATE, ALTER, DROP, INSERT, UPDATE, DELETE, "
+    "MERGE, UNLOAD, OPTIMIZE and VACUUM";
 
 Error Refusal(const SQLStatement& statement) {
   using enum StatementType;
@@ -56,69 +55,22 @@ Error Refusal(const SQLStatement& statement) {
     case UPDATE_STATEMENT:
     case DELETE_STATEMENT:
     case MERGE_INTO_STATEMENT:
+      return {ErrorCode::kUnsupported, "a statement that changes rows cannot start with WITH",
+              Hint{"put the WITH inside the statement's query, as in INSERT INTO t WITH ... SELECT ..."}};
     case CREATE_STATEMENT:
     case ALTER_STATEMENT:
     case DROP_STATEMENT:
       return {ErrorCode::kUnsupported,
-              duckdb::StatementTypeToString(statement.type) + " is not supported: SQL cannot change the lake",
-              Hint{"load logs with `tarn ingest SOURCE PATH`"}};
+              "this kind of " + duckdb::StatementTypeToString(statement.type) + " is not supported",
+              Hint{"a lake has databases, tables, views and materialised views, none of them temporary"}};
+    case TRANSACTION_STATEMENT:
+      return {ErrorCode::kUnsupported, "BEGIN, COMMIT and ROLLBACK are not supported",
+              Hint{"each statement commits by itself; ALTER TABLE ... ROLLBACK TO undoes commits"}};
     default:
       return {ErrorCode::kUnsupported,
               duckdb::StatementTypeToString(statement.type) + " statements are not supported",
               Hint{kWhatRuns}};
   }
-}
-
-std::string TextList(const std::vector<std::string>& texts) {
-  std::vector<std::string> literals;
-  literals.reserve(texts.size());
-  for (const std::string& text : texts) literals.push_back(KeywordHelper::WriteQuoted(text, '\''));
-  return fmt::format("unnest([{}]::VARCHAR[])", fmt::join(literals, ", "));
-}
-
-struct Description {
-  std::vector<std::string> names;
-  std::vector<std::string> types;
-
-  /// One line for each struct and each of its fields, where DuckDB would give one line for them all.
-  void Add(const std::string& name, const LogicalType& type) {
-    const LogicalType* element = &type;
-    std::string brackets;
-    for (; element->id() == LogicalTypeId::LIST; brackets += "[]")
-      element = &duckdb::ListType::GetChildType(*element);
-    const bool has_fields =
-        element->id() == LogicalTypeId::STRUCT && !duckdb::StructType::IsUnnamed(*element);
-    names.push_back(name);
-    types.push_back(has_fields ? "STRUCT" + brackets : type.ToString());
-    if (!has_fields) return;
-    for (const auto& [field, field_type] : duckdb::StructType::GetChildTypes(*element)) {
-      Add(fmt::format("{}{}.{}", name, brackets, field), field_type);
-    }
-  }
-};
-
-struct ResultColumn {
-  std::string name;
-  LogicalType type;
-};
-
-std::vector<ResultColumn> ColumnsOf(ClientContext& context, const duckdb::QueryNode& query) {
-  std::vector<ResultColumn> columns;
-  context.RunFunctionInTransaction([&] {
-    duckdb::SelectStatement select;
-    select.node = query.Copy();
-    const duckdb::BoundStatement bound =
-        duckdb::Binder::CreateBinder(context)->Bind(static_cast<SQLStatement&>(select));
-    for (std::size_t i = 0; i < bound.names.size(); ++i) columns.push_back({bound.names[i], bound.types[i]});
-  });
-  return columns;
-}
-
-StatementPtr Describe(ClientContext& context, const duckdb::QueryNode& query) {
-  Description description;
-  for (const auto& [name, type] : ColumnsOf(context, query)) description.Add(name, type);
-  return ParseVerbatim(fmt::format("SELECT {} AS column_name, {} AS column_type", TextList(description.names),
-                                   TextList(description.types)));
 }
 
 /// The database that `catalog`.`database` names, where the catalog may be left out.
@@ -127,29 +79,12 @@ std::string RequireDatabase(ClientContext& context, const std::string& catalog, 
   return LakeView::Of(context).RequireDatabase(ours ? database : catalog + "." + database);
 }
 
-/// Null for what DuckDB answers well by itself.
-StatementPtr AnswerShow(ClientContext& context, duckdb::ShowRef& show) {
+/// For the spellings of SHOW that are no Command. Null for what DuckDB answers well by itself.
+StatementPtr AnswerShow(ClientContext& context, const duckdb::ShowRef& show) {
   if (show.show_type == duckdb::ShowType::SUMMARY) return nullptr;
-  if (show.query) return Describe(context, *show.query);
-  LakeView& lake = LakeView::Of(context);
-  const auto list_tables = [&](const std::string& database) {
-    return ParseVerbatim("SELECT " + TextList(lake.Tables(database)) + " AS table_name");
-  };
-  if (show.show_type == duckdb::ShowType::SHOW_FROM) {
-    return list_tables(RequireDatabase(context, show.catalog_name, show.schema_name));
-  }
-  const std::string what = ToLower(show.table_name);
-  if (what == R"("tables")")
-    return list_tables(duckdb::ClientData::Get(context).catalog_search_path->GetDefault().schema);
-  if (what == R"("databases")" || what == R"("schemas")") {
-    return ParseVerbatim("SELECT " + TextList(lake.Databases()) + " AS database_name");
-  }
-  if (what == "__show_tables_expanded") {
-    return ParseVerbatim(
-        "SELECT table_schema AS database_name, table_name FROM information_schema.tables ORDER BY ALL");
-  }
+  if (show.query) return AnswerQuery({"column_name", "column_type"}, DescribeQuery(context, *show.query));
   throw Error(ErrorCode::kUnsupported, "this SHOW is not supported",
-              Hint{"try SHOW DATABASES, SHOW TABLES or SHOW COLUMNS FROM a table"});
+              Hint{"try SHOW DATABASES, TABLES, VIEWS, COLUMNS, PARTITIONS, TBLPROPERTIES or CREATE TABLE"});
 }
 
 StatementPtr AdmitSelect(ClientContext& context, StatementPtr statement) {
@@ -196,14 +131,16 @@ duckdb::unique_ptr<duckdb::QueryNode> WithExactTypes(ClientContext& context, Sta
   auto select = duckdb::unique_ptr_cast<SQLStatement, duckdb::SelectStatement>(std::move(query));
   auto outer = duckdb::make_uniq<duckdb::SelectNode>();
   bool changed = false;
-  for (const auto& [name, type] : ColumnsOf(context, *select->node)) {
+  const ResultColumns columns = ColumnsOf(context, *select->node);
+  for (std::size_t i = 0; i < columns.names.size(); ++i) {
+    const LogicalType& type = columns.types[i];
     duckdb::unique_ptr<duckdb::ParsedExpression> column =
-        duckdb::make_uniq<duckdb::PositionalReferenceExpression>(outer->select_list.size() + 1);
+        duckdb::make_uniq<duckdb::PositionalReferenceExpression>(i + 1);
     if (const LogicalType exact = duckdb::TypeVisitor::VisitReplace(type, ExactInParquet); exact != type) {
       column = duckdb::make_uniq<duckdb::CastExpression>(exact, std::move(column));
       changed = true;
     }
-    column->SetAlias(name);
+    column->SetAlias(columns.names[i]);
     outer->select_list.push_back(std::move(column));
   }
   if (!changed) return std::move(select->node);
@@ -221,7 +158,9 @@ Statement AdmitStatement(ClientContext& context, const std::string& sql) {
     case StatementType::EXPLAIN_STATEMENT: {
       // EXPLAIN ANALYZE runs what it explains.
       const SQLStatement& explained = *statement->Cast<duckdb::ExplainStatement>().stmt;
-      if (explained.type != StatementType::SELECT_STATEMENT) throw Refusal(explained);
+      if (explained.type != StatementType::SELECT_STATEMENT) {
+        throw Error(ErrorCode::kUnsupported, "only a query can be explained", Hint{"EXPLAIN a SELECT with the same WHERE"});
+      }
       return {.query = std::move(statement)};
     }
     case StatementType::SET_STATEMENT: {

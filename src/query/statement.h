@@ -15,8 +15,8 @@ struct Statement {
   duckdb::unique_ptr<duckdb::SQLStatement> query;
 };
 
-/// Parses one statement and lets it through only if it is of a kind on our list. Answers SHOW and DESCRIBE
-/// from the connection's LakeView. Throws kInvalidSql, kUnsupported or kNotFound.
+/// Parses one statement and lets it through only if it is of a kind on our list.
+/// Throws kInvalidSql, kUnsupported or kNotFound.
 Statement AdmitStatement(duckdb::ClientContext& context, const std::string& sql);
 
 /// The statement that writes the rows of `query`, as Parquet, to the writer of the connection's StatementIo.

@@ -6,6 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "iceberg/schema_update.h"
+#include "ingest/pipeline/log_table.h"
 #include "ingest/pipeline/quarantine.h"
 
 namespace tarn::ingest {
@@ -35,7 +38,9 @@ void TakeIds(std::vector<iceberg::Field>& fields, const std::vector<iceberg::Fie
              const std::string& prefix) {
   for (iceberg::Field& field : fields) {
     const auto found = std::ranges::find(stored, field.name, &iceberg::Field::name);
-    if (found == stored.end() || found->type.id != field.type.id || (found->required && !field.required)) {
+    // Files may hold a narrower type than their column.
+    if (found == stored.end() || (found->type.id != field.type.id && !iceberg::Widens(field.type, found->type)) ||
+        (found->required && !field.required)) {
       throw Error(ErrorCode::kUnsupported,
                   fmt::format("the column {}{} is missing or has another type than ingest writes", prefix,
                               field.name));
@@ -43,12 +48,15 @@ void TakeIds(std::vector<iceberg::Field>& fields, const std::vector<iceberg::Fie
     field.id = found->id;
     TakeIds(field.type.fields, found->type.fields, prefix + field.name + ".");
   }
+  for (const iceberg::Field& field : stored) {
+    if (!field.required || std::ranges::count(fields, field.id, &iceberg::Field::id) > 0) continue;
+    throw Error(ErrorCode::kUnsupported,
+                fmt::format("the column {}{} is NOT NULL, and ingest has no value for it", prefix, field.name));
+  }
 }
 
-TargetTable Open(const catalog::Warehouse& warehouse, catalog::TableName name,
-                 const catalog::TableDefinition& definition) {
-  TargetTable table{std::move(name), {}, definition.schema};
-  table.metadata = warehouse.LoadOrCreate(table.name, definition).metadata;
+TargetTable Fit(catalog::TableName name, iceberg::TableMetadata metadata, iceberg::Schema schema) {
+  TargetTable table{std::move(name), std::move(metadata), std::move(schema)};
   TakeIds(table.schema.fields, table.metadata.schema().fields, table.name.ToString() + ".");
   const std::vector<iceberg::PartitionField>& partitioning = table.metadata.spec().fields;
   if (partitioning.size() == 1 && partitioning[0].source_id == table.schema.fields[0].id) {
@@ -57,9 +65,14 @@ TargetTable Open(const catalog::Warehouse& warehouse, catalog::TableName name,
   }
   if (table.partition_span == 0) {
     throw Error(ErrorCode::kUnsupported,
-                table.name.ToString() + " is not partitioned by hour(ts) or day(ts)");
+                table.name.ToString() + " is not partitioned by hour(ts) or day(ts) alone");
   }
   return table;
+}
+
+TargetTable Open(const catalog::Warehouse& warehouse, const catalog::TableName& name,
+                 const catalog::TableDefinition& definition) {
+  return Fit(name, warehouse.LoadOrCreate(name, definition).metadata, definition.schema);
 }
 
 }  // namespace
@@ -81,6 +94,28 @@ TargetTable OpenLogTable(const catalog::Warehouse& warehouse, const SourceDefini
 TargetTable OpenQuarantineTable(const catalog::Warehouse& warehouse, TableOptions options) {
   options.daily_partitions = true;
   return Open(warehouse, Quarantine::Name(), Define(Quarantine::Schema(), options));
+}
+
+void RefuseToStopIngest(const catalog::TableName& name, const iceberg::TableMetadata& before,
+                        const iceberg::TableMetadata& after) {
+  if (!EqualsIgnoreCase(name.database, "logs") ||
+      (before.current_schema_id == after.current_schema_id && before.default_spec_id == after.default_spec_id))
+    return;
+  iceberg::Schema schema;
+  try {
+    const SourceDefinition source = LoadBuiltInSource(ToLower(name.table));
+    schema = Mapper(source, Mapper::Scope::kAll).Schema();
+    Fit(name, before, schema);
+  } catch (const Error&) {
+    return;  // Ingest does not write to it.
+  }
+  try {
+    Fit(name, after, schema);
+  } catch (const Error& error) {
+    throw Error(error.code(), fmt::format("after this change, ingest would stop because {}", error.what()),
+                Hint{"a log table can get more columns, reorder and widen them, and switch between hour(ts) and "
+                     "day(ts); for another shape, use a view or CREATE TABLE ... AS SELECT"});
+  }
 }
 
 }  // namespace tarn::ingest

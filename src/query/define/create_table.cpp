@@ -49,7 +49,9 @@ bool AtColumnNames(Cursor sql) {
   return sql.Peek(",") || sql.Peek(")");
 }
 
-TableQuery ReadQuery(Cursor& sql) {
+}  // namespace
+
+TableQuery ReadTableQuery(Cursor& sql) {
   // A query may itself start with WITH data AS (...).
   TableQuery query{sql.Take("with") ? "WITH " : ""};
   query.sql += sql.SqlUntil({"with no data", "with data"});
@@ -59,8 +61,6 @@ TableQuery ReadQuery(Cursor& sql) {
   return query;
 }
 
-}  // namespace
-
 bool MayCreate(StatementContext& context, const catalog::TableName& name, bool if_missing) {
   RefuseSystem(name.database);
   catalog::CheckName(name.table);
@@ -69,8 +69,30 @@ bool MayCreate(StatementContext& context, const catalog::TableName& name, bool i
   return !holder || Taken(context, *holder, if_missing);
 }
 
-std::optional<std::int64_t> CreateTableAs(StatementContext&, const catalog::TableName&, const TableClauses&, const TableQuery&, bool) {
-  throw Error(ErrorCode::kUnsupported, "CREATE TABLE AS is not supported");
+std::optional<std::int64_t> CreateTableAs(StatementContext& context, const catalog::TableName& name,
+                                          const TableClauses& clauses, const TableQuery& query, bool if_missing) {
+  auto select = ParseQuery(query.sql);
+  if (!MayCreate(context, name, if_missing)) return std::nullopt;
+  iceberg::Schema schema = SchemaOf(context, *select);
+  if (!clauses.column_names.empty()) {
+    if (clauses.column_names.size() != schema.fields.size()) {
+      throw Error(ErrorCode::kInvalidSql, fmt::format("{} columns are named, but the query has {}",
+                                                      clauses.column_names.size(), schema.fields.size()));
+    }
+    for (std::size_t i = 0; i < schema.fields.size(); ++i) schema.fields[i].name = clauses.column_names[i];
+  }
+  const catalog::TableDefinition definition = Define(std::move(schema), clauses);
+  catalog::NewTable table = Begin(context, name, definition);
+  iceberg::AppendFiles append(context.warehouse().store(), table.first().metadata);
+  const std::int64_t rows =
+      query.with_data ? WriteQuery(context, std::move(select), table.first().metadata, append) : 0;
+  if (table.Publish(&append) || Taken(context, {name}, if_missing)) return rows;
+  return std::nullopt;
+}
+
+void define::ReplaceTable(Cursor& /*sql*/, StatementContext& /*context*/) {
+  throw Error(ErrorCode::kUnsupported, "CREATE OR REPLACE TABLE is not supported",
+              Hint{"DROP TABLE IF EXISTS it first, or create another and rename that"});
 }
 
 void define::CreateTable(Cursor& sql, StatementContext& context) {
@@ -94,7 +116,7 @@ void define::CreateTable(Cursor& sql, StatementContext& context) {
   }
   if (!sql.Take("as")) sql.Fail("columns with their types, or AS and a query");
   clauses.column_names = std::move(names);
-  if (const auto rows = CreateTableAs(context, name, clauses, ReadQuery(sql), if_missing)) {
+  if (const auto rows = CreateTableAs(context, name, clauses, ReadTableQuery(sql), if_missing)) {
     context.Report(
         fmt::format("created table {} with {} row{}", name.ToString(), FormatCount(*rows), *rows == 1 ? "" : "s"));
   }

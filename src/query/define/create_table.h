@@ -38,6 +38,9 @@ struct TableQuery {
   bool with_data = true;
 };
 
+/// What follows AS, to the end: `query [WITH [NO] DATA]`.
+TableQuery ReadTableQuery(Cursor& sql);
+
 /// Creates a table with the columns and rows of a query, or leaves nothing behind. Returns the number of rows,
 /// or nothing where MayCreate() is false.
 std::optional<std::int64_t> CreateTableAs(StatementContext& context, const catalog::TableName& name,

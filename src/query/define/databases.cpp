@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "query/commands/clauses.h"
+#include "query/define/create_table.h"
 #include "query/define/properties.h"
 #include "query/define/statements.h"
 
@@ -82,7 +83,7 @@ void define::CreateDatabase(Cursor& sql, StatementContext& context) {
     }
   }
   RefuseSystem(database.name);
-  catalog::CheckName(database.name);
+  catalog::CheckDatabaseName(database.name);
   storage::ReadWriteOptions(database.properties);  // So that a slip creates no lake.
   CheckDatabase(context.CreateLake(), database);
   const bool is_logs = EqualsIgnoreCase(database.name, kLogs);
@@ -140,9 +141,7 @@ void define::DropDatabase(Cursor& sql, StatementContext& context) {
   }
   const catalog::Warehouse& warehouse = context.warehouse();
   if (cascade) {
-    for (const catalog::TableRecord& table : warehouse.catalog().ListTables(name)) {
-      if (warehouse.Drop(table)) context.Report("dropped " + table.name.ToString());
-    }
+    for (const catalog::TableRecord& table : warehouse.catalog().ListTables(name)) query::DropTable(context, table);
   }
   if (!warehouse.catalog().DropDatabase(name) && FindDatabase(context, name)) {
     throw Error(ErrorCode::kInvalidSql, fmt::format("the database {} is not empty", name),

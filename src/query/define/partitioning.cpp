@@ -99,6 +99,16 @@ std::vector<PartitionTerm> ReadPartitionTerms(Cursor& sql, std::vector<iceberg::
   return terms;
 }
 
+std::vector<PartitionTerm> ParsePartitionTerms(const std::vector<std::string>& texts) {
+  std::vector<PartitionTerm> terms;
+  for (const std::string& text : texts) {
+    Cursor sql(text);
+    terms.push_back(ReadPartitionTerm(sql));
+    sql.ExpectEnd();
+  }
+  return terms;
+}
+
 iceberg::PartitionField BindTerm(const PartitionTerm& term, const iceberg::Schema& schema) {
   return {.source_id = iceberg::RequireColumn(schema, term.column).id, .name = term.name, .transform = term.transform};
 }

@@ -23,6 +23,9 @@ PartitionTerm ReadPartitionTerm(Cursor& sql);
 /// `(term, ...)`, which may be empty. Given `columns`, a term may define one in Hive's way: `(dt string)`.
 std::vector<PartitionTerm> ReadPartitionTerms(Cursor& sql, std::vector<iceberg::Field>* columns = nullptr);
 
+/// Terms in strings, as WITH (partitioning = ARRAY[...]) has them.
+std::vector<PartitionTerm> ParsePartitionTerms(const std::vector<std::string>& texts);
+
 /// The field has no id yet. Throws kNotFound.
 iceberg::PartitionField BindTerm(const PartitionTerm& term, const iceberg::Schema& schema);
 std::vector<iceberg::PartitionField> BindTerms(const std::vector<PartitionTerm>& terms,

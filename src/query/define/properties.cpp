@@ -14,6 +14,7 @@
 #include "iceberg/name_mapping.h"
 #include "catalog/locations.h"
 #include "query/commands/clauses.h"
+#include "upkeep/policy.h"
 #include "upkeep/tiering.h"
 
 namespace tarn::query {
@@ -230,7 +231,7 @@ void EraseProperty(iceberg::Properties& stored, const std::string& key) {
 }
 
 void CheckProperties(const catalog::Warehouse& warehouse, const iceberg::TableMetadata& table,
-                     const iceberg::TableMetadata*) {
+                     const iceberg::TableMetadata* before) {
   for (const char* key : {"write.data.path", "write.metadata.path"}) {
     const auto path = table.properties.find(key);
     if (path == table.properties.end() || catalog::Holds(warehouse.Locate(table.location), warehouse.Locate(path->second)))
@@ -238,6 +239,7 @@ void CheckProperties(const catalog::Warehouse& warehouse, const iceberg::TableMe
     throw Error(ErrorCode::kInvalidSql,
                 fmt::format("the property {} leads outside the table's location, '{}'", key, table.location));
   }
+  upkeep::CheckUpkeepProperties(table, before);
   upkeep::CheckColdStorageProperties(table.properties);
 }
 

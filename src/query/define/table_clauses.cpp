@@ -21,12 +21,7 @@ std::string Single(const std::string& key, const std::vector<std::string>& value
   return values[0];
 }
 
-PartitionTerm ParseTerm(const std::string& text) {
-  Cursor sql(text);
-  PartitionTerm term = ReadPartitionTerm(sql);
-  sql.ExpectEnd();
-  return term;
-}
+PartitionTerm ParseTerm(const std::string& text) { return ParsePartitionTerms({text})[0]; }
 
 class ClauseReader {
  public:
@@ -88,7 +83,7 @@ class ClauseReader {
         SetLocation(Single(key, values));
       } else if (key == "partitioning") {
         Once("the partitioning");
-        for (const std::string& text : values) clauses_.partitioning.push_back(ParseTerm(text));
+        clauses_.partitioning = ParsePartitionTerms(values);
       } else if (key == "partitioned_by") {
         Once("the partitioning");
         // Hive's are bare names, whatever they hold.

@@ -1,10 +1,55 @@
 #include "query/define/view_entry.h"
 
-namespace tarn::query {
+#include <duckdb/catalog/catalog_entry/view_catalog_entry.hpp>
+#include <duckdb/parser/parsed_data/create_view_info.hpp>
+#include <mutex>
 
-std::unique_ptr<duckdb::CatalogEntry> MakeViewEntry(duckdb::SchemaCatalogEntry&, const catalog::Warehouse&,
-                                                    const catalog::TableRecord&) {
-  return nullptr;
+#include "engine/errors.h"
+#include "query/define/view.h"
+#include "query/define/view_query.h"
+
+namespace tarn::query {
+namespace {
+
+/// Parsed only when it is read, so that listing a broken view is no error.
+class LakeViewEntry final : public duckdb::ViewCatalogEntry {
+ public:
+  LakeViewEntry(duckdb::SchemaCatalogEntry& database, duckdb::CreateViewInfo& info, ViewDefinition definition)
+      : ViewCatalogEntry(database.catalog, database, info), definition_(std::move(definition)) {}
+
+  const duckdb::SelectStatement& GetQuery() override {
+    const std::scoped_lock lock(mutex_);
+    if (!query) query = engine::InsideDuckDb([&] { return ParseViewQuery(definition_.sql, definition_.database).select; });
+    return *query;
+  }
+
+  /// Only information_schema calls this. It shows a broken view without columns.
+  void BindView(duckdb::ClientContext& context, duckdb::BindViewAction action) override {
+    try {
+      ViewCatalogEntry::BindView(context, action);
+    } catch (const duckdb::InterruptException&) {
+      throw;
+    } catch (const duckdb::Exception&) {
+      UpdateBinding({}, {});
+    }
+  }
+
+  std::string ToSQL() const override { return definition_.sql; }
+
+ private:
+  ViewDefinition definition_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+std::unique_ptr<duckdb::CatalogEntry> MakeViewEntry(duckdb::SchemaCatalogEntry& database,
+                                                    const catalog::TableRecord& record) {
+  ViewDefinition definition = ViewDefinition::Of(record);
+  duckdb::CreateViewInfo info(database, record.name.table);
+  for (const ViewDefinition::Column& column : definition.columns) info.aliases.push_back(column.name);
+  if (!definition.comment.empty()) info.comment = definition.comment;
+  return std::make_unique<LakeViewEntry>(database, info, std::move(definition));
 }
 
 }  // namespace tarn::query

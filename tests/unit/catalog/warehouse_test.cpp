@@ -8,7 +8,10 @@
 #include <functional>
 #include <iostream>
 
+#include "catalog/new_table.h"
 #include "catalog/sqlite.h"
+#include "iceberg/change_metadata.h"
+#include "iceberg/history_update.h"
 #include "support/errors.h"
 #include "support/test_table.h"
 
@@ -43,6 +46,9 @@ struct HookedCatalog final : Catalog {
   bool DropDatabase(const std::string& name) override { return real->DropDatabase(name); }
   void SetLocator(std::function<std::string(const std::string&)> locate) override { real->SetLocator(locate); }
   void CheckLocation(const TableRecord& table) override { real->CheckLocation(table); }
+  std::int64_t CountRollbacks() override { return real->CountRollbacks(); }
+  Leases& leases() override { return real->leases(); }
+  Integrity CheckIntegrity() override { return real->CheckIntegrity(); }
   bool Redefine(const TableRecord& next, const std::string& expected) override { return real->Redefine(next, expected); }
   bool Reregister(const TableRecord& next, const std::string& expected) override { return real->Reregister(next, expected); }
   bool RenameTable(const std::string& uuid, const TableName& name) override { return real->RenameTable(uuid, name); }
@@ -131,6 +137,41 @@ TEST_F(WarehouseTest, RacingCreatorsGetOneTable) {
   EXPECT_EQ(table.uuid, winner);
   EXPECT_EQ(table.location, (dir_.path() / "tables/logs/events").string());
   EXPECT_EQ(StoredFiles(), 1);
+}
+
+TEST_F(WarehouseTest, OfTwoCreatorsThatFoundAFolderFreeOneGetsIt) {
+  catalog_->CreateDatabase({"logs"});
+  TableDefinition outer = Definition();
+  outer.location = dir_.path() / "tables/shared";
+  TableDefinition inner = Definition();
+  inner.location = outer.location + "/inner";
+  {
+    NewTable loser(warehouse_, {"logs", "a"}, outer);
+    NewTable winner(warehouse_, {"logs", "b"}, inner);
+    EXPECT_TRUE(winner.Publish());
+    EXPECT_THAT([&] { loser.Publish(); }, Fails(ErrorCode::kAlreadyExists, "overlaps that of logs.b"));
+  }
+  EXPECT_EQ(StoredFiles(), 1);
+  TableRecord external{.name = {"logs", "e"}, .uuid = "e", .kind = TableKind::kExternal, .location = "s3://b/e"};
+  ASSERT_TRUE(catalog_->CreateTable(external));
+  external.location = outer.location;
+  EXPECT_THAT([&] { catalog_->Redefine(external, ""); }, Fails(ErrorCode::kAlreadyExists, "overlaps"));
+}
+
+TEST_F(WarehouseTest, WhatWasSkippedBeforeARollbackIsNotRecordedAfterIt) {
+  ASSERT_TRUE(Ingest("kept", "first") && Ingest("undone", "second"));
+  const iceberg::TableMetadata table = warehouse_.Load(kEvents).value().metadata;
+  const SeenObject copy{"s3://bucket/copy-of-second"};
+  const LedgerUpdate skipped{.table_uuid = table.uuid, .objects = {copy}, .rollbacks_seen = catalog_->CountRollbacks()};
+  ASSERT_TRUE(warehouse_.Commit({}, skipped));
+
+  iceberg::ChangeMetadata rollback(*store_, [&](auto& next) { return iceberg::RollBack(next, table.snapshots[0].id); });
+  ASSERT_TRUE(warehouse_.Commit({{kEvents, &rollback, table.snapshots[0].sequence_number}}));
+  EXPECT_FALSE(warehouse_.Commit({}, skipped));
+  EXPECT_FALSE(catalog_->HasSeen(table.uuid, copy));
+  EXPECT_FALSE(Ingest("doubled", "first"));
+  EXPECT_TRUE(Ingest("retaken", "second"));
+  EXPECT_THAT(Files(), ElementsAre("kept", "retaken"));
 }
 
 TEST_F(WarehouseTest, ANameCannotLeadOutOfTheWarehouse) {

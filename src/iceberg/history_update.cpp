@@ -1,0 +1,69 @@
+#include "iceberg/history_update.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.h"
+#include "iceberg/manifest_list.h"
+
+namespace tarn::iceberg {
+namespace {
+
+/// In the summary of each snapshot that a rollback has undone.
+constexpr const char* kRolledBack = "tarn.rolled-back";
+
+bool IsAncestor(const TableMetadata& table, const Snapshot& target) {
+  std::map<std::int64_t, const Snapshot*> unvisited;
+  for (const Snapshot& snapshot : table.snapshots) unvisited[snapshot.id] = &snapshot;
+  const Snapshot* oldest = nullptr;
+  for (auto id = table.current_snapshot_id; id && unvisited.contains(*id); id = oldest->parent_id) {
+    oldest = unvisited.extract(*id).mapped();
+    if (oldest->id == target.id) return true;
+  }
+  // A tag outlives the snapshots between it and the present. We write only to the main branch, so an older
+  // snapshot of ours is on it unless it was rolled back.
+  const auto engine = target.summary.find("engine-name");
+  return oldest != nullptr && oldest->sequence_number > target.sequence_number &&
+         engine != target.summary.end() && engine->second == kEngineName && !target.summary.contains(kRolledBack);
+}
+
+}  // namespace
+
+const Snapshot& RequireSnapshot(const TableMetadata& table, std::int64_t snapshot_id) {
+  const auto snapshot = std::ranges::find(table.snapshots, snapshot_id, &Snapshot::id);
+  if (snapshot == table.snapshots.end()) {
+    throw Error(ErrorCode::kNotFound, fmt::format("the table has no snapshot {}", snapshot_id),
+                Hint{R"("TABLE$snapshots" lists those that are kept)"});
+  }
+  return *snapshot;
+}
+
+void SetTag(TableMetadata& table, const std::string& name, std::int64_t snapshot_id,
+            std::optional<std::int64_t> max_age_ms) {
+  RequireSnapshot(table, snapshot_id);
+  const auto standing = table.refs.find(name);
+  if (name == "main" || (standing != table.refs.end() && standing->second.type != "tag"))
+    throw Error(ErrorCode::kAlreadyExists, fmt::format("{:?} is the name of a branch", name));
+  table.refs[name] = {snapshot_id, "tag", max_age_ms ? fmt::format(R"({{"max-ref-age-ms":{}}})", *max_age_ms) : ""};
+}
+
+bool RollBack(TableMetadata& table, std::int64_t snapshot_id) {
+  const Snapshot& target = RequireSnapshot(table, snapshot_id);
+  if (table.current_snapshot_id == snapshot_id) return false;
+  if (!IsAncestor(table, target)) {
+    throw Error(ErrorCode::kInvalidSql,
+                fmt::format("snapshot {} is not an ancestor of the table's current one", snapshot_id),
+                Hint{"a rollback cannot be undone by another; read that snapshot with FOR VERSION AS OF"});
+  }
+  for (Snapshot& snapshot : table.snapshots) {
+    if (snapshot.sequence_number > target.sequence_number) snapshot.summary[kRolledBack] = "true";
+  }
+  table.current_snapshot_id = snapshot_id;
+  table.refs["main"].snapshot_id = snapshot_id;
+  table.snapshot_log.push_back({table.last_updated_ms, snapshot_id});
+  return true;
+}
+
+}  // namespace tarn::iceberg

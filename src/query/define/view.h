@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "catalog/catalog.h"
+
+namespace tarn::query {
+
+/// A view as the catalog keeps it.
+struct ViewDefinition {
+  struct Column {
+    std::string name;
+    std::string comment;
+  };
+
+  /// The query as its author wrote it.
+  std::string sql;
+  /// Where the tables are that the query names without a database. Empty if there are none.
+  std::string database;
+  /// Empty to go by the query's names.
+  std::vector<Column> columns;
+  std::string comment;
+
+  /// Throws kCorrupt.
+  static ViewDefinition Of(const catalog::TableRecord& view);
+  std::string ToJson() const;
+};
+
+}  // namespace tarn::query
