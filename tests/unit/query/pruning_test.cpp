@@ -134,7 +134,7 @@ class RandomConditions {
         {{"src.ip", "src.owner.name", "lower(src.owner.name)", "(src.owner.name COLLATE NOCASE)",
           "src.port::VARCHAR"},
          {"'10.0.05.0'", "'10.0.11.9'", "'10.0.2'", "'ana'", "'bo'", "'cé'", "'c'", "''", "'d_%'", "'900'"}},
-        {{"score", "cost", "TRY_CAST(score AS INT)"}, {"0", "-1.25", "2.5", "2.501", "9"}},
+        {{"score", "cost", "TRY_CAST(round(score) AS INT)"}, {"0", "-1.25", "2.5", "2.501", "9"}},
         {{"score"}, {"'nan'::DOUBLE", "'inf'::DOUBLE", "-0.0::DOUBLE", "2"}},
         {{"src.owner.admin"}, {"true", "false"}},
         {{"due"}, {"DATE '2026-01-04'", "timestamp '2026-01-10 01:00:00'"}},
