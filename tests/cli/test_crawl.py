@@ -32,6 +32,8 @@ CSV_FORMS = {
     "plain": 'name,port,id\n"Ana, B",22,007\n"say ""hi""",,8\n',
     "windows": '\ufeffname;port;id\r\nAna, B;22;007\r\n"say ""hi""";-;8',
     "title": 'Report,,\nMade,today,\n\nname,port,id\n,,\n"Ana, B",22,007\n\n"say ""hi""",,8\n',
+    "spaced": 'name, port, id\n"Ana, B", 22, 007\nsay "hi", , 8\n',
+    "zeek": '#path\tx\n#fields\tname\tport\tid\n#types\ta\tb\tc\nAna, B\t22\t007\nsay "hi"\t-\t8\n#close\t1\n',
     "tabs": 'name\tport\tid\t\rAna, B\t22\t007\t\rsay "hi"\t\t8\t\r',
 }
 
@@ -65,6 +67,20 @@ def test_a_doubtful_header_is_reported_and_can_be_denied(lake, data):
     lake.run("sql", "DROP TABLE raw.t")
     crawl(lake, data, "--no-header")
     assert lake.column("SELECT col0 FROM raw.t") == ["ana", "bo"]
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "note"),
+    [
+        ("name;score\na;1,5\nb;2\n", 0, "score is a string"),
+        ("a,b,c\n1,2,3\n1,2,3\n4,5\n", 0, "shorter than their header"),
+        ("a,b,c\n1,2,3\n1,2,3\nend\n", 3, "line 4 is malformed"),
+        ("1 started\n2 stopped, at last\n3 ok\n", 0, "each is one value"),
+        ('// note\n{"a": 1, "b": 2}\n', 3, "line 1 is malformed: it is not a JSON object"),
+    ],
+)
+def test_what_is_doubtful_is_said(lake, data, text, status, note):
+    assert note in crawl(lake, put(data, "a", text), status=status)[1]
 
 
 def test_json_forms_and_schemas_merge(lake, data):

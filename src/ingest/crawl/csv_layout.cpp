@@ -25,6 +25,8 @@ using iceberg::TypeId;
 constexpr std::string_view kSeparators = "\x01\t;|, ";
 constexpr std::size_t kRowsGuessedFrom = 100;
 constexpr std::size_t kMostTitleRows = 20;
+/// Starts Zeek's header, and names no column.
+constexpr std::string_view kFieldsMark = "#fields\t";
 
 struct Row {
   std::string_view text;
@@ -48,7 +50,8 @@ std::vector<Row> ReadRows(const TextFile& file, const CsvDialect& dialect, std::
     if (rest.empty() && !file.head_is_all() && !rows.empty()) break;
     rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest.size(), 1));
     row.last_line = line += 1 + std::ranges::count(row.text, '\n');
-    for (const CsvField& field : splitter.Split(AsUtf8(row.text, spare), dialect)) {
+    const std::string_view cells = row.text.substr(row.text.starts_with(kFieldsMark) ? kFieldsMark.size() : 0);
+    for (const CsvField& field : splitter.Split(AsUtf8(cells, spare), dialect)) {
       row.cells.emplace_back(Trim(field.text));
       if (!row.cells.back().empty()) ++row.filled;
     }
@@ -108,6 +111,7 @@ bool LooksLikeName(const std::string& cell) {
 enum class Verdict : std::uint8_t { kNo, kMaybe, kYes };
 
 Verdict IsHeader(const Row& row, std::span<const Row> body) {
+  if (row.text.starts_with(kFieldsMark)) return Verdict::kYes;
   if (row.broken || !std::ranges::all_of(row.cells, CouldBeName)) return Verdict::kNo;
   bool recurs = false;
   for (std::size_t column = 0; column < row.cells.size(); ++column) {
@@ -136,6 +140,7 @@ CsvLayout WithHeader(const CsvDialect& dialect, const Row& header) {
     layout.names.push_back(std::move(name));
   }
   layout.width = layout.names.size();
+  layout.spaced = dialect.separator != ' ' && header.text.find(std::string{dialect.separator, ' '}) != std::string_view::npos;
   return layout;
 }
 
@@ -152,13 +157,15 @@ std::vector<std::size_t> HeaderCandidates(const std::vector<Row>& rows) {
 
 bool CsvLayout::IsFiller(std::string_view record, const std::vector<CsvField>& fields) const {
   if (std::ranges::all_of(fields, [](const CsvField& field) { return Trim(field.text).empty(); })) return true;
-  return record == header_text || (width > 1 && fields.size() == 1 && record.starts_with('#'));
+  const bool comment = record.starts_with('#') && ((width > 1 && fields.size() == 1) || header_text.starts_with(kFieldsMark));
+  return comment || record == header_text;
 }
 
 std::string CsvLayout::FaultOf(const std::vector<CsvField>& fields) const {
   const bool longer = std::ranges::any_of(fields | std::views::drop(width),
                                           [](const CsvField& field) { return !Trim(field.text).empty(); });
-  if (!longer && (fields.size() >= width || !names.empty())) return {};
+  // Spreadsheets leave out a row's last cells if they are empty.
+  if (!longer && (fields.size() >= width || (!names.empty() && fields.size() > 1))) return {};
   return fmt::format("it has {} field{}, not {}", fields.size(), fields.size() == 1 ? "" : "s", width);
 }
 
@@ -180,7 +187,11 @@ CsvLayout GuessCsvLayout(const TextFile& file, std::optional<bool> header) {
     layout.doubtful = verdict == Verdict::kMaybe;
     return layout;
   }
-  return header && !rows.empty() ? WithHeader(dialect, rows[0]) : plain;
+  if (header && !rows.empty()) return WithHeader(dialect, rows[0]);
+  // Lines of prose have the odd comma, and no columns.
+  const std::size_t lines = std::ranges::count_if(rows, [](const Row& row) { return !row.text.starts_with('#'); });
+  if (plain.width == 1 || 3 * fit.rows <= 2 * lines) return {.dialect = {.separator = kSeparators[0]}, .width = 1};
+  return plain;
 }
 
 std::optional<CsvLayout> FindCsvHeader(const TextFile& file, const CsvDialect& usual,

@@ -21,6 +21,8 @@ struct CsvLayout {
   std::string header_text;
   /// Every column is text, so nothing but its look tells the header from a row.
   bool doubtful = false;
+  /// The header has spaces after its separators, so those around values mean nothing.
+  bool spaced = false;
 
   Framing framing() const { return {.dialect = dialect, .header_lines = header_line}; }
   /// Whether the row is empty, a comment or the header again.

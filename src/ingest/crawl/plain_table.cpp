@@ -153,13 +153,16 @@ class Describer {
     for (const Sample& sample : samples_) {
       if (KindOf(sample) == kind_) Widen(rows, sample.rows, &clashes_);
     }
+    std::set<std::string> doubts;
     for (Sample& sample : samples_) {
       if (KindOf(sample) != kind_) {
         Reconsider(sample, rows);
         if (KindOf(sample) == kind_) Widen(rows, sample.rows, &clashes_);
       }
       Judge(sample);
+      if (KindOf(sample) == kind_) doubts.merge(sample.doubts);
     }
+    std::ranges::copy(doubts, std::back_inserter(report_.warnings));
     external::SetExcludedFiles(table_, excluded_);
     for (const std::string& column : clashes_)
       report_.warnings.push_back(fmt::format("the files differ in the type of the column {}; only string holds them all", column));
@@ -206,6 +209,8 @@ class Describer {
       report_.warnings.push_back(fmt::format(
           "every column is text, and line {} was taken for a header; if it is a row, drop the table and crawl with --no-header",
           layouts[0]->header_line));
+    } else if (kind_.width == 1) {
+      report_.warnings.emplace_back("the lines have no separator in common, so each is one value");
     } else if (kind_.width != 0 && !sampler_.request.header) {
       report_.warnings.emplace_back("no header was found; if there is one, drop the table and crawl with --header");
     }

@@ -23,6 +23,18 @@ bool IsJson(std::string_view text) {
   return next != std::string_view::npos && (text[next] == '{' || text[next] == ']');
 }
 
+/// A stray first line is then reported as such, and does not turn the file into CSV.
+bool IsJsonFile(std::string_view text) {
+  const std::size_t second = text.find_first_not_of(kBlanks, text.find('\n'));
+  return IsJson(text) || (second != std::string_view::npos && IsJson(text.substr(second)));
+}
+
+/// Such as 1,5 or 1,234.5.
+bool HasNumberCommas(std::string_view text) {
+  return text.find(',') != std::string_view::npos && text.find_first_not_of("0123456789,.-") == std::string_view::npos &&
+         std::ranges::count(text, '.') <= 1;
+}
+
 /// `observe` returns what is wrong with a record, if anything.
 template <typename Observe>
 void ReadRecords(TextFile& text, const CrawlRequest& request, Sample& sample, Observe observe) {
@@ -56,16 +68,25 @@ void ReadCsv(TextFile& text, const Sampler& sampler, Sample& sample) {
     columns.push_back({.name = layout.names.empty() ? fmt::format("col{}", i) : layout.names[i], .type = {kNoShape}});
   text.Start(layout.framing());
   CsvSplitter splitter;
+  std::vector<std::int64_t> numbers_ahead(columns.size());
   ReadRecords(text, sampler.request, sample, [&](std::string_view record) -> std::string {
     const std::vector<CsvField>& fields = splitter.Split(record, layout.dialect);
     if (layout.IsFiller(record, fields)) return "";
     if (std::string fault = layout.FaultOf(fields); !fault.empty()) return fault;
+    if (fields.size() < columns.size()) sample.doubts.emplace("some rows are shorter than their header; the missing values are NULL");
     for (std::size_t i = 0; i < std::min(fields.size(), columns.size()); ++i) {
       const std::string_view value = catalog::external::Trim(fields[i].text);
-      if (columns[i].type.id != TypeId::kString && !IsAbsent(value)) Widen(columns[i].type, {TypeOfText(value)});
+      if (IsAbsent(value)) continue;
+      const TypeId type = TypeOfText(value);
+      Widen(columns[i].type, {type});
+      numbers_ahead[i] += type == TypeId::kLong || type == TypeId::kDouble || HasNumberCommas(value) ? 1 : -1;
     }
     return "";
   });
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].type.id != TypeId::kString || numbers_ahead[i] <= 0) continue;
+    sample.doubts.insert(fmt::format("the column {} is a string: not all its numbers are written plainly, as 1234.5 is", columns[i].name));
+  }
 }
 
 }  // namespace
@@ -84,7 +105,7 @@ Sample Sampler::Read(const storage::ObjectInfo& file, std::optional<bool> header
     const std::size_t start = text.head().find_first_not_of(kBlanks);
     if (start == std::string_view::npos) {
       sample.blank = true;
-    } else if (IsJson(text.head().substr(start))) {
+    } else if (IsJsonFile(text.head().substr(start))) {
       ReadJson(text, *this, sample);
     } else {
       sample.csv = GuessCsvLayout(text, header);

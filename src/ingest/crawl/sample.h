@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,6 +30,8 @@ struct Sample {
   std::string fault;
   /// The fault is the store's, and may pass.
   bool unreachable = false;
+  /// What is read, though perhaps not as its writer meant.
+  std::set<std::string> doubts;
 };
 
 struct Sampler {
