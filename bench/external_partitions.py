@@ -55,7 +55,9 @@ def one_partition(binary: Path, folder: Path, caps: Caps, partitions: int = 100_
     listed = _folders_listed(watched, lambda: sql(query))
     by_full_scan = _folders_listed(watched, lambda: sql("SELECT count(*) FROM events"))
     if listed != 1 or by_full_scan < len(leaves):
-        raise RuntimeError(f"{listed} folders were listed, and {by_full_scan} by a full scan (is noatime set?)")
+        raise RuntimeError(
+            f"{listed} folders were listed, and {by_full_scan} by a full scan (is noatime set?)"
+        )
     seconds = statistics.median(run.seconds for run in runs)
     return PartitionLookup(len(leaves), repair.seconds, seconds, int(considered[1]), listed, by_full_scan)
 

@@ -164,10 +164,11 @@ class SqlitePartitions final : public ExternalPartitions {
 
   Indexes IndexesOf(std::int64_t table_id) {
     Indexes indexes;
-    Rows rows =
-        db_.Query("SELECT id, name, positions FROM partition_indexes WHERE table_id = ? ORDER BY name", table_id);
+    Rows rows = db_.Query(
+        "SELECT id, name, positions FROM partition_indexes WHERE table_id = ? ORDER BY name", table_id);
     while (rows.Next())
-      indexes.emplace_back(rows.Number(0), PartitionIndex{rows.Bytes(1), nlohmann::json::parse(rows.Bytes(2))});
+      indexes.emplace_back(rows.Number(0),
+                           PartitionIndex{rows.Bytes(1), nlohmann::json::parse(rows.Bytes(2))});
     return indexes;
   }
 
@@ -180,12 +181,14 @@ class SqlitePartitions final : public ExternalPartitions {
   }
 
   void Insert(std::int64_t table_id, const Partition& partition, const Indexes& indexes) {
-    Rows row = db_.Query("INSERT INTO partitions (table_id, key, name, location) VALUES (?, ?, ?, ?) RETURNING id",
-                         table_id, Blob{Join(partition.key)}, partition.name, partition.location);
+    Rows row =
+        db_.Query("INSERT INTO partitions (table_id, key, name, location) VALUES (?, ?, ?, ?) RETURNING id",
+                  table_id, Blob{Join(partition.key)}, partition.name, partition.location);
     row.Next();
     const std::int64_t partition_id = row.Number(0);
     row.Next();
-    for (const auto& [id, index] : indexes) InsertEntry(id, IndexKey(partition.key, index.positions), partition_id);
+    for (const auto& [id, index] : indexes)
+      InsertEntry(id, IndexKey(partition.key, index.positions), partition_id);
   }
 
   void InsertEntry(std::int64_t index_id, const std::string& key, std::int64_t partition_id) {

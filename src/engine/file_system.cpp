@@ -85,7 +85,9 @@ class StoreFileSystem final : public duckdb::FileSystem {
   void FileSync(FileHandle& /*handle*/) override {}
   bool FileExists(const std::string& /*path*/, Opener /*opener*/) override { return false; }
   bool TryRemoveFile(const std::string& /*path*/, Opener /*opener*/) override { return false; }
-  bool DirectoryExists(const std::string& path, Opener /*opener*/) override { return path.starts_with(kExportFolder); }
+  bool DirectoryExists(const std::string& path, Opener /*opener*/) override {
+    return path.starts_with(kExportFolder);
+  }
 
  protected:
   bool SupportsOpenFileExtended() const override { return true; }

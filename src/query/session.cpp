@@ -62,7 +62,8 @@ Service::Service(Options options, LakeAccess lake)
           engine::DatabaseOptions{.memory = options_.memory,
                                   .threads = options_.threads,
                                   .scratch_folder = options_.scratch_folder,
-                                  .prepare = AddFunctions})) {
+                                  .prepare = AddFunctions,
+                                  .limits = options_.limits})) {
   engine::CallDuckDb([&] { AttachLake(*database_); });
 }
 

@@ -104,7 +104,9 @@ def test_aws_paths_become_named_partitions(lake, data):
     put(data, f"{trail}-Digest/eu-west-1/2026/01/02/a.json", '{"digestEndTime": "x"}')
     summary, _ = crawl(lake, data)
     assert summary["partition_keys"] == "account_id,service,partition_region,year,month,day"
-    rows, stats = lake.sql_with_stats("SELECT n, region, account_id FROM raw.t WHERE month = 1 AND day = '02'")
+    rows, stats = lake.sql_with_stats(
+        "SELECT n, region, account_id FROM raw.t WHERE month = 1 AND day = '02'"
+    )
     assert rows == [{"n": 1, "region": "own", "account_id": "012345678901"}]
     assert stats["files_scanned"] == 1
 
@@ -137,7 +139,11 @@ def test_other_formats_and_damaged_files_are_named_and_left_out(lake, data):
     put(data, "stray.json", '{"n": 1000}')
     summary, notes = crawl(lake, data, status=3)
     assert summary["failed_files"] == 3
-    for text in ("cut.json.gz: the gzip data is", "too.parquet: the file is Parquet", "stray.json: its folders"):
+    for text in (
+        "cut.json.gz: the gzip data is",
+        "too.parquet: the file is Parquet",
+        "stray.json: its folders",
+    ):
         assert text in notes
     assert lake.value("SELECT sum(n) FROM raw.t") == 3
     put(data, "day=1/cut.json.gz", whole)

@@ -21,7 +21,9 @@ CSV = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'"
 
 @pytest.mark.parametrize("form", ["parquet", "json", "csv"])
 def test_pyarrow_reads_what_unload_writes(lake, tmp_path, form):
-    query = "SELECT i AS n, 'a,\"' || i AS text, ['x/y=z', 'é %41', NULL][1 + i % 3] AS part FROM range(9) t(i)"
+    query = (
+        "SELECT i AS n, 'a,\"' || i AS text, ['x/y=z', 'é %41', NULL][1 + i % 3] AS part FROM range(9) t(i)"
+    )
     options = f"format = '{form}', partitioned_by = ARRAY['part']"
     lake.run("sql", f"UNLOAD ({query}) TO '{tmp_path}/out' WITH ({options})")
     written = ds.dataset(tmp_path / "out", format=form, partitioning="hive").to_table()
@@ -56,7 +58,10 @@ def test_unload_crawl_and_projection_on_s3(minio, tmp_path):
 
 def test_large_files_give_every_record_once_and_in_order(lake, tmp_path):
     chance = random.Random(3)
-    rows = [{"n": n, "text": "".join(chance.choices('ab ,"\n\ré', k=chance.randrange(1, 60)))} for n in range(90_000)]
+    rows = [
+        {"n": n, "text": "".join(chance.choices('ab ,"\n\ré', k=chance.randrange(1, 60)))}
+        for n in range(90_000)
+    ]
     rows[40_000]["text"] = "long\n" * 1_000_000
     text = io.StringIO()
     csv.writer(text).writerows([["n", "text"], *(row.values() for row in rows), ["total"]])
@@ -90,14 +95,24 @@ def test_pruning_keeps_every_row_that_a_condition_accepts(lake, tmp_path):
             return f"{chance.choice(['', '', 'NOT'])} ({condition(depth - 1)} {chance.choice(['AND', 'OR'])} {condition(depth - 1)})"
         key, values = chance.choice([("s", texts), ("i", numbers)])
         a, b = map(repr, chance.sample(values, 2))
-        tests = [f"= {a}", f"< {a}", f">= {a}", f"<> {a}", f"IN ({a}, {b})", f"BETWEEN {a} AND {b}", "IS NULL"]
+        tests = [
+            f"= {a}",
+            f"< {a}",
+            f">= {a}",
+            f"<> {a}",
+            f"IN ({a}, {b})",
+            f"BETWEEN {a} AND {b}",
+            "IS NULL",
+        ]
         return chance.choice([f"{key} {test}" for test in tests] + ["s LIKE 'a%'", "abs(i) = 300"])
 
     conditions = [condition(2) for _ in range(60)]
     expected = lake.sql(";".join(f"SELECT count(*) FILTER ({where}) AS n FROM plain" for where in conditions))
     assert lake.value("SELECT count(*) FROM plain") == 36
     for name in ("plain", "indexed"):
-        rows, stats = lake.sql_with_stats(";".join(f"SELECT count(*) AS n FROM {name} WHERE {where}" for where in conditions))
+        rows, stats = lake.sql_with_stats(
+            ";".join(f"SELECT count(*) AS n FROM {name} WHERE {where}" for where in conditions)
+        )
         assert rows == expected
         assert stats["files_total"] == sum(row["n"] for row in expected)
 
@@ -123,7 +138,9 @@ def test_a_crawl_registers_the_iceberg_tables_under_a_path(lake, tmp_path):
     base = tmp_path / "base"
     for name in ("one", "sub/two"):
         table = Path(name).name
-        writer.run("sql", f"CREATE TABLE {table} (n int) LOCATION '{base}/{name}'; INSERT INTO {table} VALUES (1)")
+        writer.run(
+            "sql", f"CREATE TABLE {table} (n int) LOCATION '{base}/{name}'; INSERT INTO {table} VALUES (1)"
+        )
     lake.run("crawl", "ice.all", base)
     assert lake.column("SHOW TABLES IN ice") == ["all_one", "all_sub_two"]
     hinted = Path(writer.metadata_location("two"))
@@ -143,8 +160,18 @@ def test_a_crawl_registers_the_iceberg_tables_under_a_path(lake, tmp_path):
 
 def test_a_crawl_of_real_cloudtrail_files_has_every_event(lake, corpus):
     folder = corpus / "logs" / "aws_cloudtrail" / "invictus"
-    events = [event for file in sorted(folder.glob("*.json")) for event in json.loads(file.read_text())["Records"]]
+    events = [
+        event for file in sorted(folder.glob("*.json")) for event in json.loads(file.read_text())["Records"]
+    ]
     lake.run("crawl", "raw.trail", folder)
     assert lake.sql("SELECT eventID AS id, userIdentity.arn AS arn FROM raw.trail") == [
         {"id": event["eventID"], "arn": event["userIdentity"].get("arn")} for event in events
     ]
+
+
+def test_the_limits_of_the_lake_apply(lake, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps({"text": "x" * 5000}))
+    lake.run("sql", f"CREATE EXTERNAL TABLE t (text string) {JSON} LOCATION '{tmp_path}/a.json'")
+    assert lake.value("SELECT length(text) FROM t") == 5000
+    lake.configure(limits={"record_size": "4KB"})
+    assert "limits.record_size" in lake.run("sql", "FROM t", status=1).stderr

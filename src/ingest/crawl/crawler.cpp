@@ -40,24 +40,28 @@ catalog::TableName NameOf(const std::string& folder, const CrawlTarget& target, 
   return name;
 }
 
-CrawledTable RegisterIceberg(const CrawlTarget& target, const catalog::TableName& name, const std::string& folder,
-                             const std::string& metadata) {
+CrawledTable RegisterIceberg(const CrawlTarget& target, const catalog::TableName& name,
+                             const std::string& folder, const std::string& metadata) {
   const catalog::Warehouse& warehouse = target.create_lake();
   const std::optional<TableRecord> standing = warehouse.catalog().FindTable(name);
   // A table's relative paths stay pinned where they were.
   const bool pinned = standing && !standing->base_folder.empty();
-  warehouse.Register(name, metadata, pinned ? standing->base_folder : std::filesystem::current_path().string());
+  warehouse.Register(name, metadata,
+                     pinned ? standing->base_folder : std::filesystem::current_path().string());
   CrawledTable table{.name = name.ToString(), .format = "iceberg", .location = folder, .created = !standing};
-  if (const auto version = warehouse.Load(name)) table.columns = std::ssize(version->metadata.schema().fields);
+  if (const auto version = warehouse.Load(name))
+    table.columns = std::ssize(version->metadata.schema().fields);
   return table;
 }
 
-CrawlReport CrawlIceberg(const CrawlTarget& target, const IcebergFolders& tables, const std::vector<ObjectInfo>& files) {
+CrawlReport CrawlIceberg(const CrawlTarget& target, const IcebergFolders& tables,
+                         const std::vector<ObjectInfo>& files) {
   CrawlReport report;
   for (const auto& [folder, names] : tables) {
     try {
       const std::string metadata = NewestMetadata(target.store, folder, names, report.warnings);
-      report.tables.push_back(RegisterIceberg(target, NameOf(folder, target, tables.size() == 1), folder, metadata));
+      report.tables.push_back(
+          RegisterIceberg(target, NameOf(folder, target, tables.size() == 1), folder, metadata));
     } catch (const Error& error) {
       if (tables.size() == 1) throw;
       report.failures.push_back({folder, error.what() + (error.hint().empty() ? "" : "; " + error.hint())});
@@ -66,7 +70,8 @@ CrawlReport CrawlIceberg(const CrawlTarget& target, const IcebergFolders& tables
   const auto outside = [&](const ObjectInfo& file) { return !IsInside(tables, file.location); };
   if (const auto other = std::ranges::find_if(files, outside); other != files.end()) {
     report.warnings.push_back(fmt::format("files outside the Iceberg tables were left alone: {}, such as {}",
-                                          FormatCount(std::ranges::count_if(files, outside)), other->location));
+                                          FormatCount(std::ranges::count_if(files, outside)),
+                                          other->location));
   }
   return report;
 }
@@ -76,7 +81,8 @@ std::optional<TableRecord> FindStanding(const CrawlTarget& target) {
   std::optional<TableRecord> record = target.warehouse->catalog().FindTable(target.name);
   if (record && record->kind != catalog::TableKind::kExternal) throw catalog::NameTaken(*record);
   if (record && record->location != target.location) {
-    throw Error(ErrorCode::kAlreadyExists, fmt::format("{} is the table of {}", record->name.ToString(), record->location),
+    throw Error(ErrorCode::kAlreadyExists,
+                fmt::format("{} is the table of {}", record->name.ToString(), record->location),
                 Hint{"crawl that location, choose another name, or use ALTER TABLE ... SET LOCATION"});
   }
   return record;
@@ -89,13 +95,16 @@ void DropDigests(const std::string& location, std::vector<ObjectInfo>& files, Cr
   };
   if (std::ranges::all_of(files, digest)) return;
   if (const std::size_t count = std::erase_if(files, digest))
-    report.warnings.push_back(fmt::format("CloudTrail's digest files are not events, and were left out: {}", count));
+    report.warnings.push_back(
+        fmt::format("CloudTrail's digest files are not events, and were left out: {}", count));
 }
 
-void Store(const catalog::Warehouse& warehouse, const external::Table& table, const TableRecord& record, bool is_new) {
+void Store(const catalog::Warehouse& warehouse, const external::Table& table, const TableRecord& record,
+           bool is_new) {
   catalog::Catalog& catalog = warehouse.catalog();
   if (!is_new) {
-    if (external::ToRecord(table, record).definition != record.definition) external::Redefine(catalog, record, table);
+    if (external::ToRecord(table, record).definition != record.definition)
+      external::Redefine(catalog, record, table);
     return;
   }
   catalog.CreateDatabase({record.name.database});
@@ -105,25 +114,31 @@ void Store(const catalog::Warehouse& warehouse, const external::Table& table, co
   }
 }
 
-CrawlReport CrawlFiles(const CrawlRequest& request, const CrawlTarget& target, std::vector<ObjectInfo> files) {
+CrawlReport CrawlFiles(const CrawlRequest& request, const CrawlTarget& target,
+                       std::vector<ObjectInfo> files) {
   CrawlReport report;
   const std::optional<TableRecord> standing = FindStanding(target);
   DropDigests(target.location, files, report);
-  CrawledTable summary{.name = target.name.ToString(), .location = target.location, .created = !standing, .files = std::ssize(files)};
-  const external::Table table =
-      DescribeFiles({target.store, request, target.limits}, target.location, files,
-                    standing ? std::optional(external::FromRecord(*standing)) : std::nullopt, summary, report);
+  CrawledTable summary{.name = target.name.ToString(),
+                       .location = target.location,
+                       .created = !standing,
+                       .files = std::ssize(files)};
+  const external::Table table = DescribeFiles(
+      {target.store, request, target.limits}, target.location, files,
+      standing ? std::optional(external::FromRecord(*standing)) : std::nullopt, summary, report);
   external::FoundPartitions found;
-  if (!table.partition_keys.empty() && !external::IsProjected(table)) found = external::FindPartitions(table, files);
+  if (!table.partition_keys.empty() && !external::IsProjected(table))
+    found = external::FindPartitions(table, files);
   for (std::string& file : found.strays)
-    report.failures.push_back({std::move(file), "its folders do not match the table's partitions; it is left out"});
+    report.failures.push_back(
+        {std::move(file), "its folders do not match the table's partitions; it is left out"});
 
   if (request.cancel != nullptr) request.cancel->ThrowIfCancelled();
   const catalog::Warehouse& warehouse = target.create_lake();
   const TableRecord record = standing.value_or(TableRecord{.name = target.name, .uuid = NewUuid()});
   Store(warehouse, table, record, !standing);
-  summary.new_partitions = warehouse.catalog().partitions().Add(record.uuid, found.partitions,
-                                                                catalog::ExternalPartitions::Existing::kAddOtherFolder);
+  summary.new_partitions = warehouse.catalog().partitions().Add(
+      record.uuid, found.partitions, catalog::ExternalPartitions::Existing::kAddOtherFolder);
   report.tables.push_back(std::move(summary));
   return report;
 }

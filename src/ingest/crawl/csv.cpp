@@ -72,10 +72,12 @@ const std::vector<CsvField>& CsvSplitter::Split(std::string_view record, const C
   arena_.Clear();
   Scan(record, dialect, [&](std::string_view text, bool quoted) {
     if (fields_.size() == kMostFields) return;
-    if (quoted && std::ranges::any_of(text, [&](char c) { return c == dialect.quote || c == dialect.escape; })) {
+    if (quoted &&
+        std::ranges::any_of(text, [&](char c) { return c == dialect.quote || c == dialect.escape; })) {
       char* plain = arena_.Allocate(text.size());
       std::size_t size = 0;
-      for (std::size_t at = 0; at < text.size(); ++at) plain[size++] = text[StartsEscape(text, at, dialect) ? ++at : at];
+      for (std::size_t at = 0; at < text.size(); ++at)
+        plain[size++] = text[StartsEscape(text, at, dialect) ? ++at : at];
       text = {plain, size};
     }
     fields_.push_back({text, quoted});

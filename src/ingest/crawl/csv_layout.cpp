@@ -50,7 +50,8 @@ std::vector<Row> ReadRows(const TextFile& file, const CsvDialect& dialect, std::
     if (rest.empty() && !file.head_is_all() && !rows.empty()) break;
     rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest.size(), 1));
     row.last_line = line += 1 + std::ranges::count(row.text, '\n');
-    const std::string_view cells = row.text.substr(row.text.starts_with(kFieldsMark) ? kFieldsMark.size() : 0);
+    const std::string_view cells =
+        row.text.substr(row.text.starts_with(kFieldsMark) ? kFieldsMark.size() : 0);
     for (const CsvField& field : splitter.Split(AsUtf8(cells, spare), dialect)) {
       row.cells.emplace_back(Trim(field.text));
       if (!row.cells.back().empty()) ++row.filled;
@@ -85,9 +86,10 @@ CsvDialect GuessDialect(const TextFile& file) {
       const Fit fit = UsualWidth(rows);
       const auto wide = std::ranges::count_if(rows, [](const Row& row) { return row.cells.size() > 1; });
       // Any text has spaces: they separate only if every row agrees, and on far more fields.
-      const bool better = separator == ' '
-                              ? fit.rows == rows.size() && fit.width > 3 * std::max<std::size_t>(best_fit.width, 1)
-                              : fit.rows > best_fit.rows && (std::cmp_greater(3 * wide, rows.size()) || fit.width > 2);
+      const bool better =
+          separator == ' '
+              ? fit.rows == rows.size() && fit.width > 3 * std::max<std::size_t>(best_fit.width, 1)
+              : fit.rows > best_fit.rows && (std::cmp_greater(3 * wide, rows.size()) || fit.width > 2);
       if (!better) continue;
       best = dialect;
       best_fit = fit;
@@ -97,15 +99,17 @@ CsvDialect GuessDialect(const TextFile& file) {
 }
 
 bool CouldBeName(const std::string& cell) {
-  return cell.empty() || (TypeOfText(cell) == TypeId::kString && cell != "-" &&
-                          std::ranges::any_of(cell, [](unsigned char c) { return std::isalpha(c) != 0 || c > 127; }));
+  return cell.empty() ||
+         (TypeOfText(cell) == TypeId::kString && cell != "-" &&
+          std::ranges::any_of(cell, [](unsigned char c) { return std::isalpha(c) != 0 || c > 127; }));
 }
 
 /// Not a date, an address or a path.
 bool LooksLikeName(const std::string& cell) {
-  return cell.empty() || (std::isdigit(static_cast<unsigned char>(cell[0])) == 0 && cell.size() <= 64 &&
-                          cell.find_first_of("=\\", 0) == std::string::npos && cell.find('@', 1) == std::string::npos &&
-                          cell.find("://") == std::string::npos && !cell.starts_with('/'));
+  return cell.empty() ||
+         (std::isdigit(static_cast<unsigned char>(cell[0])) == 0 && cell.size() <= 64 &&
+          cell.find_first_of("=\\", 0) == std::string::npos && cell.find('@', 1) == std::string::npos &&
+          cell.find("://") == std::string::npos && !cell.starts_with('/'));
 }
 
 enum class Verdict : std::uint8_t { kNo, kMaybe, kYes };
@@ -130,7 +134,8 @@ Verdict IsHeader(const Row& row, std::span<const Row> body) {
 }
 
 CsvLayout WithHeader(const CsvDialect& dialect, const Row& header) {
-  CsvLayout layout{.dialect = dialect, .header_line = header.last_line, .header_text = std::string(header.text)};
+  CsvLayout layout{
+      .dialect = dialect, .header_line = header.last_line, .header_text = std::string(header.text)};
   std::span<const std::string> cells = header.cells;
   while (!cells.empty() && cells.back().empty()) cells = cells.first(cells.size() - 1);
   std::map<std::string, int> uses;
@@ -140,7 +145,8 @@ CsvLayout WithHeader(const CsvDialect& dialect, const Row& header) {
     layout.names.push_back(std::move(name));
   }
   layout.width = layout.names.size();
-  layout.spaced = dialect.separator != ' ' && header.text.find(std::string{dialect.separator, ' '}) != std::string_view::npos;
+  layout.spaced = dialect.separator != ' ' &&
+                  header.text.find(std::string{dialect.separator, ' '}) != std::string_view::npos;
   return layout;
 }
 
@@ -156,8 +162,10 @@ std::vector<std::size_t> HeaderCandidates(const std::vector<Row>& rows) {
 }  // namespace
 
 bool CsvLayout::IsFiller(std::string_view record, const std::vector<CsvField>& fields) const {
-  if (std::ranges::all_of(fields, [](const CsvField& field) { return Trim(field.text).empty(); })) return true;
-  const bool comment = record.starts_with('#') && ((width > 1 && fields.size() == 1) || header_text.starts_with(kFieldsMark));
+  if (std::ranges::all_of(fields, [](const CsvField& field) { return Trim(field.text).empty(); }))
+    return true;
+  const bool comment =
+      record.starts_with('#') && ((width > 1 && fields.size() == 1) || header_text.starts_with(kFieldsMark));
   return comment || record == header_text;
 }
 
@@ -189,8 +197,10 @@ CsvLayout GuessCsvLayout(const TextFile& file, std::optional<bool> header) {
   }
   if (header && !rows.empty()) return WithHeader(dialect, rows[0]);
   // Lines of prose have the odd comma, and no columns.
-  const std::size_t lines = std::ranges::count_if(rows, [](const Row& row) { return !row.text.starts_with('#'); });
-  if (plain.width == 1 || 3 * fit.rows <= 2 * lines) return {.dialect = {.separator = kSeparators[0]}, .width = 1};
+  const std::size_t lines =
+      std::ranges::count_if(rows, [](const Row& row) { return !row.text.starts_with('#'); });
+  if (plain.width == 1 || 3 * fit.rows <= 2 * lines)
+    return {.dialect = {.separator = kSeparators[0]}, .width = 1};
   return plain;
 }
 
@@ -205,8 +215,8 @@ std::optional<CsvLayout> FindCsvHeader(const TextFile& file, const CsvDialect& u
     const std::vector<Row> rows = ReadRows(file, dialect, kMostTitleRows);
     if (rows.empty() && file.head_is_all()) return CsvLayout{.dialect = dialect};
     for (const std::size_t i : HeaderCandidates(rows)) {
-      const std::size_t matches =
-          std::ranges::count_if(rows[i].cells, [&](const std::string& cell) { return known.contains(ToLower(cell)); });
+      const std::size_t matches = std::ranges::count_if(
+          rows[i].cells, [&](const std::string& cell) { return known.contains(ToLower(cell)); });
       // A value may happen to be a column's name, but the rest of its row is then no names.
       const bool header = matches == rows[i].filled || std::ranges::all_of(rows[i].cells, CouldBeName);
       if (matches <= best_matches || !header) continue;

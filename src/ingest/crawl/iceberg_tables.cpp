@@ -15,7 +15,9 @@ namespace external = catalog::external;
 constexpr std::string_view kHint = "version-hint.text";
 constexpr std::string_view kMetadata = "/metadata/";
 
-bool IsMetadata(std::string_view name) { return name.ends_with(".metadata.json") || name.ends_with(".metadata.json.gz"); }
+bool IsMetadata(std::string_view name) {
+  return name.ends_with(".metadata.json") || name.ends_with(".metadata.json.gz");
+}
 
 /// Of v12.metadata.json or 00012-UUID.metadata.json; -1 for any other name.
 std::int64_t VersionOf(std::string_view name) {
@@ -67,10 +69,11 @@ std::string NewestMetadata(storage::ObjectStore& store, const std::string& folde
   std::map<std::int64_t, std::string> by_time;
   for (const std::string& name : candidates)
     by_time[iceberg::ReadTableVersion(store, prefix + name).metadata.last_updated_ms] = prefix + name;
-  warnings.push_back(fmt::format(
-      "{} metadata files claim to be the newest, and the last written was taken: {}. If its commit failed, give the "
-      "right one to `tarn table register`",
-      candidates.size(), by_time.rbegin()->second));
+  warnings.push_back(
+      fmt::format("{} metadata files claim to be the newest, and the last written was taken: {}. If its "
+                  "commit failed, give the "
+                  "right one to `tarn table register`",
+                  candidates.size(), by_time.rbegin()->second));
   return by_time.rbegin()->second;
 }
 

@@ -13,14 +13,17 @@ namespace {
 namespace ondemand = simdjson::ondemand;
 using Kind = JsonNode::Kind;
 
-std::string_view TrimEnd(std::string_view text) { return text.substr(0, text.find_last_not_of(" \t\r\n") + 1); }
+std::string_view TrimEnd(std::string_view text) {
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
 
 }  // namespace
 
 std::string JsonNode::Compact() const {
   std::string compact(text.size() + kPadding, '\0');
   std::size_t size = 0;
-  if (simdjson::minify(text.data(), text.size(), compact.data(), size) != simdjson::SUCCESS) return std::string(text);
+  if (simdjson::minify(text.data(), text.size(), compact.data(), size) != simdjson::SUCCESS)
+    return std::string(text);
   compact.resize(size);
   return compact;
 }
@@ -106,7 +109,8 @@ const JsonNode* JsonParser::Parse(std::string_view record) {
     state_->Read(record);
     return state_->nodes.data();
   } catch (const simdjson::simdjson_error& error) {
-    fault_ = error.error() == simdjson::DEPTH_ERROR ? "it nests deeper than limits.json_depth" : "it is not valid JSON";
+    fault_ = error.error() == simdjson::DEPTH_ERROR ? "it nests deeper than limits.json_depth"
+                                                    : "it is not valid JSON";
     return nullptr;
   }
 }

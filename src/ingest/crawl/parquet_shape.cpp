@@ -19,7 +19,8 @@ Type ShapeOf(const arrow::DataType& type);
 
 Type StructOf(const arrow::FieldVector& fields) {
   Type shape{kStruct};
-  for (const auto& field : fields) Widen(shape, {.id = kStruct, .fields = {{.name = field->name(), .type = ShapeOf(*field->type())}}});
+  for (const auto& field : fields)
+    Widen(shape, {.id = kStruct, .fields = {{.name = field->name(), .type = ShapeOf(*field->type())}}});
   return shape;
 }
 
@@ -29,7 +30,8 @@ Type ShapeOf(const arrow::DataType& type) {
     return decimal->precision() > 38 ? Type{kDouble} : Type{kDecimal, decimal->precision(), decimal->scale()};
   if (const auto* map = dynamic_cast<const arrow::MapType*>(&type)) {
     return {.id = kMap,
-            .fields = {{.name = "key", .type = ShapeOf(*map->key_type())}, {.name = "value", .type = ShapeOf(*map->item_type())}}};
+            .fields = {{.name = "key", .type = ShapeOf(*map->key_type())},
+                       {.name = "value", .type = ShapeOf(*map->item_type())}}};
   }
   if (const auto* time = dynamic_cast<const arrow::TimestampType*>(&type))
     return {time->timezone().empty() ? kTimestamp : kTimestampTz};
@@ -67,7 +69,8 @@ Type ShapeOf(const arrow::DataType& type) {
     case Id::STRUCT:
       return StructOf(type.fields());
     case Id::EXTENSION:
-      return {dynamic_cast<const arrow::ExtensionType&>(type).extension_name() == "arrow.uuid" ? kUuid : kString};
+      return {dynamic_cast<const arrow::ExtensionType&>(type).extension_name() == "arrow.uuid" ? kUuid
+                                                                                               : kString};
     default:
       return {kString};
   }

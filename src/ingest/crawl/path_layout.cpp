@@ -28,15 +28,19 @@ struct DatePart {
   int most;
 };
 
-constexpr auto kDateParts = std::to_array<DatePart>(
-    {{"year", 4, 1970, 2199}, {"month", 2, 1, 12}, {"day", 2, 1, 31}, {"hour", 2, 0, 23}, {"minute", 2, 0, 59}});
+constexpr auto kDateParts = std::to_array<DatePart>({{"year", 4, 1970, 2199},
+                                                     {"month", 2, 1, 12},
+                                                     {"day", 2, 1, 31},
+                                                     {"hour", 2, 0, 23},
+                                                     {"minute", 2, 0, 59}});
 
 bool IsDigits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 bool Fits(std::string_view folder, const DatePart& part) {
-  const int number = IsDigits(folder) && folder.size() <= part.digits ? external::ParseNumber<int>(folder).value_or(-1) : -1;
+  const int number =
+      IsDigits(folder) && folder.size() <= part.digits ? external::ParseNumber<int>(folder).value_or(-1) : -1;
   return number >= part.least && number <= part.most;
 }
 
@@ -88,7 +92,8 @@ Roles UsualRoles(const external::Table& table, const std::vector<storage::Object
   Roles usual = std::ranges::max_element(counts, {}, [](const auto& entry) {
                   return std::pair(entry.second, entry.first.size());
                 })->first;
-  // A day's partition holds its hours too, so it leaves out none of the files of a source that changed its ways.
+  // A day's partition holds its hours too, so it leaves out none of the files of a source that changed its
+  // ways.
   for (Roles shorter = usual; !shorter.empty() && (shorter.back() == "hour" || shorter.back() == "minute");) {
     shorter.pop_back();
     if (counts.contains(shorter)) usual = shorter;
@@ -127,12 +132,14 @@ void InferPartitionKeys(external::Table& table, const std::vector<storage::Objec
       continue;
     }
     const std::string label = labelled ? roles[i].substr(0, roles[i].size() - 1) : "";
-    std::string name = roles[i].empty() ? fmt::format("partition_{}", i) : roles[i].substr(0, roles[i].size() - (labelled ? 1 : 0));
+    std::string name = roles[i].empty() ? fmt::format("partition_{}", i)
+                                        : roles[i].substr(0, roles[i].size() - (labelled ? 1 : 0));
     // A column of the files may mean something else than a folder of that name.
     while (external::FindField(table.partition_keys, name) || external::FindField(table.columns, name))
       name.insert(0, "partition_");
     hive = hive && name == label;
-    layout.push_back((labelled ? external::EscapePath(label) + "=" : "") + "${" + external::EscapePath(name) + "}");
+    layout.push_back((labelled ? external::EscapePath(label) + "=" : "") + "${" + external::EscapePath(name) +
+                     "}");
     table.partition_keys.push_back({.name = std::move(name)});
   }
   if (!hive) table.properties[external::kLayoutProperty] = fmt::format("{}", fmt::join(layout, "/"));

@@ -7,8 +7,8 @@
 
 namespace tarn::ingest {
 
-/// Gives a new table, which has its location and columns, the partition keys that most files' folders suggest,
-/// and a layout unless it is Hive's.
+/// Gives a new table, which has its location and columns, the partition keys that most files' folders
+/// suggest, and a layout unless it is Hive's.
 void InferPartitionKeys(catalog::external::Table& table, const std::vector<storage::ObjectInfo>& files);
 
 }  // namespace tarn::ingest

@@ -23,8 +23,8 @@ using external::Table;
 using iceberg::Type;
 using storage::ObjectInfo;
 
-/// Files of one kind can be read as one table. The rest matters only for CSV, and `width` and `separator` only
-/// without a header.
+/// Files of one kind can be read as one table. The rest matters only for CSV, and `width` and `separator`
+/// only without a header.
 struct Kind {
   FileFormat format = FileFormat::kParquet;
   std::size_t width = 0;
@@ -68,12 +68,14 @@ class Describer {
     TakeSamples(sampler_.request.header, {});
     kind_ = UsualKind();
     Type rows = MergeSamples();
-    if (rows.fields.empty()) throw Error(ErrorCode::kInvalidInput, "the files at " + table_.location + " have no columns");
+    if (rows.fields.empty())
+      throw Error(ErrorCode::kInvalidInput, "the files at " + table_.location + " have no columns");
     Complete(rows);
     table_.columns = std::move(rows.fields);
     SetFormat();
     std::vector<ObjectInfo> kept;
-    std::ranges::copy_if(files_, std::back_inserter(kept), [&](const ObjectInfo& file) { return !external::IsExcluded(excluded_, file); });
+    std::ranges::copy_if(files_, std::back_inserter(kept),
+                         [&](const ObjectInfo& file) { return !external::IsExcluded(excluded_, file); });
     InferPartitionKeys(table_, kept);
     return std::move(table_);
   }
@@ -85,14 +87,18 @@ class Describer {
     const bool by_header = kind_.format == FileFormat::kCsv && kind_.width == 0;
     TakeSamples(sampler_.request.header, by_header ? table_.columns : std::vector<iceberg::Field>());
     Type found = MergeSamples();
-    std::erase_if(found.fields, [&](const iceberg::Field& field) { return external::FindField(table_.partition_keys, field.name); });
+    std::erase_if(found.fields, [&](const iceberg::Field& field) {
+      return external::FindField(table_.partition_keys, field.name);
+    });
     Type rows{.id = iceberg::TypeId::kStruct, .fields = std::move(table_.columns)};
-    Differences differences = Reconcile(rows, found, kind_.format != FileFormat::kParquet, sampler_.request.accept_changes);
+    Differences differences =
+        Reconcile(rows, found, kind_.format != FileFormat::kParquet, sampler_.request.accept_changes);
     table_.columns = std::move(rows.fields);
     summary.new_columns = std::move(differences.added);
     report_.changes = std::move(differences.changes);
     for (const auto& [column, from, to] : differences.narrower)
-      report_.warnings.push_back(fmt::format("the files have the column {} as {}; its type stays {}, which holds that", column, to, from));
+      report_.warnings.push_back(fmt::format(
+          "the files have the column {} as {}; its type stays {}, which holds that", column, to, from));
     return std::move(table_);
   }
 
@@ -103,7 +109,8 @@ class Describer {
     const external::ExcludedFiles before = external::ExcludedFilesOf(table_);
     const std::vector<std::size_t> chosen = ChooseSample(files_);
     for (std::size_t i = 0; i < files_.size(); ++i) {
-      if (sampler_.request.full || std::ranges::binary_search(chosen, i) || before.contains(files_[i].location))
+      if (sampler_.request.full || std::ranges::binary_search(chosen, i) ||
+          before.contains(files_[i].location))
         samples_.push_back({.file = &files_[i]});
     }
     iceberg::ReadInParallel(table_.location, samples_.size(), [&](std::size_t i) {
@@ -134,7 +141,8 @@ class Describer {
       const bool prose = sample.format == FileFormat::kCsv && sample.csv.width <= 1;
       if (const std::optional<Kind> kind = KindOf(sample)) counts[*kind] += prose ? 1 : samples_.size();
     }
-    if (!counts.empty()) return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+    if (!counts.empty())
+      return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
     const Sample& first = samples_.at(0);
     throw Error(ErrorCode::kInvalidInput,
                 fmt::format("no file at {} can be read as Parquet, JSON or CSV; {}: {}", table_.location,
@@ -143,7 +151,8 @@ class Describer {
 
   /// One CSV file says too little to tell a header from a row of text; the others settle it.
   void Reconsider(Sample& sample, const Type& rows) const {
-    if (kind_.format != FileFormat::kCsv || sample.format != FileFormat::kCsv || KindOf(sample) == kind_) return;
+    if (kind_.format != FileFormat::kCsv || sample.format != FileFormat::kCsv || KindOf(sample) == kind_)
+      return;
     if (kind_.width == 0) sample = sampler_.Read(*sample.file, std::nullopt, rows.fields);
     if (kind_.width != 0 && sample.csv.doubtful) sample = sampler_.Read(*sample.file, false, {});
   }
@@ -165,7 +174,8 @@ class Describer {
     std::ranges::copy(doubts, std::back_inserter(report_.warnings));
     external::SetExcludedFiles(table_, excluded_);
     for (const std::string& column : clashes_)
-      report_.warnings.push_back(fmt::format("the files differ in the type of the column {}; only string holds them all", column));
+      report_.warnings.push_back(
+          fmt::format("the files differ in the type of the column {}; only string holds them all", column));
     return rows;
   }
 
@@ -175,7 +185,8 @@ class Describer {
     if (sample.blank && kind_.format != FileFormat::kParquet) return;
     if (kind == kind_ || sample.unreachable) {
       const bool passed_over = !sample.unreachable && table_.Flag(external::kSkipMalformedProperty);
-      if (!sample.fault.empty() && !passed_over) report_.failures.push_back({file, sample.fault + "; queries fail on it"});
+      if (!sample.fault.empty() && !passed_over)
+        report_.failures.push_back({file, sample.fault + "; queries fail on it"});
       return;
     }
     excluded_[file] = sample.file->size;
@@ -199,20 +210,23 @@ class Describer {
     for (const Sample& sample : samples_) {
       if (KindOf(sample) == kind_) layouts.push_back(&sample.csv);
     }
-    const bool backslash = std::ranges::any_of(layouts, [](const CsvLayout* csv) { return csv->dialect.escape.has_value(); });
+    const bool backslash =
+        std::ranges::any_of(layouts, [](const CsvLayout* csv) { return csv->dialect.escape.has_value(); });
     table_.serde = external::kCsvSerde;
     table_.serde_properties = {{"separatorChar", {layouts.at(0)->dialect.separator}},
                                {"escapeChar", backslash ? "\\" : "\""},
                                {"serialization.null.format", ""}};
     table_.properties[external::kCsvColumnsProperty] = kind_.width == 0 ? "header" : "exact";
     if (std::ranges::all_of(layouts, &CsvLayout::doubtful)) {
-      report_.warnings.push_back(fmt::format(
-          "every column is text, and line {} was taken for a header; if it is a row, drop the table and crawl with --no-header",
-          layouts[0]->header_line));
+      report_.warnings.push_back(
+          fmt::format("every column is text, and line {} was taken for a header; if it is a row, drop the "
+                      "table and crawl with --no-header",
+                      layouts[0]->header_line));
     } else if (kind_.width == 1) {
       report_.warnings.emplace_back("the lines have no separator in common, so each is one value");
     } else if (kind_.width != 0 && !sampler_.request.header) {
-      report_.warnings.emplace_back("no header was found; if there is one, drop the table and crawl with --header");
+      report_.warnings.emplace_back(
+          "no header was found; if there is one, drop the table and crawl with --header");
     }
   }
 

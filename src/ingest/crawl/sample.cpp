@@ -31,7 +31,8 @@ bool IsJsonFile(std::string_view text) {
 
 /// Such as 1,5 or 1,234.5.
 bool HasNumberCommas(std::string_view text) {
-  return text.find(',') != std::string_view::npos && text.find_first_not_of("0123456789,.-") == std::string_view::npos &&
+  return text.find(',') != std::string_view::npos &&
+         text.find_first_not_of("0123456789,.-") == std::string_view::npos &&
          std::ranges::count(text, '.') <= 1;
 }
 
@@ -56,7 +57,9 @@ void ReadJson(TextFile& text, const Sampler& sampler, Sample& sample) {
   ReadRecords(text, sampler.request, sample, [&](std::string_view record) -> std::string {
     const JsonNode* object = parser.Parse(record);
     if (object == nullptr) return parser.fault();
-    return ObserveRecord(sample.rows, *object) ? "" : "it has an empty key, or two that differ only in letter case";
+    return ObserveRecord(sample.rows, *object)
+               ? ""
+               : "it has an empty key, or two that differ only in letter case";
   });
 }
 
@@ -65,7 +68,8 @@ void ReadCsv(TextFile& text, const Sampler& sampler, Sample& sample) {
   const CsvLayout& layout = sample.csv;
   std::vector<iceberg::Field>& columns = sample.rows.fields;
   for (std::size_t i = 0; i < layout.width; ++i)
-    columns.push_back({.name = layout.names.empty() ? fmt::format("col{}", i) : layout.names[i], .type = {kNoShape}});
+    columns.push_back(
+        {.name = layout.names.empty() ? fmt::format("col{}", i) : layout.names[i], .type = {kNoShape}});
   text.Start(layout.framing());
   CsvSplitter splitter;
   std::vector<std::int64_t> numbers_ahead(columns.size());
@@ -73,7 +77,8 @@ void ReadCsv(TextFile& text, const Sampler& sampler, Sample& sample) {
     const std::vector<CsvField>& fields = splitter.Split(record, layout.dialect);
     if (layout.IsFiller(record, fields)) return "";
     if (std::string fault = layout.FaultOf(fields); !fault.empty()) return fault;
-    if (fields.size() < columns.size()) sample.doubts.emplace("some rows are shorter than their header; the missing values are NULL");
+    if (fields.size() < columns.size())
+      sample.doubts.emplace("some rows are shorter than their header; the missing values are NULL");
     for (std::size_t i = 0; i < std::min(fields.size(), columns.size()); ++i) {
       const std::string_view value = catalog::external::Trim(fields[i].text);
       if (IsAbsent(value)) continue;
@@ -85,7 +90,8 @@ void ReadCsv(TextFile& text, const Sampler& sampler, Sample& sample) {
   });
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (columns[i].type.id != TypeId::kString || numbers_ahead[i] <= 0) continue;
-    sample.doubts.insert(fmt::format("the column {} is a string: not all its numbers are written plainly, as 1234.5 is", columns[i].name));
+    sample.doubts.insert(fmt::format(
+        "the column {} is a string: not all its numbers are written plainly, as 1234.5 is", columns[i].name));
   }
 }
 
@@ -109,7 +115,8 @@ Sample Sampler::Read(const storage::ObjectInfo& file, std::optional<bool> header
       ReadJson(text, *this, sample);
     } else {
       sample.csv = GuessCsvLayout(text, header);
-      if (!columns.empty()) sample.csv = FindCsvHeader(text, sample.csv.dialect, columns).value_or(sample.csv);
+      if (!columns.empty())
+        sample.csv = FindCsvHeader(text, sample.csv.dialect, columns).value_or(sample.csv);
       ReadCsv(text, *this, sample);
     }
   } catch (const Error& error) {

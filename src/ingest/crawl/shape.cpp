@@ -25,7 +25,9 @@ constexpr int kMostDepth = 20;
 bool Among(TypeId id, std::initializer_list<TypeId> ids) { return std::ranges::count(ids, id) != 0; }
 
 Type WiderDecimal(const Type& a, const Type& b) {
-  const auto whole_digits = [](const Type& type) { return type.id == kDecimal ? type.precision - type.scale : 19; };
+  const auto whole_digits = [](const Type& type) {
+    return type.id == kDecimal ? type.precision - type.scale : 19;
+  };
   const int scale = std::max(a.scale, b.scale);
   const int precision = std::max(whole_digits(a), whole_digits(b)) + scale;
   return precision > 38 ? Type{kString} : Type{kDecimal, precision, scale};
@@ -56,7 +58,8 @@ std::size_t PlaceOf(Type& shape, std::string_view name, std::size_t guess) {
 }
 
 Error TooWide() {
-  return {ErrorCode::kLimitExceeded, fmt::format("the files have more than {} columns", FormatCount(kMostColumns)),
+  return {ErrorCode::kLimitExceeded,
+          fmt::format("the files have more than {} columns", FormatCount(kMostColumns)),
           Hint{"name those that you need in CREATE EXTERNAL TABLE"}};
 }
 
@@ -92,7 +95,8 @@ void Observe(Type& shape, const JsonNode& value, int depth) {
   }
   const TypeId id = value.kind == Kind::kArray ? kList : kStruct;
   if (shape.id == kNoShape) shape.id = id;
-  if (shape.id != id || depth > kMostDepth || (id == kStruct && !ObserveMembers(shape, value, depth, kMostFields))) {
+  if (shape.id != id || depth > kMostDepth ||
+      (id == kStruct && !ObserveMembers(shape, value, depth, kMostFields))) {
     shape = {kString};
   } else if (id == kList) {
     Type& element = shape.fields[PlaceOf(shape, "element", 0)].type;
@@ -105,7 +109,8 @@ bool ReadsText(const Type& declared, const Type& found) {
   if (declared.id == kMap) return found.id == kStruct;
   if (declared.id == kString) return found.nested();
   if (found.nested()) return false;
-  if (Among(declared.id, {kInt, kFloat})) return found.id == kLong || (declared.id == kFloat && found.id == kDouble);
+  if (Among(declared.id, {kInt, kFloat}))
+    return found.id == kLong || (declared.id == kFloat && found.id == kDouble);
   return !declared.nested() && !Among(declared.id, {kBoolean, kLong, kDouble});
 }
 

@@ -28,8 +28,10 @@ std::string_view Describe(FrameFault fault) {
 
 std::shared_ptr<arrow::io::RandomAccessFile> OpenListedFile(storage::ObjectStore& store,
                                                             const storage::ObjectInfo& file) {
-  if (!storage::IsRemote(file.location) || std::cmp_greater(file.size, kMiB)) return store.Open(file.location, file.size);
-  return std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(store.Read(file.location, file.size)));
+  if (!storage::IsRemote(file.location) || std::cmp_greater(file.size, kMiB))
+    return store.Open(file.location, file.size);
+  return std::make_shared<arrow::io::BufferReader>(
+      arrow::Buffer::FromString(store.Read(file.location, file.size)));
 }
 
 bool IsParquet(arrow::io::RandomAccessFile& file) {
@@ -76,7 +78,8 @@ bool TextFile::Read(RecordBlock& block) {
   const std::size_t done = framing_.json ? FrameJson(block.records) : FrameLines(block.records);
   pending_.remove_prefix(done);
   stalled_ = done == 0;
-  std::erase_if(block.records, [&](const TextRecord& record) { return record.line <= framing_.header_lines; });
+  std::erase_if(block.records,
+                [&](const TextRecord& record) { return record.line <= framing_.header_lines; });
   PaddedBuffer rest(pending_.size());
   pending_.copy(rest.data(), rest.size());
   pending_ = rest.view();
@@ -88,7 +91,8 @@ std::size_t TextFile::FrameJson(std::vector<TextRecord>& records) {
   std::vector<Frame> frames;
   const std::size_t done = json_framer_->Split(pending_, at_end_, frames);
   for (const Frame& frame : frames)
-    records.push_back({pending_.substr(frame.begin, frame.end - frame.begin), frame.line, Describe(frame.fault)});
+    records.push_back(
+        {pending_.substr(frame.begin, frame.end - frame.begin), frame.line, Describe(frame.fault)});
   return done;
 }
 
@@ -97,7 +101,8 @@ std::size_t TextFile::FrameLines(std::vector<TextRecord>& records) {
   while (at < pending_.size() && records.size() < kMostRecords + framing_.footer_lines) {
     const std::string_view rest = pending_.substr(at);
     // A quote in a title must not swallow the records after it.
-    CsvEnd end = line_ <= framing_.header_lines ? CsvEnd{EndOfLine(rest)} : FindCsvEnd(rest, framing_.dialect);
+    CsvEnd end =
+        line_ <= framing_.header_lines ? CsvEnd{EndOfLine(rest)} : FindCsvEnd(rest, framing_.dialect);
     TextRecord record{.line = line_};
     if (end.kind == CsvEnd::Kind::kOpenQuote && !at_end_ && rest.size() <= limits_.record_size) break;
     if (end.kind != CsvEnd::Kind::kSound) {
@@ -105,8 +110,8 @@ std::size_t TextFile::FrameLines(std::vector<TextRecord>& records) {
       end.size = EndOfLine(rest);
     }
     if (end.size > limits_.record_size) {
-      throw Error(ErrorCode::kInvalidInput, fmt::format("line {} is longer than limits.record_size ({})", line_,
-                                                        FormatSize(limits_.record_size)));
+      throw Error(ErrorCode::kInvalidInput, fmt::format("line {} is longer than limits.record_size ({})",
+                                                        line_, FormatSize(limits_.record_size)));
     }
     // A CR at the very end may be half of a line break.
     if (end.size + 1 >= rest.size() && !at_end_) break;

@@ -47,7 +47,8 @@ bool IsParquet(arrow::io::RandomAccessFile& file);
 /// Plain, gzip or zstd. Whatever cannot be read throws kInvalidInput, which does not name the file.
 class TextFile {
  public:
-  TextFile(const std::shared_ptr<arrow::io::RandomAccessFile>& file, std::size_t block_size, const Limits& limits);
+  TextFile(const std::shared_ptr<arrow::io::RandomAccessFile>& file, std::size_t block_size,
+           const Limits& limits);
   ~TextFile();
 
   /// The padded start of the text, after any byte-order mark. Only before the first Read().

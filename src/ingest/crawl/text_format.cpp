@@ -23,14 +23,16 @@ std::optional<char> Character(const Table& table, std::string_view key) {
 
 std::int64_t Count(const Table& table, std::string_view key, std::int64_t most) {
   const auto count = ParseNumber<std::int64_t>(external::Trim(table.Setting(key).value_or("0")));
-  if (!count || *count < 0 || *count > most) throw BadProperty(key, "a whole number up to " + FormatCount(most));
+  if (!count || *count < 0 || *count > most)
+    throw BadProperty(key, "a whole number up to " + FormatCount(most));
   return *count;
 }
 
 void ReadJson(const Table& table, TextFormat& format) {
   format.framing.json = true;
   const bool cloudtrail = ToLower(table.serde).ends_with("cloudtrailserde");
-  format.framing.records_key = table.Setting(external::kRecordsKeyProperty).value_or(cloudtrail ? "Records" : "");
+  format.framing.records_key =
+      table.Setting(external::kRecordsKeyProperty).value_or(cloudtrail ? "Records" : "");
   format.skip_malformed = format.skip_malformed || table.Flag("ignore.malformed.json");
   format.ignore_case = table.Flag("case.insensitive", true);
   format.dots_in_keys = table.Flag("dots.in.keys");
@@ -50,16 +52,25 @@ void ReadCsv(const Table& table, TextFormat& format) {
     throw BadProperty("quoteChar", "other than separatorChar");
   const std::optional<std::string> columns = table.Setting(external::kCsvColumnsProperty);
   if (!columns) return;
-  if (columns != "header" && columns != "exact") throw BadProperty(external::kCsvColumnsProperty, "header or exact");
-  format.csv_columns = columns == "header" ? TextFormat::CsvColumns::kByHeader : TextFormat::CsvColumns::kExact;
+  if (columns != "header" && columns != "exact")
+    throw BadProperty(external::kCsvColumnsProperty, "header or exact");
+  format.csv_columns =
+      columns == "header" ? TextFormat::CsvColumns::kByHeader : TextFormat::CsvColumns::kExact;
 }
 
 void ReadDelimited(const Table& table, TextFormat& format) {
   // Hive's own misspelling is in many tables.
-  const char items = Character(table, "collection.delim").value_or(Character(table, "colelction.delim").value_or(2));
+  const char items =
+      Character(table, "collection.delim").value_or(Character(table, "colelction.delim").value_or(2));
   const std::optional<char> fields = Character(table, "field.delim");
   format.delimiters = {fields ? *fields : Character(table, "serialization.format").value_or(1),
-                       items, Character(table, "mapkey.delim").value_or(3), 4, 5, 6, 7, 8};
+                       items,
+                       Character(table, "mapkey.delim").value_or(3),
+                       4,
+                       5,
+                       6,
+                       7,
+                       8};
   format.escape = Character(table, "escape.delim");
   format.null_text = format.null_text.value_or("\\N");
   format.last_takes_rest = table.Flag("serialization.last.column.takes.rest");
