@@ -63,7 +63,7 @@ def one_partition(binary: Path, folder: Path, caps: Caps, partitions: int = 100_
 
 
 def _folders_listed(folders: list[Path], run: Callable[[], object]) -> int:
-    """Linux renews a folder's access time when it is listed, if that time is old, and not when it is passed."""
+    """Linux renews a folder's old access time when it is listed, and not when a path passes through it."""
     for folder in folders:
         os.utime(folder, (0, 1))
     run()

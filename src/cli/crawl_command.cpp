@@ -106,8 +106,11 @@ void AddCrawlCommand(CommandList& commands) {
   crawl->add_flag("--accept-changes", request->accept_changes,
                   "Give a column the type that its files now need");
   crawl->add_flag("--full", request->full, "Read every record of every file, not a sample");
-  crawl->add_flag("--header,!--no-header", request->header,
-                  "Whether CSV files have a header, if the crawl cannot tell");
+  CLI::Option* header = crawl->add_flag_callback(
+      "--header", [request] { request->header = true; }, "CSV files have a header, whatever it looks like");
+  crawl->add_flag_callback(
+           "--no-header", [request] { request->header = false; }, "CSV files have none")
+      ->excludes(header);
 }
 
 }  // namespace tarn::cli

@@ -31,6 +31,12 @@ ScanWarnings::Table& ScanWarnings::Of(const iceberg::TableMetadata& table) {
 void ScanWarnings::Clear() {
   const std::scoped_lock lock(mutex_);
   tables_.clear();
+  notes_.clear();
+}
+
+void ScanWarnings::Note(std::string message) {
+  const std::scoped_lock lock(mutex_);
+  notes_.insert(std::move(message));
 }
 
 void ScanWarnings::NoteFiles(const iceberg::TableMetadata& table, std::int64_t files_total) {
@@ -62,7 +68,7 @@ void ScanWarnings::NoteUsed(const iceberg::TableMetadata& table, int field_id) {
 
 std::vector<std::string> ScanWarnings::Messages() const {
   const std::scoped_lock lock(mutex_);
-  std::vector<std::string> messages;
+  std::vector<std::string> messages(notes_.begin(), notes_.end());
   for (const auto& [key, table] : tables_) {
     if (table.files_total < 2 || table.read.size() < 2) continue;
     const bool all = std::ssize(table.read) >= table.files_total;

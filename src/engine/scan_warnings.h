@@ -27,6 +27,8 @@ class ScanWarnings {
   void NoteWrapped(const iceberg::TableMetadata& table, const WrappedColumn& column);
   /// A condition prunes by this column.
   void NoteUsed(const iceberg::TableMetadata& table, int field_id);
+  /// A warning that is ready. It is given once, however many scans note it.
+  void Note(std::string message);
 
   std::vector<std::string> Messages() const;
 
@@ -49,6 +51,7 @@ class ScanWarnings {
 
   mutable std::mutex mutex_;
   std::map<std::string, Table> tables_;
+  std::set<std::string> notes_;
 };
 
 }  // namespace tarn::engine

@@ -33,7 +33,7 @@ CSV_FORMS = {
     "windows": '\ufeffname;port;id\r\nAna, B;22;007\r\n"say ""hi""";-;8',
     "title": 'Report,,\nMade,today,\n\nname,port,id\n,,\n"Ana, B",22,007\n\n"say ""hi""",,8\n',
     "spaced": 'name, port, id\n"Ana, B", 22, 007\nsay "hi", , 8\n',
-    "zeek": '#path\tx\n#fields\tname\tport\tid\n#types\ta\tb\tc\nAna, B\t22\t007\nsay "hi"\t-\t8\n#close\t1\n',
+    "zeek": '#p\tx\n#fields\tname\tport\tid\n#types\ta\tb\tc\nAna, B\t22\t007\nsay "hi"\t-\t8\n#close\t1\n',
     "tabs": 'name\tport\tid\t\rAna, B\t22\t007\t\rsay "hi"\t\t8\t\r',
 }
 
@@ -116,6 +116,13 @@ def test_aws_paths_become_named_partitions(lake, data):
     assert lake.value("SELECT sum(n) FROM raw.t") == 7
 
 
+def test_digests_are_left_out_without_partitions_too(lake, data):
+    put(data, "CloudTrail/a.json", '{"Records": [{"n": 1}]}')
+    put(data, "CloudTrail-Digest/a.json", '{"digestEndTime": "x"}')
+    crawl(lake, data)
+    assert lake.sql("FROM raw.t") == [{"n": 1}]
+
+
 def test_a_changed_type_is_reported_and_changed_only_on_request(lake, data):
     put(data, "day=1/a.parquet", pa.table({"port": [22], "src": [{"ip": 1}]}))
     crawl(lake, data)
@@ -184,3 +191,14 @@ def test_a_name_is_not_taken_from_another_location(lake, data):
     crawl(lake, put(data, "a.json", '{"n": 1}'))
     assert "ALREADY_EXISTS" in lake.run("crawl", "raw.t", data, status=1).stderr
     assert lake.value("SELECT n FROM raw.t") == 1
+
+
+def test_a_scan_warns_of_excluded_files_and_of_pruning_nothing(lake, data):
+    for day in (1, 2):
+        put(data, f"day={day}/a.json", '{"n": 1}')
+    put(data, "day=2/a.zip", b"PK\x03\x04")
+    crawl(lake, data, status=3)
+    notes = lake.run("sql", "--stats", "FROM raw.t").stderr
+    assert "passed over 1 of the files" in notes
+    assert "listed all 2 partitions" in notes
+    assert "the scan" not in lake.run("sql", "--stats", "FROM raw.t WHERE day = '1'").stderr

@@ -83,7 +83,8 @@ def test_pruning_keeps_every_row_that_a_condition_accepts(lake, tmp_path):
     texts, numbers = ["a", "ab", "b", "b c", "é"], [-300, -1, 0, 7, 300]
     table = pa.Table.from_pylist([{"n": 1, "s": s, "i": i} for s in [*texts, None] for i in [*numbers, None]])
     pq.write_to_dataset(table, tmp_path / "t", partition_cols=["s", "i"])
-    create = f"CREATE EXTERNAL TABLE {{}} (n int) PARTITIONED BY (s string, i int) STORED AS PARQUET LOCATION '{tmp_path}/t'"
+    create = "CREATE EXTERNAL TABLE {} (n int) PARTITIONED BY (s string, i int) STORED AS PARQUET"
+    create += f" LOCATION '{tmp_path}/t'"
     lake.run(
         "sql",
         f"{create.format('plain')}; MSCK REPAIR TABLE plain; {create.format('indexed')};"
@@ -92,7 +93,8 @@ def test_pruning_keeps_every_row_that_a_condition_accepts(lake, tmp_path):
 
     def condition(depth):
         if depth and chance.random() < 0.7:
-            return f"{chance.choice(['', '', 'NOT'])} ({condition(depth - 1)} {chance.choice(['AND', 'OR'])} {condition(depth - 1)})"
+            sign, link = chance.choice(["", "", "NOT"]), chance.choice(["AND", "OR"])
+            return f"{sign} ({condition(depth - 1)} {link} {condition(depth - 1)})"
         key, values = chance.choice([("s", texts), ("i", numbers)])
         a, b = map(repr, chance.sample(values, 2))
         tests = [
@@ -124,7 +126,8 @@ def test_show_create_table_gives_a_statement_that_makes_the_same_table(lake, tmp
     lake.run(
         "sql",
         r"""CREATE EXTERNAL TABLE t (`a b` struct<`x``y`:array<map<string,decimal(9,2)>>> COMMENT 'it''s')"""
-        rf""" PARTITIONED BY (day date) {CSV} WITH SERDEPROPERTIES ("separatorChar" = "\001", "quoteChar" = "\"","""
+        rf""" PARTITIONED BY (day date) {CSV}"""
+        r""" WITH SERDEPROPERTIES ("separatorChar" = "\001", "quoteChar" = "\"","""
         rf""" "escapeChar" = "\\") LOCATION '{tmp_path}/t' TBLPROPERTIES ('note' = 'a\'b;\t')""",
     )
     shown = "\n".join(lake.column("SHOW CREATE TABLE t"))

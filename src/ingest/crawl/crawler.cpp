@@ -88,15 +88,27 @@ std::optional<TableRecord> FindStanding(const CrawlTarget& target) {
   return record;
 }
 
-/// AWS delivers these signatures beside the events, in folders of the same form. They get no partition.
-void DropDigests(const std::string& location, std::vector<ObjectInfo>& files, CrawlReport& report) {
-  const auto digest = [&](const ObjectInfo& file) {
-    return file.location.find("/CloudTrail-Digest/", location.size()) != std::string::npos;
+/// AWS delivers these signatures beside the events, in folders of the same form.
+std::vector<ObjectInfo> TakeDigests(const std::string& location, std::vector<ObjectInfo>& files) {
+  const auto event = [&](const ObjectInfo& file) {
+    return file.location.find("/CloudTrail-Digest/", location.size()) == std::string::npos;
   };
-  if (std::ranges::all_of(files, digest)) return;
-  if (const std::size_t count = std::erase_if(files, digest))
-    report.warnings.push_back(
-        fmt::format("CloudTrail's digest files are not events, and were left out: {}", count));
+  if (std::ranges::none_of(files, event)) return {};
+  const auto rest = std::ranges::stable_partition(files, event);
+  std::vector<ObjectInfo> digests(std::make_move_iterator(rest.begin()), std::make_move_iterator(rest.end()));
+  files.erase(rest.begin(), rest.end());
+  return digests;
+}
+
+/// With partition keys, it is enough that they get no partition.
+void LeaveOut(const std::vector<ObjectInfo>& digests, external::Table& table, CrawlReport& report) {
+  if (digests.empty()) return;
+  report.warnings.push_back(
+      fmt::format("CloudTrail's digest files are not events, and were left out: {}", digests.size()));
+  if (!table.partition_keys.empty()) return;
+  external::ExcludedFiles excluded = external::ExcludedFilesOf(table);
+  for (const ObjectInfo& digest : digests) excluded[digest.location] = digest.size;
+  external::SetExcludedFiles(table, excluded);
 }
 
 void Store(const catalog::Warehouse& warehouse, const external::Table& table, const TableRecord& record,
@@ -118,14 +130,15 @@ CrawlReport CrawlFiles(const CrawlRequest& request, const CrawlTarget& target,
                        std::vector<ObjectInfo> files) {
   CrawlReport report;
   const std::optional<TableRecord> standing = FindStanding(target);
-  DropDigests(target.location, files, report);
+  const std::vector<ObjectInfo> digests = TakeDigests(target.location, files);
   CrawledTable summary{.name = target.name.ToString(),
                        .location = target.location,
                        .created = !standing,
                        .files = std::ssize(files)};
-  const external::Table table = DescribeFiles(
+  external::Table table = DescribeFiles(
       {target.store, request, target.limits}, target.location, files,
       standing ? std::optional(external::FromRecord(*standing)) : std::nullopt, summary, report);
+  LeaveOut(digests, table, report);
   external::FoundPartitions found;
   if (!table.partition_keys.empty() && !external::IsProjected(table))
     found = external::FindPartitions(table, files);
