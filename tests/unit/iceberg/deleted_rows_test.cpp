@@ -37,7 +37,7 @@ class DeletedRowsTest : public ::testing::Test {
 
  private:
   testing::TempDir folder_;
-  TableMetadata table_{.location = folder_.path(), .specs = {{}}};
+  TableMetadata table_{.location = folder_.path(), .schemas = {{}}, .specs = {{}}};
   std::shared_ptr<storage::ObjectStore> store_ = storage::OpenObjectStore();
 };
 
