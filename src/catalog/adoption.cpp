@@ -43,7 +43,8 @@ void RequireWritableSpecs(const TableMetadata& table) {
 }
 
 void RequireWritableProperties(const Warehouse& warehouse, const TableMetadata& table) {
-  if (const std::string format = table.Property("write.format.default", "parquet"); !EqualsIgnoreCase(format, "parquet"))
+  if (const std::string format = table.Property("write.format.default", "parquet");
+      !EqualsIgnoreCase(format, "parquet"))
     throw Refusal(fmt::format("its write.format.default is {:?}, and Tarn writes Parquet", format));
   if (table.properties.contains("encryption.key-id")) throw Refusal("Iceberg's encryption is not supported");
   for (const char* key : {"write.data.path", "write.metadata.path"}) {
@@ -55,12 +56,15 @@ void RequireWritableProperties(const Warehouse& warehouse, const TableMetadata& 
 
 void RequireParquet(storage::ObjectStore& store, const TableMetadata& table) {
   if (table.current_snapshot() == nullptr) return;
-  for (const iceberg::ManifestFile& manifest : iceberg::ReadManifestList(store, table, *table.current_snapshot())) {
+  for (const iceberg::ManifestFile& manifest :
+       iceberg::ReadManifestList(store, table, *table.current_snapshot())) {
     if (manifest.key_metadata) throw Refusal("Iceberg's encryption is not supported");
-    iceberg::ReadManifest(store, table, manifest, iceberg::MetricsChoice::None(), [](iceberg::ManifestEntry& entry) {
-      if (entry.status != iceberg::EntryStatus::kDeleted && !EqualsIgnoreCase(entry.file.format, "parquet"))
-        throw Refusal(fmt::format("it has files in the format {:?}", entry.file.format), "");
-    });
+    iceberg::ReadManifest(
+        store, table, manifest, iceberg::MetricsChoice::None(), [](iceberg::ManifestEntry& entry) {
+          if (entry.status != iceberg::EntryStatus::kDeleted &&
+              !EqualsIgnoreCase(entry.file.format, "parquet"))
+            throw Refusal(fmt::format("it has files in the format {:?}", entry.file.format), "");
+        });
   }
 }
 
@@ -74,7 +78,8 @@ void RequireSoleAndNewest(storage::ObjectStore& store, const iceberg::TableVersi
   store.Walk(table.location, [&](const storage::ObjectInfo& file) {
     const std::string_view name = FileName(file.location);
     if (!name.ends_with(".metadata.json") && !name.ends_with(".metadata.json.gz")) return;
-    if (!known.contains(name) || file.location != own_folder + std::string(name)) others.push_back(file.location);
+    if (!known.contains(name) || file.location != own_folder + std::string(name))
+      others.push_back(file.location);
   });
   // The newest is the one to suggest, and names tend to rise.
   std::ranges::sort(others, std::greater());
@@ -82,9 +87,11 @@ void RequireSoleAndNewest(storage::ObjectStore& store, const iceberg::TableVersi
     const TableMetadata other = iceberg::ReadTableVersion(store, location).metadata;
     if (other.uuid.empty() ? !location.starts_with(own_folder) : other.uuid != table.uuid)
       throw Refusal(fmt::format("its folder also holds another table, '{}'", location));
-    if (other.last_updated_ms > table.last_updated_ms || other.last_sequence_number > table.last_sequence_number) {
-      throw Refusal(fmt::format("'{}' is a later version of it", location),
-                    "adopt the newest, once its writer has stopped; if that file was never committed, remove it");
+    if (other.last_updated_ms > table.last_updated_ms ||
+        other.last_sequence_number > table.last_sequence_number) {
+      throw Refusal(
+          fmt::format("'{}' is a later version of it", location),
+          "adopt the newest, once its writer has stopped; if that file was never committed, remove it");
     }
   }
 }
@@ -94,8 +101,9 @@ void RequireSoleAndNewest(storage::ObjectStore& store, const iceberg::TableVersi
 void RequireAdoptable(const Warehouse& warehouse, const iceberg::TableVersion& version) {
   const TableMetadata& table = version.metadata;
   if (!Holds(warehouse.Locate(table.location), warehouse.Locate(version.metadata_location))) {
-    throw Refusal(fmt::format("its metadata file is not inside its location, '{}'", table.location),
-                  "a copy of a table still names the original's files; CREATE TABLE ... AS SELECT makes a true one");
+    throw Refusal(
+        fmt::format("its metadata file is not inside its location, '{}'", table.location),
+        "a copy of a table still names the original's files; CREATE TABLE ... AS SELECT makes a true one");
   }
   try {
     iceberg::CheckColumnNames(table.schema().fields);
@@ -113,8 +121,10 @@ void MakeOurs(storage::ObjectStore& store, TableMetadata& table, std::vector<std
     // Version 2 needs both of these.
     snapshot.summary.try_emplace("operation", "overwrite");
     if (!snapshot.manifest_list.empty()) continue;
-    const std::string list = iceberg::SerializeManifestList(snapshot, iceberg::ReadManifestList(store, table, snapshot));
-    snapshot.manifest_list = iceberg::MetadataLocation(table, fmt::format("snap-{}-0-{}.avro", snapshot.id, NewUuid()));
+    const std::string list =
+        iceberg::SerializeManifestList(snapshot, iceberg::ReadManifestList(store, table, snapshot));
+    snapshot.manifest_list =
+        iceberg::MetadataLocation(table, fmt::format("snap-{}-0-{}.avro", snapshot.id, NewUuid()));
     snapshot.v1_manifests.clear();
     store.Write(written.emplace_back(snapshot.manifest_list), list, table.write_options);
   }
@@ -123,7 +133,8 @@ void MakeOurs(storage::ObjectStore& store, TableMetadata& table, std::vector<std
   if (const auto path = table.properties.find("write.data.path"); path != table.properties.end())
     path->second = table.Resolve(path->second);
   // Another lake's materialised view is a plain table here.
-  std::erase_if(table.properties, [](const auto& property) { return property.first.starts_with("tarn.view."); });
+  std::erase_if(table.properties,
+                [](const auto& property) { return property.first.starts_with("tarn.view."); });
 }
 
 }  // namespace tarn::catalog

@@ -38,13 +38,15 @@ Error Overlap(const TableRecord& table, const TableRecord& other) {
 
 Error OverlapsPartition(const TableRecord& table, const TableRecord& other) {
   return {ErrorCode::kAlreadyExists,
-          fmt::format("the location '{}' overlaps that of a partition of {}", table.location, other.name.ToString()),
+          fmt::format("the location '{}' overlaps that of a partition of {}", table.location,
+                      other.name.ToString()),
           Hint{kWhy}};
 }
 
 Error HoldsTheLake(const TableRecord& table) {
   return {ErrorCode::kAlreadyExists,
-          fmt::format("the location '{}' holds the lake's own catalog or tables", table.location), Hint{kWhy}};
+          fmt::format("the location '{}' holds the lake's own catalog or tables", table.location),
+          Hint{kWhy}};
 }
 
 }  // namespace tarn::catalog

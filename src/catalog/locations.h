@@ -9,7 +9,8 @@
 // apart from everything else.
 namespace tarn::catalog {
 
-/// One spelling for each place: s3://bucket/prefix, or an absolute path without symbolic links. No slash ends it.
+/// One spelling for each place: s3://bucket/prefix, or an absolute path without symbolic links. No slash ends
+/// it.
 std::string RealLocation(const std::string& location);
 
 /// Whether `inner` is `outer` or lies inside it. Both must be spelled alike.

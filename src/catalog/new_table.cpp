@@ -19,10 +19,11 @@ void RequireRoom(const Warehouse& warehouse, const TableRecord& table) {
   }
 }
 
-NewTable::NewTable(const Warehouse& warehouse, const TableName& name, const TableDefinition& definition, const std::function<void(const iceberg::TableMetadata&)>& check)
+NewTable::NewTable(const Warehouse& warehouse, const TableName& name, const TableDefinition& definition,
+                   const std::function<void(const iceberg::TableMetadata&)>& check)
     : warehouse_(warehouse), name_(name) {
-  iceberg::TableMetadata table = iceberg::NewTableMetadata(ChooseLocation(definition.location), definition.schema,
-                                                           definition.spec, definition.properties);
+  iceberg::TableMetadata table = iceberg::NewTableMetadata(
+      ChooseLocation(definition.location), definition.schema, definition.spec, definition.properties);
   table.write_options = warehouse.WriteOptionsOf(name.database);
   storage::RequireHonoured(table.write_options, table.location);
   if (check) check(table);
@@ -34,7 +35,8 @@ NewTable::~NewTable() {
 }
 
 bool NewTable::Publish(iceberg::TableUpdate* update) {
-  const std::string metadata_location = (update != nullptr ? update->Prepare(first_) : first_).metadata_location;
+  const std::string metadata_location =
+      (update != nullptr ? update->Prepare(first_) : first_).metadata_location;
   const auto settle = [&](bool created) {
     keep_ = created;
     if (update != nullptr)
@@ -43,8 +45,10 @@ bool NewTable::Publish(iceberg::TableUpdate* update) {
   };
   keep_ = true;
   try {
-    return settle(warehouse_.catalog().CreateTable(
-        {.name = name_, .uuid = first_.metadata.uuid, .metadata_location = metadata_location, .location = first_.metadata.location}));
+    return settle(warehouse_.catalog().CreateTable({.name = name_,
+                                                    .uuid = first_.metadata.uuid,
+                                                    .metadata_location = metadata_location,
+                                                    .location = first_.metadata.location}));
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kCommitUnknown) settle(false);
     throw;
@@ -56,8 +60,8 @@ std::string NewTable::ChooseLocation(const std::string& wanted) const {
   CheckName(name_.table);
   std::string location = wanted.empty() ? wanted : warehouse_.OwnSpelling(wanted);
   if (location.empty()) {
-    const std::string folder =
-        warehouse_.FolderOf(warehouse_.catalog().FindDatabase(name_.database).value_or(DatabaseRecord{name_.database}));
+    const std::string folder = warehouse_.FolderOf(
+        warehouse_.catalog().FindDatabase(name_.database).value_or(DatabaseRecord{name_.database}));
     try {
       location = folder + "/" + ToLower(name_.table);
       RequireFree(location);
@@ -67,8 +71,9 @@ std::string NewTable::ChooseLocation(const std::string& wanted) const {
     }
     // A renamed table keeps its folder, and a dropped one may have left files. A name has at most 255 bytes.
     constexpr std::size_t kLongName = 240;
-    location = fmt::format("{}/{}-{}", folder, name_.table.size() > kLongName ? "table" : ToLower(name_.table),
-                           NewUuid().substr(0, 8));
+    location =
+        fmt::format("{}/{}-{}", folder, name_.table.size() > kLongName ? "table" : ToLower(name_.table),
+                    NewUuid().substr(0, 8));
   }
   RequireFree(location);
   return location;

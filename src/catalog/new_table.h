@@ -16,7 +16,8 @@ class NewTable {
   /// The database must exist. Throws kAlreadyExists if the definition's location holds files or overlaps
   /// another table's. In place of a default location that does, it takes one with a suffix.
   /// `check` sees the metadata before it is written, and may throw.
-  NewTable(const Warehouse& warehouse, const TableName& name, const TableDefinition& definition, const std::function<void(const iceberg::TableMetadata&)>& check = {});
+  NewTable(const Warehouse& warehouse, const TableName& name, const TableDefinition& definition,
+           const std::function<void(const iceberg::TableMetadata&)>& check = {});
   ~NewTable();
   NewTable(const NewTable&) = delete;
   NewTable& operator=(const NewTable&) = delete;

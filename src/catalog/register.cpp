@@ -22,7 +22,8 @@ struct Newcomer {
     CheckName(name.table);
     std::string& uuid = version.metadata.uuid;
     // Format version 1 may have no UUID.
-    if (uuid.empty()) uuid = standing && standing->metadata_location == metadata_location ? standing->uuid : NewUuid();
+    if (uuid.empty())
+      uuid = standing && standing->metadata_location == metadata_location ? standing->uuid : NewUuid();
     if (standing && (!standing->foreign || standing->uuid != uuid)) throw NameTaken(*standing);
     record = {.name = name, .uuid = uuid, .metadata_location = metadata_location, .foreign = true};
   }

@@ -26,7 +26,8 @@ TableRecord ToRecord(const Rows& row) {
 
 class SqliteCatalog final : public Catalog {
  public:
-  explicit SqliteCatalog(const std::filesystem::path& file) : file_(file), leases_(OpenLocalLeases(file)), path_(std::filesystem::absolute(file)) {}
+  explicit SqliteCatalog(const std::filesystem::path& file)
+      : file_(file), leases_(OpenLocalLeases(file)), path_(std::filesystem::absolute(file)) {}
 
   ExternalPartitions& partitions() override { return *partitions_; }
   Leases& leases() override { return *leases_; }
@@ -100,7 +101,8 @@ class SqliteCatalog final : public Catalog {
     return file_.Change([&] {
       const std::int64_t database_id = DatabaseId(table.name.database);
       if (const auto same = ReadTable("WHERE t.uuid = ?", table.uuid))
-        throw Error(ErrorCode::kAlreadyExists, "the lake already has this table, as " + same->name.ToString());
+        throw Error(ErrorCode::kAlreadyExists,
+                    "the lake already has this table, as " + same->name.ToString());
       if (ReadTable(table.name)) return false;
       RefuseOverlap(table);
       return db_.Run(
@@ -292,8 +294,7 @@ class SqliteCatalog final : public Catalog {
     if (ledger.entries.empty() && ledger.objects.empty()) return true;
     if (ledger.rollbacks_seen && *ledger.rollbacks_seen != Rollbacks()) return false;
     Rows table = db_.Query("SELECT id, sequence_number FROM tables WHERE uuid = ?", ledger.table_uuid);
-    if (!table.Next())
-      throw Error(ErrorCode::kCatalog, "the table was dropped while its inputs were read");
+    if (!table.Next()) throw Error(ErrorCode::kCatalog, "the table was dropped while its inputs were read");
     const std::int64_t table_id = table.Number(0);
     const std::int64_t sequence_number = table.Number(1);
 

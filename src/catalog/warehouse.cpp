@@ -95,8 +95,8 @@ class Committer {
       const TableVersion next = changes_[i].update->Prepare(base);
       ++prepared_;
       if (next.metadata_location == base.metadata_location) continue;
-      swaps.push_back(
-          {uuids_[i], base.metadata_location, next.metadata_location, next.metadata.last_sequence_number, changes_[i].rolled_back_to});
+      swaps.push_back({uuids_[i], base.metadata_location, next.metadata_location,
+                       next.metadata.last_sequence_number, changes_[i].rolled_back_to});
     }
     return swaps;
   }
@@ -129,10 +129,13 @@ Warehouse::Warehouse(std::shared_ptr<Catalog> catalog, std::shared_ptr<storage::
                      std::string root)
     : catalog_(std::move(catalog)), store_(std::move(store)), root_(std::move(root)) {
   while (root_.ends_with('/')) root_.pop_back();
-  catalog_->SetLocator([store = store_](const std::string& location) { return RealLocation(store->Resolve(location)); });
+  catalog_->SetLocator(
+      [store = store_](const std::string& location) { return RealLocation(store->Resolve(location)); });
 }
 
-std::string Warehouse::Locate(const std::string& location) const { return RealLocation(store_->Resolve(location)); }
+std::string Warehouse::Locate(const std::string& location) const {
+  return RealLocation(store_->Resolve(location));
+}
 
 std::string Warehouse::OwnSpelling(const std::string& location) const {
   const std::string root = Locate(root_);
@@ -194,12 +197,12 @@ DropResult Warehouse::Drop(const TableRecord& table) const {
   try {
     // All are listed first: once the folder is empty, another table may take it.
     std::vector<std::string> files;
-    store_->Walk(table.location, [&](storage::ObjectInfo file) { files.push_back(std::move(file.location)); });
+    store_->Walk(table.location,
+                 [&](storage::ObjectInfo file) { files.push_back(std::move(file.location)); });
     for (const std::string& file : files) store_->Remove(file);
   } catch (const Error& error) {
-    throw Error(error.code(),
-                fmt::format("{} is dropped, but files remain in '{}': {}", table.name.ToString(),
-                            table.location, error.what()));
+    throw Error(error.code(), fmt::format("{} is dropped, but files remain in '{}': {}",
+                                          table.name.ToString(), table.location, error.what()));
   }
   return DropResult::kFilesRemoved;
 }

@@ -64,7 +64,8 @@ class Warehouse {
 
   /// Registers a table as a managed one, or makes a registered one so, in a new metadata file of format
   /// version 2. Throws like Register(), and kUnsupported for a table that we cannot safely write.
-  void Adopt(const TableName& name, const std::string& metadata_location, const std::string& base_folder) const;
+  void Adopt(const TableName& name, const std::string& metadata_location,
+             const std::string& base_folder) const;
 
   /// Forgets the table, then removes the files in a managed one's folder, unless its property `gc.enabled` is
   /// false.

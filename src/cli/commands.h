@@ -33,7 +33,8 @@ struct SqlArguments {
 ExitStatus RunIngest(const CommonArguments& common, const IngestArguments& arguments, Output& out);
 void RunSources(const CommonArguments& common, Output& out);
 void RunMetadataLocation(const CommonArguments& common, const std::string& table, Output& out);
-void RunRegister(const CommonArguments& common, const std::string& table, const std::string& metadata_file, bool adopt);
+void RunRegister(const CommonArguments& common, const std::string& table, const std::string& metadata_file,
+                 bool adopt);
 void RunSql(const CommonArguments& common, const SqlArguments& arguments, Output& out);
 
 /// Writes the line of `--stats` to standard error.

@@ -25,7 +25,8 @@ void RunMetadataLocation(const CommonArguments& common, const std::string& table
   out.Write("\n");
 }
 
-void RunRegister(const CommonArguments& common, const std::string& table, const std::string& metadata_file, bool adopt) {
+void RunRegister(const CommonArguments& common, const std::string& table, const std::string& metadata_file,
+                 bool adopt) {
   if (adopt) {
     Lake(common.lake).AdoptTable(table, metadata_file);
     PrintMessage("adopted", Printable(table) + "; from now on only this lake may write to it");

@@ -87,7 +87,8 @@ class CommandLine final : public CommandList {
     register_->add_option("METADATA_FILE", metadata_file_, "Its current *.metadata.json, on disk or s3://")
         ->required()
         ->type_name("");
-    register_->add_flag("--adopt", adopt_, "Take it over: this lake then changes it, keeps it up and may remove its files");
+    register_->add_flag("--adopt", adopt_,
+                        "Take it over: this lake then changes it, keeps it up and may remove its files");
     AddCrawlCommand(*this);
     AddUpkeepCommands(*this);
     app_.require_subcommand(0, 1);

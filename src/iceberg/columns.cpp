@@ -16,7 +16,8 @@ const Field* Named(const std::vector<Field>& fields, const std::string& name) {
   // Another writer's table may have names that differ only in case.
   auto found = std::ranges::find(fields, name, &Field::name);
   if (found == fields.end())
-    found = std::ranges::find_if(fields, [&](const Field& field) { return EqualsIgnoreCase(field.name, name); });
+    found =
+        std::ranges::find_if(fields, [&](const Field& field) { return EqualsIgnoreCase(field.name, name); });
   return found == fields.end() ? nullptr : &*found;
 }
 

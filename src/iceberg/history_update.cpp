@@ -26,7 +26,8 @@ bool IsAncestor(const TableMetadata& table, const Snapshot& target) {
   // snapshot of ours is on it unless it was rolled back.
   const auto engine = target.summary.find("engine-name");
   return oldest != nullptr && oldest->sequence_number > target.sequence_number &&
-         engine != target.summary.end() && engine->second == kEngineName && !target.summary.contains(kRolledBack);
+         engine != target.summary.end() && engine->second == kEngineName &&
+         !target.summary.contains(kRolledBack);
 }
 
 }  // namespace
@@ -46,7 +47,8 @@ void SetTag(TableMetadata& table, const std::string& name, std::int64_t snapshot
   const auto standing = table.refs.find(name);
   if (name == "main" || (standing != table.refs.end() && standing->second.type != "tag"))
     throw Error(ErrorCode::kAlreadyExists, fmt::format("{:?} is the name of a branch", name));
-  table.refs[name] = {snapshot_id, "tag", max_age_ms ? fmt::format(R"({{"max-ref-age-ms":{}}})", *max_age_ms) : ""};
+  table.refs[name] = {snapshot_id, "tag",
+                      max_age_ms ? fmt::format(R"({{"max-ref-age-ms":{}}})", *max_age_ms) : ""};
 }
 
 bool RollBack(TableMetadata& table, std::int64_t snapshot_id) {

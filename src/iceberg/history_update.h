@@ -15,8 +15,8 @@ const Snapshot& RequireSnapshot(const TableMetadata& table, std::int64_t snapsho
 void SetTag(TableMetadata& table, const std::string& name, std::int64_t snapshot_id,
             std::optional<std::int64_t> max_age_ms);
 
-/// Makes an ancestor of the current snapshot current again. False if it is current. Throws kInvalidSql for any
-/// other snapshot.
+/// Makes an ancestor of the current snapshot current again. False if it is current. Throws kInvalidSql for
+/// any other snapshot.
 bool RollBack(TableMetadata& table, std::int64_t snapshot_id);
 
 }  // namespace tarn::iceberg

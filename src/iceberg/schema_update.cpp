@@ -69,7 +69,8 @@ std::vector<int> SortedBy(const TableMetadata& table) {
       for (const Json& field : order.at("fields")) ids.push_back(field.at("source-id"));
     }
   } catch (const Json::exception&) {
-    throw Error(ErrorCode::kCorrupt, fmt::format("the table at '{}' has an invalid sort order", table.location));
+    throw Error(ErrorCode::kCorrupt,
+                fmt::format("the table at '{}' has an invalid sort order", table.location));
   }
   return ids;
 }
@@ -103,7 +104,8 @@ Json MappingJson(const MappedField& mapping) {
 
 bool Widens(const Type& from, const Type& to) {
   return (from.id == kInt && to.id == kLong) || (from.id == kFloat && to.id == kDouble) ||
-         (from.id == kDecimal && to.id == kDecimal && from.scale == to.scale && from.precision < to.precision);
+         (from.id == kDecimal && to.id == kDecimal && from.scale == to.scale &&
+          from.precision < to.precision);
 }
 
 void SchemaUpdate::Add(const ColumnPath& parent, Field field, const Position& position) {
@@ -140,10 +142,11 @@ void SchemaUpdate::Retype(int field_id, const Type& type) {
   } else if (Widens(old, type)) {
     Editable(field_id).type = type;
   } else if (TypeName(old) != TypeName(type)) {
-    throw Refusal(fmt::format("cannot change {} from {} to {}", ColumnName(schema_, field_id), TypeName(old),
-                              TypeName(type)),
-                  "a column can widen from int to bigint, from float to double, or to a decimal with more digits "
-                  "and the same scale; otherwise add a column and fill it with UPDATE");
+    throw Refusal(
+        fmt::format("cannot change {} from {} to {}", ColumnName(schema_, field_id), TypeName(old),
+                    TypeName(type)),
+        "a column can widen from int to bigint, from float to double, or to a decimal with more digits "
+        "and the same scale; otherwise add a column and fill it with UPDATE");
   }
 }
 
@@ -182,7 +185,8 @@ void SchemaUpdate::MergeStruct(int field_id, const std::vector<Field>& wanted) {
 void SchemaUpdate::SetRequired(int field_id, bool required) {
   if (schema_.FindById(field_id)->required == required) return;
   if (required) {
-    throw Refusal(fmt::format("{} cannot become NOT NULL: its files may hold NULLs", ColumnName(schema_, field_id)));
+    throw Refusal(
+        fmt::format("{} cannot become NOT NULL: its files may hold NULLs", ColumnName(schema_, field_id)));
   }
   for (const int identifier : schema_.identifier_field_ids) {
     if (Schema{.fields = {*schema_.FindById(field_id)}}.FindById(identifier) != nullptr)
@@ -259,7 +263,8 @@ void SchemaUpdate::RefusePartitionNames() const {
   for (const PartitionField& field : table_.spec().fields) {
     if (field.transform.kind == TransformKind::kIdentity || table_.schema().FindByPath(field.name) != nullptr)
       continue;
-    if (schema_.FindByPath(field.name) != nullptr) throw Refusal(field.name + " is the name of a partition field");
+    if (schema_.FindByPath(field.name) != nullptr)
+      throw Refusal(field.name + " is the name of a partition field");
   }
 }
 

@@ -20,8 +20,8 @@ struct Position {
   std::string after;
 };
 
-/// Changes to a table's columns that leave every file readable. A field keeps its id, and no id is used twice.
-/// Each step sees the ones before it. They throw kNotFound for a missing column, and kInvalidSql.
+/// Changes to a table's columns that leave every file readable. A field keeps its id, and no id is used
+/// twice. Each step sees the ones before it. They throw kNotFound for a missing column, and kInvalidSql.
 class SchemaUpdate {
  public:
   /// `table` changes only in Apply().

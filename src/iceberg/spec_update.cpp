@@ -47,21 +47,23 @@ class SpecBuilder {
                   fmt::format("cannot partition by {}, which is not a single value in each row", column));
     }
     if (!field.transform.Accepts(source->type)) {
-      throw Error(ErrorCode::kInvalidSql, fmt::format("cannot partition by {} of {}, whose type is {}",
-                                                      field.transform.Name(), column, TypeName(source->type)));
+      throw Error(ErrorCode::kInvalidSql,
+                  fmt::format("cannot partition by {} of {}, whose type is {}", field.transform.Name(),
+                              column, TypeName(source->type)));
     }
   }
 
   void RefuseRedundant(const PartitionField& a, const PartitionField& b) const {
     if (!SameValues(a, b) && !(a.source_id == b.source_id && ByTime(a) && ByTime(b))) return;
     throw Error(ErrorCode::kInvalidSql,
-                fmt::format("partitioning {} by both {} and {} is redundant", ColumnName(schema_, a.source_id),
-                            a.transform.Name(), b.transform.Name()),
+                fmt::format("partitioning {} by both {} and {} is redundant",
+                            ColumnName(schema_, a.source_id), a.transform.Name(), b.transform.Name()),
                 Hint{"keep one; ALTER TABLE ... REPLACE PARTITION FIELD exchanges one for another"});
   }
 
   void Identify(PartitionField& field) {
-    const auto same = std::ranges::find_if(known_, [&](const PartitionField& known) { return SameValues(known, field); });
+    const auto same =
+        std::ranges::find_if(known_, [&](const PartitionField& known) { return SameValues(known, field); });
     field.field_id = same != known_.end() ? same->field_id : ++last_id_;
     const bool has_its_name = std::ranges::any_of(known_, [&](const PartitionField& known) {
       return known.field_id == field.field_id && known.name == field.name;
@@ -97,7 +99,8 @@ class SpecBuilder {
     const Field* column = schema_.FindByPath(name);
     const bool is_own_column = column != nullptr && column->id == field.source_id &&
                                field.transform.kind == TransformKind::kIdentity;
-    return (column != nullptr && !is_own_column) || std::ranges::any_of(known_, [&](const PartitionField& known) {
+    return (column != nullptr && !is_own_column) ||
+           std::ranges::any_of(known_, [&](const PartitionField& known) {
              return known.field_id != field.field_id && EqualsIgnoreCase(known.name, name);
            });
   }

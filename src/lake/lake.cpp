@@ -82,7 +82,8 @@ MetadataLocation Lake::FindMetadata(std::string_view table) {
                 Hint{"`tarn sql 'SHOW ALL TABLES'` lists them"});
   }
   if (record->kind != catalog::TableKind::kIceberg)
-    throw Error(ErrorCode::kUnsupported, name.ToString() + " is not an Iceberg table, so it has no metadata file");
+    throw Error(ErrorCode::kUnsupported,
+                name.ToString() + " is not an Iceberg table, so it has no metadata file");
   return state_->Locate(record->metadata_location);
 }
 

@@ -58,9 +58,9 @@ class Lake {
   /// Registering a later metadata file of the same table, from the same folder, moves to that version.
   void RegisterTable(std::string_view table, const std::string& metadata_file);
 
-  /// Like RegisterTable(), also for a table that is registered already, but the table and its folder become the
-  /// lake's own to change, keep up and drop. Its other writers must have stopped for good. Throws kUnsupported,
-  /// with nothing changed, if that would not be safe.
+  /// Like RegisterTable(), also for a table that is registered already, but the table and its folder become
+  /// the lake's own to change, keep up and drop. Its other writers must have stopped for good. Throws
+  /// kUnsupported, with nothing changed, if that would not be safe.
   void AdoptTable(std::string_view table, const std::string& metadata_file);
 
   /// Registers the files at a location as an external table, or brings such a table up to date.

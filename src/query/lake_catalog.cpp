@@ -162,7 +162,7 @@ void AttachLake(engine::Database& database) {
   const auto connection = database.Connect();
   AdaptInformationSchema(*connection->context);
   engine::Execute(*connection, fmt::format("ATTACH '' AS {0} (TYPE {0}); USE {0}.{1}; DETACH memory",
-                                                   kCatalogName, kDefaultDatabase));
+                                           kCatalogName, kDefaultDatabase));
 }
 
 LakeView& LakeView::Of(ClientContext& context) {
@@ -180,7 +180,8 @@ const std::vector<std::string>& LakeView::Databases() {
   const std::scoped_lock lock(mutex_);
   if (!databases_) {
     auto names = warehouse_ == nullptr ? std::vector<std::string>() : warehouse_->catalog().ListDatabases();
-    if (std::ranges::none_of(names, [](auto& name) { return EqualsIgnoreCase(name, kDefaultDatabase); })) names.emplace_back(kDefaultDatabase);
+    if (std::ranges::none_of(names, [](auto& name) { return EqualsIgnoreCase(name, kDefaultDatabase); }))
+      names.emplace_back(kDefaultDatabase);
     std::ranges::sort(names);
     databases_ = std::move(names);
   }

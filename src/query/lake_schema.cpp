@@ -114,7 +114,9 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
     } catch (const Error& error) {
       if (error.code() == ErrorCode::kCancelled || error.code() == ErrorCode::kCatalog) throw;
       duckdb::CreateTableInfo info(*this, record.name.table);
-      return derived_.emplace_back(std::make_unique<LakeTable>(*this, info, iceberg::TableMetadata(), std::nullopt)).get();
+      return derived_
+          .emplace_back(std::make_unique<LakeTable>(*this, info, iceberg::TableMetadata(), std::nullopt))
+          .get();
     }
   }
 
@@ -127,7 +129,8 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
       return MakeFederatedEntry(*this, *warehouse_, *record);
     std::optional<iceberg::TableVersion> version = warehouse_->Load({name, table});
     if (!version) return nullptr;
-    const bool insertable = record->managed() && name != "system" && !version->metadata.properties.contains(kViewSqlProperty);
+    const bool insertable =
+        record->managed() && name != "system" && !version->metadata.properties.contains(kViewSqlProperty);
     auto entry = MakeTable(record->name.table, std::move(version->metadata), std::nullopt);
     if (insertable) entry->tags[kInsertableTag] = "true";
     return entry;
@@ -167,7 +170,8 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
       for (const auto& [column, column_type] : described->columns)
         info.columns.AddColumn({column, column_type});
     } else {
-      if (metadata.properties.contains(kCommentProperty)) info.comment = metadata.Property(kCommentProperty, "");
+      if (metadata.properties.contains(kCommentProperty))
+        info.comment = metadata.Property(kCommentProperty, "");
       for (const iceberg::Field& field : metadata.schema().fields) {
         const duckdb::LogicalIndex index(info.columns.LogicalColumnCount());
         duckdb::ColumnDefinition column(field.name, engine::ToDuckDb(field.type));
@@ -195,6 +199,8 @@ std::unique_ptr<duckdb::SchemaCatalogEntry> MakeLakeSchema(duckdb::Catalog& owne
   return std::make_unique<LakeSchema>(owner, info, warehouse);
 }
 
-void RefuseChange() { throw duckdb::NotImplementedException("this way of changing the lake is not supported"); }
+void RefuseChange() {
+  throw duckdb::NotImplementedException("this way of changing the lake is not supported");
+}
 
 }  // namespace tarn::query

@@ -36,7 +36,8 @@ using duckdb::LogicalTypeId;
 using duckdb::SQLStatement;
 using duckdb::StatementType;
 
-constexpr const char* kWhatRuns = "Tarn runs SELECT, SHOW, DESCRIBE, SUMMARIZE, EXPLAIN, USE, CREATE, ALTER, DROP, INSERT, UPDATE, DELETE, "
+constexpr const char* kWhatRuns =
+    "Tarn runs SELECT, SHOW, DESCRIBE, SUMMARIZE, EXPLAIN, USE, CREATE, ALTER, DROP, INSERT, UPDATE, DELETE, "
     "MERGE, UNLOAD, OPTIMIZE and VACUUM";
 
 Error Refusal(const SQLStatement& statement) {
@@ -159,7 +160,8 @@ Statement AdmitStatement(ClientContext& context, const std::string& sql) {
       // EXPLAIN ANALYZE runs what it explains.
       const SQLStatement& explained = *statement->Cast<duckdb::ExplainStatement>().stmt;
       if (explained.type != StatementType::SELECT_STATEMENT) {
-        throw Error(ErrorCode::kUnsupported, "only a query can be explained", Hint{"EXPLAIN a SELECT with the same WHERE"});
+        throw Error(ErrorCode::kUnsupported, "only a query can be explained",
+                    Hint{"EXPLAIN a SELECT with the same WHERE"});
       }
       return {.query = std::move(statement)};
     }

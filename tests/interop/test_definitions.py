@@ -141,7 +141,9 @@ def test_an_adopted_table_can_be_changed(lake, tmp_path, registered):
         lake.run("table", "register", "d.t", table.metadata_location)
         assert "read-only" in refusal(lake, "sql", "ALTER TABLE d.t ADD COLUMN m int")
     lake.run("table", "register", "--adopt", "d.t", table.metadata_location)
-    lake.run("sql", "ALTER TABLE d.t ADD COLUMN m int; INSERT INTO d.t VALUES (4, 4); DELETE FROM d.t WHERE n = 1")
+    lake.run(
+        "sql", "ALTER TABLE d.t ADD COLUMN m int; INSERT INTO d.t VALUES (4, 4); DELETE FROM d.t WHERE n = 1"
+    )
     assert lake.column("SELECT n FROM d.t ORDER BY n") == [2, 3, 4]
     assert_same_rows(lake, "d.t", read_with_pyiceberg(lake, "d.t"))
     assert "already a table" in refusal(lake, "table", "register", "d.t", table.metadata_location)
@@ -155,7 +157,10 @@ def test_a_name_mapping_follows_the_columns(lake, tmp_path):
     pq.write_table(rows, tmp_path / "t" / "plain.parquet")
     table.add_files([str(tmp_path / "t" / "plain.parquet")])
     lake.run("table", "register", "--adopt", "logs.t", table.metadata_location)
-    lake.run("sql", "ALTER TABLE t RENAME COLUMN a TO c; ALTER TABLE t DROP b; ALTER TABLE t ADD COLUMNS (a long, b long)")
+    lake.run(
+        "sql",
+        "ALTER TABLE t RENAME COLUMN a TO c; ALTER TABLE t DROP b; ALTER TABLE t ADD COLUMNS (a long, b long)",
+    )
     assert lake.sql("FROM t") == [{"c": 1, "a": None, "b": None}]
     assert_same_rows(lake, "logs.t", read_with_pyiceberg(lake, "logs.t"))
 
@@ -196,7 +201,9 @@ def test_tables_with_relative_paths_are_adopted(lake, corpus, tmp_path, monkeypa
     with monkeypatch.context() as patch:
         patch.chdir(tmp_path)
         lake.run("table", "register", "--adopt", "logs.t", file)
-    lake.run("sql", "ALTER TABLE t ADD COLUMN mine boolean; INSERT INTO t SELECT * REPLACE (true AS mine) FROM t")
+    lake.run(
+        "sql", "ALTER TABLE t ADD COLUMN mine boolean; INSERT INTO t SELECT * REPLACE (true AS mine) FROM t"
+    )
     assert lake.value("SELECT count(*) FROM t") == 2 * rows
     lake.run("sql", "UPDATE t SET mine = false WHERE mine IS NULL")
     assert lake.column("SELECT count(*) FROM t GROUP BY mine") == [rows, rows]

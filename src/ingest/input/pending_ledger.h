@@ -15,7 +15,8 @@ namespace tarn::ingest {
 class PendingLedger {
  public:
   PendingLedger(catalog::Catalog& catalog, std::string table_uuid)
-      : catalog_(catalog), update_{.table_uuid = std::move(table_uuid), .rollbacks_seen = catalog.CountRollbacks()} {}
+      : catalog_(catalog),
+        update_{.table_uuid = std::move(table_uuid), .rollbacks_seen = catalog.CountRollbacks()} {}
 
   const std::string& table_uuid() const { return update_.table_uuid; }
 

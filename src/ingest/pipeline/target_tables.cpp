@@ -39,7 +39,8 @@ void TakeIds(std::vector<iceberg::Field>& fields, const std::vector<iceberg::Fie
   for (iceberg::Field& field : fields) {
     const auto found = std::ranges::find(stored, field.name, &iceberg::Field::name);
     // Files may hold a narrower type than their column.
-    if (found == stored.end() || (found->type.id != field.type.id && !iceberg::Widens(field.type, found->type)) ||
+    if (found == stored.end() ||
+        (found->type.id != field.type.id && !iceberg::Widens(field.type, found->type)) ||
         (found->required && !field.required)) {
       throw Error(ErrorCode::kUnsupported,
                   fmt::format("the column {}{} is missing or has another type than ingest writes", prefix,
@@ -50,8 +51,9 @@ void TakeIds(std::vector<iceberg::Field>& fields, const std::vector<iceberg::Fie
   }
   for (const iceberg::Field& field : stored) {
     if (!field.required || std::ranges::count(fields, field.id, &iceberg::Field::id) > 0) continue;
-    throw Error(ErrorCode::kUnsupported,
-                fmt::format("the column {}{} is NOT NULL, and ingest has no value for it", prefix, field.name));
+    throw Error(
+        ErrorCode::kUnsupported,
+        fmt::format("the column {}{} is NOT NULL, and ingest has no value for it", prefix, field.name));
   }
 }
 
@@ -98,8 +100,8 @@ TargetTable OpenQuarantineTable(const catalog::Warehouse& warehouse, TableOption
 
 void RefuseToStopIngest(const catalog::TableName& name, const iceberg::TableMetadata& before,
                         const iceberg::TableMetadata& after) {
-  if (!EqualsIgnoreCase(name.database, "logs") ||
-      (before.current_schema_id == after.current_schema_id && before.default_spec_id == after.default_spec_id))
+  if (!EqualsIgnoreCase(name.database, "logs") || (before.current_schema_id == after.current_schema_id &&
+                                                   before.default_spec_id == after.default_spec_id))
     return;
   iceberg::Schema schema;
   try {
@@ -112,9 +114,10 @@ void RefuseToStopIngest(const catalog::TableName& name, const iceberg::TableMeta
   try {
     Fit(name, after, schema);
   } catch (const Error& error) {
-    throw Error(error.code(), fmt::format("after this change, ingest would stop because {}", error.what()),
-                Hint{"a log table can get more columns, reorder and widen them, and switch between hour(ts) and "
-                     "day(ts); for another shape, use a view or CREATE TABLE ... AS SELECT"});
+    throw Error(
+        error.code(), fmt::format("after this change, ingest would stop because {}", error.what()),
+        Hint{"a log table can get more columns, reorder and widen them, and switch between hour(ts) and "
+             "day(ts); for another shape, use a view or CREATE TABLE ... AS SELECT"});
   }
 }
 

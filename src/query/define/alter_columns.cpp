@@ -48,7 +48,8 @@ Step ReadAdded(Cursor& sql, bool if_missing) {
   const iceberg::Field field = ReadColumn(sql);
   const Position position = ReadPosition(sql).value_or(Position());
   return [=](SchemaUpdate& update) {
-    if (!if_missing || iceberg::FindColumn(update.schema(), path) == nullptr) update.Add(parent, field, position);
+    if (!if_missing || iceberg::FindColumn(update.schema(), path) == nullptr)
+      update.Add(parent, field, position);
   };
 }
 

@@ -36,7 +36,8 @@ std::int64_t ReadRetention(Cursor& sql) {
 enum class IfTagged : std::uint8_t { kFail, kKeep, kReplace, kRequired };
 
 Error MissingRef(const std::string& type, const std::string& name) {
-  return {ErrorCode::kNotFound, fmt::format("the table has no {} {:?}", type, name), Hint{R"("TABLE$refs" lists them)"}};
+  return {ErrorCode::kNotFound, fmt::format("the table has no {} {:?}", type, name),
+          Hint{R"("TABLE$refs" lists them)"}};
 }
 
 Alteration ReadTag(Cursor& sql, IfTagged if_tagged) {
@@ -54,7 +55,8 @@ Alteration ReadTag(Cursor& sql, IfTagged if_tagged) {
     }
     if (!tagged && if_tagged == IfTagged::kRequired) throw MissingRef("tag", name);
     const std::optional<std::int64_t> snapshot = version ? version : table.current_snapshot_id;
-    if (!snapshot) throw Error(ErrorCode::kNotFound, "the table has no snapshot to tag: nothing was written to it yet");
+    if (!snapshot)
+      throw Error(ErrorCode::kNotFound, "the table has no snapshot to tag: nothing was written to it yet");
     iceberg::SetTag(table, name, *snapshot, max_age_ms);
     return true;
   };
@@ -76,8 +78,9 @@ Alteration ReadDrop(Cursor& sql, const std::string& type) {
 }
 
 bool AtInteger(Cursor sql) {
-  return !sql.AtEnd() &&
-         std::ranges::all_of(sql.SqlUntil(), [](unsigned char c) { return std::isdigit(c) != 0 || c == '-'; });
+  return !sql.AtEnd() && std::ranges::all_of(sql.SqlUntil(), [](unsigned char c) {
+    return std::isdigit(c) != 0 || c == '-';
+  });
 }
 
 Micros ReadTime(Cursor& sql, StatementContext& context) {
@@ -88,7 +91,8 @@ Micros ReadTime(Cursor& sql, StatementContext& context) {
   return EvaluateTime(context, type + sql.SqlUntil());
 }
 
-std::optional<std::int64_t> ReadDestination(Cursor& sql, StatementContext& context, const TableMetadata& table) {
+std::optional<std::int64_t> ReadDestination(Cursor& sql, StatementContext& context,
+                                            const TableMetadata& table) {
   if (sql.Take("timestamp")) return iceberg::AtTime(table, ReadTime(sql, context)).current_snapshot_id;
   if (sql.Take("tag")) return iceberg::AtRef(table, ReadRefName(sql)).current_snapshot_id;
   if (sql.Take("version") || sql.Take("snapshot")) sql.Take("as of");

@@ -17,17 +17,20 @@ using Fields = std::vector<iceberg::PartitionField>;
 Fields::iterator RequireField(Fields& fields, const PartitionTerm& term, const iceberg::Schema& schema) {
   const iceberg::Field* column = iceberg::FindColumn(schema, term.column);
   auto found = std::ranges::find_if(fields, [&](const iceberg::PartitionField& field) {
-    return column != nullptr && field.source_id == column->id && field.transform.Name() == term.transform.Name();
+    return column != nullptr && field.source_id == column->id &&
+           field.transform.Name() == term.transform.Name();
   });
   if (found == fields.end() && term.transform.kind == iceberg::TransformKind::kIdentity) {
     const std::string name = fmt::format("{}", fmt::join(term.column, "."));
-    found = std::ranges::find_if(fields, [&](const auto& field) { return EqualsIgnoreCase(field.name, name); });
+    found =
+        std::ranges::find_if(fields, [&](const auto& field) { return EqualsIgnoreCase(field.name, name); });
   }
   if (found != fields.end()) return found;
   std::vector<std::string> terms;
   for (const iceberg::PartitionField& field : fields) terms.push_back(TermText(field, schema));
-  throw Error(ErrorCode::kNotFound, "the table has no such partition field",
-              Hint{terms.empty() ? "it is not partitioned" : fmt::format("it has {}", fmt::join(terms, ", "))});
+  throw Error(
+      ErrorCode::kNotFound, "the table has no such partition field",
+      Hint{terms.empty() ? "it is not partitioned" : fmt::format("it has {}", fmt::join(terms, ", "))});
 }
 
 }  // namespace

@@ -31,9 +31,12 @@ void FollowRetentionColumn(const TableMetadata& before, TableMetadata& after) {
   }
 }
 
-void KeepViewColumns(const catalog::TableName& name, const TableMetadata& before, const TableMetadata& after) {
-  if (before.current_schema_id == after.current_schema_id || !before.properties.contains(kViewSqlProperty)) return;
-  throw Error(ErrorCode::kUnsupported, name.ToString() + " is a materialised view, whose columns are its query's",
+void KeepViewColumns(const catalog::TableName& name, const TableMetadata& before,
+                     const TableMetadata& after) {
+  if (before.current_schema_id == after.current_schema_id || !before.properties.contains(kViewSqlProperty))
+    return;
+  throw Error(ErrorCode::kUnsupported,
+              name.ToString() + " is a materialised view, whose columns are its query's",
               Hint{"drop it, and create it with another query"});
 }
 
@@ -85,19 +88,21 @@ Alteration ReadPropertyChange(Cursor& sql) {
 }
 
 void RefuseOtherClauses(const Cursor& sql) {
-  const auto refuse = [&](std::initializer_list<std::string_view> phrases, const char* message, const char* hint) {
+  const auto refuse = [&](std::initializer_list<std::string_view> phrases, const char* message,
+                          const char* hint) {
     for (const std::string_view phrase : phrases) {
       if (sql.Peek(phrase)) throw Error(ErrorCode::kUnsupported, message, Hint{hint});
     }
   };
-  refuse({"add partition (", "add if not exists partition", "drop partition (", "drop if exists partition", "partition ("},
+  refuse({"add partition (", "add if not exists partition", "drop partition (", "drop if exists partition",
+          "partition ("},
          "an Iceberg table's partitions come and go with its rows",
          "use INSERT and DELETE; ADD PARTITION FIELD changes what it is partitioned by");
   refuse({"set location"}, "an Iceberg table cannot be moved", "CREATE TABLE ... AS SELECT copies it");
   refuse({"replace columns"}, "REPLACE COLUMNS would empty every column of an Iceberg table",
          "use ADD, DROP, RENAME or CHANGE COLUMN");
-  refuse({"create branch", "create or replace branch", "replace branch"}, "Tarn writes only to the branch main",
-         "CREATE TAG names a snapshot");
+  refuse({"create branch", "create or replace branch", "replace branch"},
+         "Tarn writes only to the branch main", "CREATE TAG names a snapshot");
 }
 
 Alteration ReadAlteration(Cursor& sql) {
@@ -197,7 +202,8 @@ void define::Comment(Cursor& sql, StatementContext& context) {
   RefuseSystem(table.name.database);
   AlterAndReport(context, table, [&](TableMetadata& metadata) {
     if (!on_column)
-      return text.empty() ? metadata.properties.erase(kCommentProperty) > 0 : Setting({{kCommentProperty, text}})(metadata);
+      return text.empty() ? metadata.properties.erase(kCommentProperty) > 0
+                          : Setting({{kCommentProperty, text}})(metadata);
     iceberg::SchemaUpdate update(metadata);
     update.SetDoc(iceberg::RequireColumn(update.schema(), {column}).id, text);
     return update.Apply();

@@ -18,8 +18,8 @@ Alteration ReadTagChange(Cursor& sql);
 /// Runs ROLLBACK TO or EXECUTE, to the statement's end. False for any other clause.
 bool RollBack(Cursor& sql, StatementContext& context, const catalog::TableRecord& table);
 
-/// Commits the change to a managed table, unless it would leave the table unfit for its properties, for ingest
-/// or for its materialised view. False if there was nothing to do.
+/// Commits the change to a managed table, unless it would leave the table unfit for its properties, for
+/// ingest or for its materialised view. False if there was nothing to do.
 bool Alter(StatementContext& context, const catalog::TableRecord& table, const Alteration& change,
            std::optional<std::int64_t> rolled_back_to = {});
 

@@ -16,7 +16,8 @@ using duckdb::LogicalTypeId;
 void Describe(const std::string& name, const LogicalType& type, std::vector<std::vector<Cell>>& rows) {
   const LogicalType* element = &type;
   std::string brackets;
-  for (; element->id() == LogicalTypeId::LIST; brackets += "[]") element = &duckdb::ListType::GetChildType(*element);
+  for (; element->id() == LogicalTypeId::LIST; brackets += "[]")
+    element = &duckdb::ListType::GetChildType(*element);
   const bool has_fields = element->id() == LogicalTypeId::STRUCT && !duckdb::StructType::IsUnnamed(*element);
   rows.push_back({name, has_fields ? "STRUCT" + brackets : type.ToString()});
   if (!has_fields) return;
@@ -31,7 +32,8 @@ ResultColumns ColumnsOf(duckdb::ClientContext& context, const duckdb::QueryNode&
   context.RunFunctionInTransaction([&] {
     duckdb::SelectStatement select;
     select.node = query.Copy();
-    duckdb::BoundStatement bound = duckdb::Binder::CreateBinder(context)->Bind(static_cast<duckdb::SQLStatement&>(select));
+    duckdb::BoundStatement bound =
+        duckdb::Binder::CreateBinder(context)->Bind(static_cast<duckdb::SQLStatement&>(select));
     columns = {std::move(bound.names), std::move(bound.types)};
   });
   return columns;
@@ -49,7 +51,8 @@ std::vector<std::vector<Cell>> DescribeQuery(duckdb::ClientContext& context, con
 }
 
 Micros EvaluateTime(StatementContext& context, const std::string& expression) {
-  const auto result = context.Start(ParseQuery(fmt::format("SELECT epoch_us(CAST(({}) AS TIMESTAMPTZ))", expression)));
+  const auto result =
+      context.Start(ParseQuery(fmt::format("SELECT epoch_us(CAST(({}) AS TIMESTAMPTZ))", expression)));
   const auto chunk = result->Fetch();
   if (result->HasError()) throw engine::FromDuckDb(result->GetErrorObject());
   const duckdb::Value time = chunk ? chunk->GetValue(0, 0) : duckdb::Value();

@@ -39,7 +39,8 @@ void CreateEmpty(StatementContext& context, const catalog::TableName& name,
                  const catalog::TableDefinition& definition, bool if_missing) {
   if (!MayCreate(context, name, if_missing)) return;
   catalog::NewTable table = Begin(context, name, definition);
-  if (table.Publish() || Taken(context, {name}, if_missing)) context.Report("created table " + name.ToString());
+  if (table.Publish() || Taken(context, {name}, if_missing))
+    context.Report("created table " + name.ToString());
 }
 
 /// `(a, b)`, as against `(a int, b int)`.
@@ -70,7 +71,8 @@ bool MayCreate(StatementContext& context, const catalog::TableName& name, bool i
 }
 
 std::optional<std::int64_t> CreateTableAs(StatementContext& context, const catalog::TableName& name,
-                                          const TableClauses& clauses, const TableQuery& query, bool if_missing) {
+                                          const TableClauses& clauses, const TableQuery& query,
+                                          bool if_missing) {
   auto select = ParseQuery(query.sql);
   if (!MayCreate(context, name, if_missing)) return std::nullopt;
   iceberg::Schema schema = SchemaOf(context, *select);
@@ -117,8 +119,8 @@ void define::CreateTable(Cursor& sql, StatementContext& context) {
   if (!sql.Take("as")) sql.Fail("columns with their types, or AS and a query");
   clauses.column_names = std::move(names);
   if (const auto rows = CreateTableAs(context, name, clauses, ReadTableQuery(sql), if_missing)) {
-    context.Report(
-        fmt::format("created table {} with {} row{}", name.ToString(), FormatCount(*rows), *rows == 1 ? "" : "s"));
+    context.Report(fmt::format("created table {} with {} row{}", name.ToString(), FormatCount(*rows),
+                               *rows == 1 ? "" : "s"));
   }
 }
 

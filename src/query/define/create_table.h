@@ -41,10 +41,11 @@ struct TableQuery {
 /// What follows AS, to the end: `query [WITH [NO] DATA]`.
 TableQuery ReadTableQuery(Cursor& sql);
 
-/// Creates a table with the columns and rows of a query, or leaves nothing behind. Returns the number of rows,
-/// or nothing where MayCreate() is false.
+/// Creates a table with the columns and rows of a query, or leaves nothing behind. Returns the number of
+/// rows, or nothing where MayCreate() is false.
 std::optional<std::int64_t> CreateTableAs(StatementContext& context, const catalog::TableName& name,
-                                          const TableClauses& clauses, const TableQuery& query, bool if_missing);
+                                          const TableClauses& clauses, const TableQuery& query,
+                                          bool if_missing);
 
 /// Drops a table of any kind, or a view, and reports it. A managed table's files go too.
 void DropTable(StatementContext& context, const catalog::TableRecord& table);

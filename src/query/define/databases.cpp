@@ -113,13 +113,14 @@ void define::AlterDatabase(Cursor& sql, StatementContext& context) {
   }
   sql.ExpectEnd();
   RequireDatabase(context, name);
-  const bool found = context.warehouse().catalog().AlterDatabase(name, [&](catalog::DatabaseRecord& database) {
-    for (const auto& [key, value] : set) database.properties[key] = value;
-    for (const std::string& key : unset) {
-      if (database.properties.erase(key) == 0) database.properties.erase(ToLower(key));
-    }
-    CheckDatabase(context.warehouse(), database);
-  });
+  const bool found =
+      context.warehouse().catalog().AlterDatabase(name, [&](catalog::DatabaseRecord& database) {
+        for (const auto& [key, value] : set) database.properties[key] = value;
+        for (const std::string& key : unset) {
+          if (database.properties.erase(key) == 0) database.properties.erase(ToLower(key));
+        }
+        CheckDatabase(context.warehouse(), database);
+      });
   if (!found) throw MissingDatabase(name);
   context.Report("altered database " + name);
 }
@@ -141,7 +142,8 @@ void define::DropDatabase(Cursor& sql, StatementContext& context) {
   }
   const catalog::Warehouse& warehouse = context.warehouse();
   if (cascade) {
-    for (const catalog::TableRecord& table : warehouse.catalog().ListTables(name)) query::DropTable(context, table);
+    for (const catalog::TableRecord& table : warehouse.catalog().ListTables(name))
+      query::DropTable(context, table);
   }
   if (!warehouse.catalog().DropDatabase(name) && FindDatabase(context, name)) {
     throw Error(ErrorCode::kInvalidSql, fmt::format("the database {} is not empty", name),

@@ -36,8 +36,10 @@ struct Details {
       kind = "external table";
       properties = ExternalTableProperties(table);
       const catalog::external::Table external = catalog::external::FromRecord(table);
-      for (const iceberg::Schema schema = external.Schema(); const iceberg::Field& field : schema.fields) AddComments(field.name, field);
-      for (const iceberg::Field& key : external.partition_keys) partitioning.push_back({key.name, QuoteName(key.name), {}});
+      for (const iceberg::Schema schema = external.Schema(); const iceberg::Field& field : schema.fields)
+        AddComments(field.name, field);
+      for (const iceberg::Field& key : external.partition_keys)
+        partitioning.push_back({key.name, QuoteName(key.name), {}});
     } else if (const auto version = context.warehouse().Load(table.name)) {
       Read(version->metadata);
       if (table.foreign) kind = "registered table";
@@ -88,7 +90,9 @@ void AddDetails(StatementContext& context, const catalog::TableRecord& table, bo
     row.push_back(comment.empty() ? Cell() : comment);
   }
   if (!whole) return;
-  const auto add = [&](const std::string& name, const std::string& value) { rows.push_back({name, value, {}}); };
+  const auto add = [&](const std::string& name, const std::string& value) {
+    rows.push_back({name, value, {}});
+  };
   if (!details.partitioning.empty()) add("# Partitioning", "");
   rows.insert(rows.end(), details.partitioning.begin(), details.partitioning.end());
   add("# Table", "");
@@ -156,7 +160,8 @@ void define::Describe(Cursor& sql, StatementContext& context) {
 void define::ShowColumns(Cursor& sql, StatementContext& context) {
   if (!sql.Take("in")) sql.Expect("from");
   std::vector<std::string> path = sql.Path();
-  if (path.size() == 1 && (sql.Take("in") || sql.Take("from"))) path.insert(path.begin(), ReadDatabaseName(sql));
+  if (path.size() == 1 && (sql.Take("in") || sql.Take("from")))
+    path.insert(path.begin(), ReadDatabaseName(sql));
   sql.ExpectEnd();
   context.Answer({"column_name", "column_type"}, ColumnsOf(context, path));
 }
@@ -167,8 +172,9 @@ void define::ShowProperties(Cursor& sql, StatementContext& context) {
   sql.ExpectEnd();
   iceberg::Properties properties = Details(context, RequireTable(context, name)).properties;
   std::erase_if(properties, [&](const auto& property) {
-    return !keys.empty() &&
-           std::ranges::none_of(keys, [&](const std::string& key) { return EqualsIgnoreCase(key, property.first); });
+    return !keys.empty() && std::ranges::none_of(keys, [&](const std::string& key) {
+      return EqualsIgnoreCase(key, property.first);
+    });
   });
   AnswerProperties(context, properties);
 }

@@ -29,7 +29,8 @@ void DropTable(StatementContext& context, const catalog::TableRecord& table) {
   RefuseSystem(table.name.database);
   const std::string name = table.name.ToString();
   const catalog::DropResult result = context.warehouse().Drop(table);
-  if (result == catalog::DropResult::kGoneAlready) throw Error(ErrorCode::kNotFound, name + " was dropped meanwhile");
+  if (result == catalog::DropResult::kGoneAlready)
+    throw Error(ErrorCode::kNotFound, name + " was dropped meanwhile");
   const bool files_stay = result == catalog::DropResult::kFilesKept && !table.location.empty();
   context.Report("dropped " + name + (files_stay ? "; its files stay in " + table.location : ""));
 }

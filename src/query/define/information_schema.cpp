@@ -35,10 +35,12 @@ constexpr auto kAdaptations = std::to_array<Adaptation>({
 void AdaptInformationSchema(duckdb::ClientContext& context) {
   context.RunFunctionInTransaction([&] {
     for (const Adaptation& adaptation : kAdaptations) {
-      auto& view = duckdb::Catalog::GetEntry<duckdb::ViewCatalogEntry>(context, "system", "information_schema",
-                                                                      adaptation.view);
-      auto outer = duckdb::unique_ptr_cast<duckdb::SQLStatement, duckdb::SelectStatement>(ParseVerbatim(adaptation.sql));
-      outer->node->Cast<duckdb::SelectNode>().from_table->Cast<duckdb::SubqueryRef>().subquery = std::move(view.query);
+      auto& view = duckdb::Catalog::GetEntry<duckdb::ViewCatalogEntry>(context, "system",
+                                                                       "information_schema", adaptation.view);
+      auto outer = duckdb::unique_ptr_cast<duckdb::SQLStatement, duckdb::SelectStatement>(
+          ParseVerbatim(adaptation.sql));
+      outer->node->Cast<duckdb::SelectNode>().from_table->Cast<duckdb::SubqueryRef>().subquery =
+          std::move(view.query);
       view.query = std::move(outer);
     }
   });

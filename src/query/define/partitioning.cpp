@@ -62,21 +62,24 @@ void ReadArguments(Cursor& sql, PartitionTerm& term) {
 
 bool AtColumnDefinition(Cursor sql) {
   sql.Name();
-  return std::ranges::none_of(std::array{"(", ")", ",", ".", "as"}, [&](auto* next) { return sql.Peek(next); });
+  return std::ranges::none_of(std::array{"(", ")", ",", ".", "as"},
+                              [&](auto* next) { return sql.Peek(next); });
 }
 
 }  // namespace
 
 PartitionTerm ReadPartitionTerm(Cursor& sql) {
   PartitionTerm term;
-  const auto* transform = std::ranges::find_if(kTransforms, [&](const auto& known) { return sql.Take(known.first); });
+  const auto* transform =
+      std::ranges::find_if(kTransforms, [&](const auto& known) { return sql.Take(known.first); });
   if (transform != kTransforms.end()) {
     term.transform.kind = transform->second;
     ReadArguments(sql, term);
   } else {
     term.column = sql.Path();
     if (sql.Peek("(")) {
-      throw Error(ErrorCode::kInvalidSql, fmt::format("there is no partition transform {:?}", term.column.back()),
+      throw Error(ErrorCode::kInvalidSql,
+                  fmt::format("there is no partition transform {:?}", term.column.back()),
                   Hint{"use a column, or year, month, day, hour, bucket or truncate of one"});
     }
   }
@@ -110,7 +113,9 @@ std::vector<PartitionTerm> ParsePartitionTerms(const std::vector<std::string>& t
 }
 
 iceberg::PartitionField BindTerm(const PartitionTerm& term, const iceberg::Schema& schema) {
-  return {.source_id = iceberg::RequireColumn(schema, term.column).id, .name = term.name, .transform = term.transform};
+  return {.source_id = iceberg::RequireColumn(schema, term.column).id,
+          .name = term.name,
+          .transform = term.transform};
 }
 
 std::vector<iceberg::PartitionField> BindTerms(const std::vector<PartitionTerm>& terms,

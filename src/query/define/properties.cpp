@@ -11,8 +11,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "iceberg/name_mapping.h"
 #include "catalog/locations.h"
+#include "iceberg/name_mapping.h"
 #include "query/commands/clauses.h"
 #include "upkeep/policy.h"
 #include "upkeep/tiering.h"
@@ -152,9 +152,10 @@ bool IsTarnsOwn(std::string_view key) {
 bool StatesTheFormat(const std::string& key, const std::string& value) {
   const auto require = [&](std::string_view only, const char* hint) {
     if (EqualsIgnoreCase(value, only)) return true;
-    throw Error(ErrorCode::kUnsupported,
-                fmt::format("{} = {:?} is not supported: a table is Iceberg version 2 in Parquet", key, value),
-                Hint{hint});
+    throw Error(
+        ErrorCode::kUnsupported,
+        fmt::format("{} = {:?} is not supported: a table is Iceberg version 2 in Parquet", key, value),
+        Hint{hint});
   };
   if (key == "table_type") return require("iceberg", "CREATE EXTERNAL TABLE reads files where they lie");
   if (key == "format" || key == "write.format.default" || key == "write.delete.format.default")
@@ -166,7 +167,8 @@ bool StatesTheFormat(const std::string& key, const std::string& value) {
 std::string StoredValue(const std::string& written, const std::string& key, const std::string& value) {
   const Rule* rule = Find(kRules, key, &Rule::key);
   if (rule == nullptr) {
-    if (!key.starts_with("tarn.") && !key.starts_with("vacuum_") && !key.starts_with("optimize_")) return value;
+    if (!key.starts_with("tarn.") && !key.starts_with("vacuum_") && !key.starts_with("optimize_"))
+      return value;
     if (key == "tarn.encryption" || key == "tarn.kms-key-id" || key == "tarn.storage-class") {
       throw Error(ErrorCode::kInvalidSql, key + " is a property of a database, not of a table",
                   Hint{"set it with ALTER DATABASE ... SET DBPROPERTIES"});
@@ -180,8 +182,8 @@ std::string StoredValue(const std::string& written, const std::string& key, cons
     return rule->check(std::to_string(std::stoll(Number<0, kMaxLong / 1000>(value)) * alias->factor));
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kInvalidSql) throw;
-    throw Error(error.code(),
-                fmt::format("the property {} cannot be {:.60?}: it must be {}", written, value, error.what()));
+    throw Error(error.code(), fmt::format("the property {} cannot be {:.60?}: it must be {}", written, value,
+                                          error.what()));
   }
 }
 
@@ -201,7 +203,8 @@ iceberg::Properties StoredProperties(const iceberg::Properties& written) {
     if (StatesTheFormat(ToLower(name), value)) continue;
     const std::string key = StoredKey(name);
     if (!stored.emplace(key, StoredValue(name, key, value)).second)
-      throw Error(ErrorCode::kInvalidSql, fmt::format("the property {} is given twice, under two names", key));
+      throw Error(ErrorCode::kInvalidSql,
+                  fmt::format("the property {} is given twice, under two names", key));
   }
   return stored;
 }
@@ -234,7 +237,8 @@ void CheckProperties(const catalog::Warehouse& warehouse, const iceberg::TableMe
                      const iceberg::TableMetadata* before) {
   for (const char* key : {"write.data.path", "write.metadata.path"}) {
     const auto path = table.properties.find(key);
-    if (path == table.properties.end() || catalog::Holds(warehouse.Locate(table.location), warehouse.Locate(path->second)))
+    if (path == table.properties.end() ||
+        catalog::Holds(warehouse.Locate(table.location), warehouse.Locate(path->second)))
       continue;
     throw Error(ErrorCode::kInvalidSql,
                 fmt::format("the property {} leads outside the table's location, '{}'", key, table.location));

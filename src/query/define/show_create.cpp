@@ -19,7 +19,9 @@ namespace {
 
 using enum iceberg::TypeId;
 
-std::string FullName(const catalog::TableName& name) { return QuoteName(name.database) + "." + QuoteName(name.table); }
+std::string FullName(const catalog::TableName& name) {
+  return QuoteName(name.database) + "." + QuoteName(name.table);
+}
 std::string CommentOf(const std::string& text) { return text.empty() ? "" : " COMMENT " + QuoteString(text); }
 
 std::string TypeText(const iceberg::Type& type);
@@ -56,9 +58,11 @@ std::string PartitioningText(const iceberg::TableMetadata& table) {
   std::vector<std::string> terms;
   for (iceberg::PartitionField field : table.spec().fields) {
     // Format version 1 leaves a void field in the place of a dropped one.
-    if (field.transform.kind == iceberg::TransformKind::kVoid && field.transform.unknown_name.empty()) continue;
+    if (field.transform.kind == iceberg::TransformKind::kVoid && field.transform.unknown_name.empty())
+      continue;
     const std::string name = std::exchange(field.name, "");
-    const bool usual = !field.transform.unknown_name.empty() || iceberg::FirstSpec(table.schema(), {field}).fields[0].name == name;
+    const bool usual = !field.transform.unknown_name.empty() ||
+                       iceberg::FirstSpec(table.schema(), {field}).fields[0].name == name;
     terms.push_back(TermText(field, table.schema()) + (usual ? "" : " AS " + QuoteName(name)));
   }
   return terms.empty() ? "" : fmt::format("\nPARTITIONED BY ({})", fmt::join(terms, ", "));
@@ -78,17 +82,22 @@ std::string TakeClause(iceberg::Properties& properties, const std::string& key, 
 
 /// What makes a stored query's bare names mean the same again.
 std::string UseText(const std::string& database, const std::string& current_database) {
-  return database.empty() || EqualsIgnoreCase(database, current_database) ? "" : fmt::format("USE {};\n", QuoteName(database));
+  return database.empty() || EqualsIgnoreCase(database, current_database)
+             ? ""
+             : fmt::format("USE {};\n", QuoteName(database));
 }
 
-std::string TableText(const catalog::TableName& name, const iceberg::TableMetadata& table, const std::string& current_database) {
+std::string TableText(const catalog::TableName& name, const iceberg::TableMetadata& table,
+                      const std::string& current_database) {
   iceberg::Properties properties = WrittenProperties(table.properties);
   properties["table_type"] = "ICEBERG";
   std::string clauses = TakeClause(properties, kCommentProperty, "COMMENT");
   clauses += PartitioningText(table) + "\nLOCATION " + QuoteString(table.Resolve(table.location)) +
              PropertiesText("TBLPROPERTIES", properties);
   if (const auto query = table.properties.find(kViewSqlProperty); query != table.properties.end()) {
-    return fmt::format("{}CREATE MATERIALIZED VIEW {}{}\nAS {}", UseText(table.Property("tarn.view.database", ""), current_database), FullName(name), clauses, query->second);
+    return fmt::format("{}CREATE MATERIALIZED VIEW {}{}\nAS {}",
+                       UseText(table.Property("tarn.view.database", ""), current_database), FullName(name),
+                       clauses, query->second);
   }
   std::vector<std::string> columns;
   for (const iceberg::Field& field : table.schema().fields) columns.push_back(FieldText(field, " "));
@@ -100,7 +109,8 @@ std::string ViewText(const catalog::TableRecord& record, const std::string& curr
   std::string text = UseText(view.database, current_database) + "CREATE VIEW " + FullName(record.name);
   std::vector<std::string> columns;
   columns.reserve(view.columns.size());
-  for (const auto& column : view.columns) columns.push_back(QuoteName(column.name) + CommentOf(column.comment));
+  for (const auto& column : view.columns)
+    columns.push_back(QuoteName(column.name) + CommentOf(column.comment));
   if (!columns.empty()) text += fmt::format(" ({})", fmt::join(columns, ", "));
   return text + CommentOf(view.comment) + " AS\n" + view.sql;
 }
@@ -117,7 +127,8 @@ std::string StatementOf(StatementContext& context, const catalog::TableRecord& t
 /// A row for each line, as Athena answers.
 void AnswerLines(StatementContext& context, const std::string& statement) {
   std::vector<std::vector<Cell>> rows;
-  for (const auto line : std::views::split(statement, '\n')) rows.push_back({std::string(line.begin(), line.end())});
+  for (const auto line : std::views::split(statement, '\n'))
+    rows.push_back({std::string(line.begin(), line.end())});
   context.Answer({"statement"}, rows);
 }
 

@@ -43,7 +43,9 @@ class NameFilter {
     std::ranges::sort(names);
     Rows rows;
     for (const std::string& name : names) {
-      const auto matches = [&](const std::string& glob) { return fnmatch(glob.c_str(), ToLower(name).c_str(), 0) == 0; };
+      const auto matches = [&](const std::string& glob) {
+        return fnmatch(glob.c_str(), ToLower(name).c_str(), 0) == 0;
+      };
       if (std::ranges::any_of(globs_, matches)) rows.push_back({name});
     }
     return rows;
@@ -54,7 +56,8 @@ class NameFilter {
 };
 
 void ShowNames(Cursor& sql, StatementContext& context, bool views_only) {
-  const std::string database = sql.Take("in") || sql.Take("from") ? ReadDatabaseName(sql) : context.current_database();
+  const std::string database =
+      sql.Take("in") || sql.Take("from") ? ReadDatabaseName(sql) : context.current_database();
   const NameFilter filter(sql);
   catalog::Catalog& catalog = context.warehouse().catalog();
   if (!FindDatabase(context, database)) throw MissingDatabase(database);
@@ -70,14 +73,17 @@ Rows PartitionsOf(StatementContext& context, const iceberg::TableMetadata& table
   storage::ObjectStore& store = context.warehouse().store();
   // A path cuts a long value short, so it does not tell all partitions apart.
   std::set<std::pair<std::string, std::string>> partitions;
-  for (const iceberg::ManifestFile& manifest : iceberg::ReadManifestList(store, table, *table.current_snapshot())) {
+  for (const iceberg::ManifestFile& manifest :
+       iceberg::ReadManifestList(store, table, *table.current_snapshot())) {
     if (context.cancel() != nullptr) context.cancel()->ThrowIfCancelled();
     const iceberg::PartitionSpec& spec = table.SpecById(manifest.spec_id);
     if (manifest.holds_deletes || spec.fields.empty()) continue;
-    iceberg::ReadManifest(store, table, manifest, iceberg::MetricsChoice::None(), [&](iceberg::ManifestEntry& entry) {
-      if (entry.status == iceberg::EntryStatus::kDeleted) return;
-      partitions.emplace(spec.PathOf(entry.file.partition, table.schema()), iceberg::KeyOf(entry.file.partition));
-    });
+    iceberg::ReadManifest(store, table, manifest, iceberg::MetricsChoice::None(),
+                          [&](iceberg::ManifestEntry& entry) {
+                            if (entry.status == iceberg::EntryStatus::kDeleted) return;
+                            partitions.emplace(spec.PathOf(entry.file.partition, table.schema()),
+                                               iceberg::KeyOf(entry.file.partition));
+                          });
   }
   Rows rows;
   for (const auto& [path, key] : partitions) rows.push_back({path});

@@ -116,7 +116,8 @@ class ClauseReader {
 
   void AddBuckets() {
     if (bucketed_by_.empty() && bucket_count_.empty()) return;
-    if (bucketed_by_.empty() || bucket_count_.empty()) throw Invalid("bucketed_by and bucket_count go together");
+    if (bucketed_by_.empty() || bucket_count_.empty())
+      throw Invalid("bucketed_by and bucket_count go together");
     if (bucketed_by_.size() > 1) {
       throw Error(ErrorCode::kUnsupported, "an Iceberg bucket is of one column",
                   Hint{"give each its own: partitioning = ARRAY['bucket(4, a)', 'bucket(4, b)']"});

@@ -19,7 +19,9 @@ class LakeViewEntry final : public duckdb::ViewCatalogEntry {
 
   const duckdb::SelectStatement& GetQuery() override {
     const std::scoped_lock lock(mutex_);
-    if (!query) query = engine::InsideDuckDb([&] { return ParseViewQuery(definition_.sql, definition_.database).select; });
+    if (!query)
+      query =
+          engine::InsideDuckDb([&] { return ParseViewQuery(definition_.sql, definition_.database).select; });
     return *query;
   }
 

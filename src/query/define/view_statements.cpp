@@ -40,8 +40,9 @@ void RefuseCycle(StatementContext& context, const TableName& view, std::vector<T
     const TableName source = std::move(sources.back());
     sources.pop_back();
     if (EqualsIgnoreCase(source.database, view.database) && EqualsIgnoreCase(source.table, view.table)) {
-      throw Error(ErrorCode::kInvalidSql,
-                  fmt::format("the view {} would read itself, directly or through other views", view.ToString()));
+      throw Error(
+          ErrorCode::kInvalidSql,
+          fmt::format("the view {} would read itself, directly or through other views", view.ToString()));
     }
     const std::optional<catalog::TableRecord> record = FindTable(context, source);
     if (!record || record->kind != TableKind::kView || !visited.insert(record->uuid).second) continue;

@@ -39,19 +39,29 @@ struct HookedCatalog final : Catalog {
     return real->SettleSetting(key, value);
   }
   bool CreateDatabase(const DatabaseRecord& database) override { return real->CreateDatabase(database); }
-  std::optional<DatabaseRecord> FindDatabase(const std::string& name) override { return real->FindDatabase(name); }
+  std::optional<DatabaseRecord> FindDatabase(const std::string& name) override {
+    return real->FindDatabase(name);
+  }
   bool AlterDatabase(const std::string& name, const std::function<void(DatabaseRecord&)>& change) override {
     return real->AlterDatabase(name, change);
   }
   bool DropDatabase(const std::string& name) override { return real->DropDatabase(name); }
-  void SetLocator(std::function<std::string(const std::string&)> locate) override { real->SetLocator(locate); }
+  void SetLocator(std::function<std::string(const std::string&)> locate) override {
+    real->SetLocator(locate);
+  }
   void CheckLocation(const TableRecord& table) override { real->CheckLocation(table); }
   std::int64_t CountRollbacks() override { return real->CountRollbacks(); }
   Leases& leases() override { return real->leases(); }
   Integrity CheckIntegrity() override { return real->CheckIntegrity(); }
-  bool Redefine(const TableRecord& next, const std::string& expected) override { return real->Redefine(next, expected); }
-  bool Reregister(const TableRecord& next, const std::string& expected) override { return real->Reregister(next, expected); }
-  bool RenameTable(const std::string& uuid, const TableName& name) override { return real->RenameTable(uuid, name); }
+  bool Redefine(const TableRecord& next, const std::string& expected) override {
+    return real->Redefine(next, expected);
+  }
+  bool Reregister(const TableRecord& next, const std::string& expected) override {
+    return real->Reregister(next, expected);
+  }
+  bool RenameTable(const std::string& uuid, const TableName& name) override {
+    return real->RenameTable(uuid, name);
+  }
   bool DropTable(const std::string& uuid) override { return real->DropTable(uuid); }
   ExternalPartitions& partitions() override { return real->partitions(); }
   std::vector<std::string> ListDatabases() override { return real->ListDatabases(); }
@@ -152,7 +162,8 @@ TEST_F(WarehouseTest, OfTwoCreatorsThatFoundAFolderFreeOneGetsIt) {
     EXPECT_THAT([&] { loser.Publish(); }, Fails(ErrorCode::kAlreadyExists, "overlaps that of logs.b"));
   }
   EXPECT_EQ(StoredFiles(), 1);
-  TableRecord external{.name = {"logs", "e"}, .uuid = "e", .kind = TableKind::kExternal, .location = "s3://b/e"};
+  TableRecord external{
+      .name = {"logs", "e"}, .uuid = "e", .kind = TableKind::kExternal, .location = "s3://b/e"};
   ASSERT_TRUE(catalog_->CreateTable(external));
   external.location = outer.location;
   EXPECT_THAT([&] { catalog_->Redefine(external, ""); }, Fails(ErrorCode::kAlreadyExists, "overlaps"));
@@ -162,10 +173,12 @@ TEST_F(WarehouseTest, WhatWasSkippedBeforeARollbackIsNotRecordedAfterIt) {
   ASSERT_TRUE(Ingest("kept", "first") && Ingest("undone", "second"));
   const iceberg::TableMetadata table = warehouse_.Load(kEvents).value().metadata;
   const SeenObject copy{"s3://bucket/copy-of-second"};
-  const LedgerUpdate skipped{.table_uuid = table.uuid, .objects = {copy}, .rollbacks_seen = catalog_->CountRollbacks()};
+  const LedgerUpdate skipped{
+      .table_uuid = table.uuid, .objects = {copy}, .rollbacks_seen = catalog_->CountRollbacks()};
   ASSERT_TRUE(warehouse_.Commit({}, skipped));
 
-  iceberg::ChangeMetadata rollback(*store_, [&](auto& next) { return iceberg::RollBack(next, table.snapshots[0].id); });
+  iceberg::ChangeMetadata rollback(
+      *store_, [&](auto& next) { return iceberg::RollBack(next, table.snapshots[0].id); });
   ASSERT_TRUE(warehouse_.Commit({{kEvents, &rollback, table.snapshots[0].sequence_number}}));
   EXPECT_FALSE(warehouse_.Commit({}, skipped));
   EXPECT_FALSE(catalog_->HasSeen(table.uuid, copy));
