@@ -40,7 +40,8 @@ def test_pyiceberg_reads_an_evolved_table(new_lake):
     lake = new_lake()
     lake.run(
         "sql",
-        """CREATE TABLE t (id int, gone string, ts timestamp, s struct<a:int, b:string>) PARTITIONED BY (day(ts));
+        """CREATE TABLE t (id int, gone string, ts timestamp, s struct<a:int, b:string>)
+          PARTITIONED BY (day(ts));
         INSERT INTO t VALUES (1, 'x', TIMESTAMP '2026-01-01 01:00:00', {'a': 1, 'b': 'p'});
         ALTER TABLE t DROP COLUMN gone; ALTER TABLE t ADD COLUMN gone int FIRST;
         ALTER TABLE t CHANGE id key bigint; ALTER TABLE t CHANGE s s struct<b:string, c:int, a:bigint>;
@@ -79,8 +80,9 @@ def test_show_create_recreates_whatever_the_names(lake):
     table, odd, text = '"a ""b"".c;"', '"x\ny`; --"', "'it''s \\ \n\n/* ; \"'"
     lake.run(
         "sql",
-        f"""CREATE TABLE {table} ({odd} string COMMENT {text}, "select" timestamptz NOT NULL, "16" int, day date,
-          "é" map<string, array<struct<"a>b": decimal(9, 2) NOT NULL COMMENT {text}>>>, u uuid, "comment" binary)
+        f"""CREATE TABLE {table} ({odd} string COMMENT {text}, "select" timestamptz NOT NULL,
+          "16" int, day date, u uuid, "comment" binary,
+          "é" map<string, array<struct<"a>b": decimal(9, 2) NOT NULL COMMENT {text}>>>)
         COMMENT {text} PARTITIONED BY ({odd}, hour("select") AS "a b", bucket(3, "16"), day)
         TBLPROPERTIES ({text} = {text}, 'history.expire.max-snapshot-age-ms' = '1500');
         CREATE VIEW v ({odd} COMMENT {text}) COMMENT {text} AS SELECT {text} FROM {table}""",
@@ -159,7 +161,7 @@ def test_a_name_mapping_follows_the_columns(lake, tmp_path):
     lake.run("table", "register", "--adopt", "logs.t", table.metadata_location)
     lake.run(
         "sql",
-        "ALTER TABLE t RENAME COLUMN a TO c; ALTER TABLE t DROP b; ALTER TABLE t ADD COLUMNS (a long, b long)",
+        "ALTER TABLE t RENAME a TO c; ALTER TABLE t DROP b; ALTER TABLE t ADD COLUMNS (a long, b long)",
     )
     assert lake.sql("FROM t") == [{"c": 1, "a": None, "b": None}]
     assert_same_rows(lake, "logs.t", read_with_pyiceberg(lake, "logs.t"))
