@@ -294,7 +294,8 @@ class SqliteCatalog final : public Catalog {
     if (ledger.entries.empty() && ledger.objects.empty()) return true;
     if (ledger.rollbacks_seen && *ledger.rollbacks_seen != Rollbacks()) return false;
     Rows table = db_.Query("SELECT id, sequence_number FROM tables WHERE uuid = ?", ledger.table_uuid);
-    if (!table.Next()) throw Error(ErrorCode::kCatalog, "the table was dropped while its inputs were read");
+    if (!table.Next())
+      throw Error(ErrorCode::kCatalog, "the table with UUID " + ledger.table_uuid + " has been dropped");
     const std::int64_t table_id = table.Number(0);
     const std::int64_t sequence_number = table.Number(1);
 
