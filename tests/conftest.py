@@ -1,4 +1,7 @@
 import os
+
+# Before PyArrow loads the system's C++ library, which may be too old for this module.
+import sqlite3  # noqa: F401
 import sys
 from pathlib import Path
 

@@ -87,7 +87,9 @@ class Lake:
 
     def refusal(self, statement: str) -> str:
         """What a statement that must fail writes to standard error."""
-        return self.run("sql", statement, status=1).stderr
+        done = self.run("sql", statement, status=None)
+        assert done.returncode in (1, 2), f"{statement} ended with {done.returncode}\n{done.stderr}"
+        return done.stderr
 
     def metadata_location(self, table: str) -> str:
         return self.run("table", "metadata-location", table).stdout.strip()

@@ -112,13 +112,21 @@ def running_postgres() -> Iterator[Database]:
             for path in [folder, *folder.rglob("*")]:
                 os.chown(path, nobody.pw_uid, nobody.pw_gid)
             how |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-        initdb = [prefix / "bin" / "initdb", "-D", "data", "-U", USER, "--pwfile=password", "--no-sync"]
+        initdb: list[str | Path] = [
+            prefix / "bin" / "initdb",
+            "-D",
+            "data",
+            "-U",
+            USER,
+            "--pwfile=password",
+            "--no-sync",
+        ]
         initdb += ["--auth=scram-sha-256", "--encoding=UTF8", "--locale=C"]
         made = subprocess.run(initdb, capture_output=True, text=True, **how)
         assert made.returncode == 0, made.stderr
 
         database = Database(free_port(), folder / "server.log")
-        command = [prefix / "bin" / "postgres", "-D", "data", "-p", str(database.port)]
+        command: list[str | Path] = [prefix / "bin" / "postgres", "-D", "data", "-p", str(database.port)]
         command += [f"--{key}={value}" for key, value in SETTINGS.items()]
         with (
             database.log.open("wb") as log,

@@ -71,7 +71,10 @@ std::optional<Literal> FromInteger(std::int64_t number, const Type& type) {
 
 std::optional<Literal> FromReal(double real, const Type& type) {
   if (type.id == kDouble) return real;
-  if (type.id == kString || type.id == kBinary) return fmt::format("{:#}", real);
+  if (type.id == kString || type.id == kBinary) {
+    const std::string text = fmt::format("{}", real);
+    return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
+  }
   if (type.id == kBoolean || type.id == kInt || type.id == kLong) {
     if (std::trunc(real) != real || std::abs(real) >= kTwoToThe63) return std::nullopt;
     return FromInteger(static_cast<std::int64_t>(real), type);
