@@ -80,6 +80,7 @@ std::vector<Literal> TableWriter::PartitionOf(const Columns& columns, idx_t row)
 }
 
 void TableWriter::Write(duckdb::DataChunk& chunk) {
+  chunk.Flatten();
   const std::vector<Field>& fields = table_.schema().fields;
   Columns columns(fields.size());
   for (std::size_t i = 0; i < fields.size(); ++i) {

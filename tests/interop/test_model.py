@@ -10,12 +10,38 @@ import pytest
 
 from support.iceberg import read_with_pyiceberg
 from support.model.table import Table
-from support.model.values import PRIMITIVES, comparable, from_arrow, from_tarn, named
+from support.model.values import (
+    PRIMITIVES,
+    Field,
+    List,
+    Map,
+    Struct,
+    comparable,
+    from_arrow,
+    from_tarn,
+    named,
+)
 
 MODEL_SEEDS = range(*map(int, os.environ.get("MODEL_SEEDS", "0:6").split(":")))
 STEPS = 50
 HISTORY = """SELECT snapshot_id, parent_id FROM "t$snapshots" ORDER BY committed_at"""
 REFS = """SELECT name, snapshot_id FROM "t$refs" """
+
+
+def without_null_lists_of_structs(kind, value):
+    """PyIceberg reads those as empty in some files (apache/iceberg-python#3833)."""
+    match kind, value:
+        case List(Field(kind=Struct())), None:
+            return []
+        case List(element), list():
+            return [without_null_lists_of_structs(element.kind, item) for item in value]
+        case Map(_, mapped), list():
+            return [(key, without_null_lists_of_structs(mapped.kind, item)) for key, item in value]
+        case Struct(fields), dict():
+            return value | {
+                each.name: without_null_lists_of_structs(each.kind, value[each.name]) for each in fields
+            }
+    return value
 
 
 def ask(lake, *statements):
@@ -31,11 +57,13 @@ def ask(lake, *statements):
     return results
 
 
-def assert_rows(schema, expected, found, leaf=from_tarn, what=""):
-    ours = {row["id"]: comparable(schema, row) for row in (named(schema, row) for row in expected)}
+def assert_rows(schema, expected, found, leaf=from_tarn, what="", blur=lambda _kind, row: row):
+    ours = {
+        row["id"]: comparable(schema, blur(schema, row)) for row in (named(schema, row) for row in expected)
+    }
     assert sorted(row["id"] for row in found) == sorted(ours), what
     for row in found:
-        for theirs, column in zip(comparable(schema, row, leaf), ours[row["id"]], strict=True):
+        for theirs, column in zip(comparable(schema, blur(schema, row), leaf), ours[row["id"]], strict=True):
             assert theirs == column, f"{what} row {row['id']} has {theirs}, not {column}"
 
 
@@ -82,7 +110,8 @@ def run_sequence(lake, seed, primitives):
 @pytest.mark.parametrize("seed", MODEL_SEEDS)
 def test_tarn_and_pyiceberg_agree_with_the_model(lake, seed):
     table = run_sequence(lake, seed, list(PRIMITIVES.values()))
-    assert_rows(table.schema, table.rows, read_with_pyiceberg(lake, "t").to_pylist(), from_arrow)
+    rows = read_with_pyiceberg(lake, "t").to_pylist()
+    assert_rows(table.schema, table.rows, rows, from_arrow, blur=without_null_lists_of_structs)
 
 
 @pytest.mark.engines
