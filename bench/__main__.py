@@ -88,7 +88,11 @@ def main() -> int:
     }
     measured = [dataclasses.asdict(each) | {"speedup": each.speedup()} for each in comparisons]
     report = work / "results.json"
-    results = {"comparisons": measured, "tasks": list(map(dataclasses.asdict, findings)), "problems": problems}
+    results = {
+        "comparisons": measured,
+        "tasks": list(map(dataclasses.asdict, findings)),
+        "problems": problems,
+    }
     report.write_text(json.dumps(setting | results, indent=1) + "\n")
     print("", *(f"{name}: {value}" for name, value in setting.items()), "", table(comparisons), "", sep="\n")
     print(*(f"{finding.task}: {finding.figures}" for finding in findings), "", sep="\n")

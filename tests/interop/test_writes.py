@@ -26,7 +26,7 @@ def test_a_changed_and_compacted_log_table_reads_the_same(day_of_flows, read, mo
     rows = lake.value(digest)
     lake.run("sql", f"OPTIMIZE {name} REWRITE DATA USING ZORDER (src_endpoint.ip, dst_endpoint.port)")
     assert lake.value(digest) == rows
-    assert lake.column(f'SELECT DISTINCT content FROM logs."aws_vpcflow$files"') == [0]
+    assert lake.column('SELECT DISTINCT content FROM logs."aws_vpcflow$files"') == [0]
     assert_same_rows(lake, name, read(lake, name))
 
 
@@ -57,7 +57,12 @@ def test_ids_are_not_reused_and_history_survives_a_delete_a_new_column_and_compa
     )
     table = load_table(lake, "logs.t")
     assert table.schema().find_field("old").field_id == 3
-    history = [[(1, "a"), (2, "b")], [(1, "a"), (2, "b"), (3, "c")], [(1, "a"), (3, "c")], [(1, None), (3, None)]]
+    history = [
+        [(1, "a"), (2, "b")],
+        [(1, "a"), (2, "b"), (3, "c")],
+        [(1, "a"), (3, "c")],
+        [(1, None), (3, None)],
+    ]
     for snapshot, rows in zip(table.snapshots(), history, strict=True):
         ours = lake.sql(f"FROM t FOR VERSION AS OF {snapshot.snapshot_id} ORDER BY id")
         assert [(row["id"], row["old"]) for row in ours] == rows
@@ -79,7 +84,10 @@ def test_files_roll_near_the_target_and_are_then_left_alone(lake):
 
 def test_a_sort_larger_than_memory_spills(new_lake):
     lake = new_lake().configure(query={"memory": "150MB", "threads": 2})
-    lake.run("sql", "CREATE TABLE t AS SELECT hash(i) % 1000003 AS key, repeat('x', 250) || i AS pad FROM range(1000000) r(i)")
+    lake.run(
+        "sql",
+        "CREATE TABLE t AS SELECT hash(i) % 1000003 AS key, repeat('x', 250) || i AS pad FROM range(1000000) r(i)",
+    )
     lake.run("sql", "OPTIMIZE t REWRITE DATA USING SORT (key)")
     table = load_table(lake, "logs.t")
     (file,) = data_files(table)
