@@ -42,8 +42,11 @@ void Run(duckdb::Connection& connection, engine::Query query,
   engine::ForEachChunk(*pending->Execute(), visit);
 }
 
+/// Always bytes: without a part of varying length, DuckDB gives a short key as a number.
 Expression SortKey(const SortColumn& column) {
-  return Call("create_sort_key", engine::FieldAt(column.path), Constant("ASC NULLS LAST"));
+  const char* order = "ASC NULLS LAST";
+  return Call("create_sort_key", engine::FieldAt(column.path), Constant(order), Constant(""),
+              Constant(order));
 }
 
 /// Interleaves ranks, not the values' own bits, so that each column counts alike whatever its range.

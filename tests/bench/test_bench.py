@@ -2,13 +2,16 @@
 
 import gzip
 import json
+import math
 import sys
+from pathlib import Path
 
 import pytest
 
-from bench import programs
+from bench import lakehouse, programs
 from bench.compare import compare_ingest
 from bench.inputs import CASES, Inputs, read_truth
+from bench.lakehouse import TASKS, Bench, run_task
 from bench.process import Caps, measure
 from bench.results import Comparison, Result, table
 from support.lake import TARN
@@ -29,6 +32,19 @@ def run_tarn(case, source, folder):
 def test_tarn_gives_the_true_answers(inputs, tmp_path, name):
     result = run_tarn(CASES[name], inputs.folder(CASES[name]), tmp_path)
     assert (result.failure, result.wrong, result.files_an_hour) == ("", "", 1)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_each_task_finds_the_right_rows_and_files(tmp_path, monkeypatch, task):
+    monkeypatch.setattr(lakehouse, "PLANNING_TARGET_MS", math.inf)
+    findings = run_task(task, Bench(TARN, tmp_path, ROOMY, scale=0.003))
+    assert {finding.missed for finding in findings} == {""}
+
+
+def test_a_task_that_fails_or_misses_its_target_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(lakehouse, "PLANNING_TARGET_MS", 0)
+    assert run_task("year-of-hours", Bench(TARN, tmp_path, ROOMY, scale=0.001))[0].missed == "over 0 ms"
+    assert run_task("tiny-files", Bench(Path("/bin/false"), tmp_path, ROOMY, scale=0.001))[0].missed
 
 
 def test_a_wrong_answer_is_caught(inputs, tmp_path):

@@ -86,7 +86,8 @@ def test_a_sort_larger_than_memory_spills(new_lake):
     lake = new_lake().configure(query={"memory": "150MB", "threads": 2})
     lake.run(
         "sql",
-        "CREATE TABLE t AS SELECT hash(i) % 1000003 AS key, repeat('x', 250) || i AS pad FROM range(1000000) r(i)",
+        "CREATE TABLE t AS SELECT hash(i) % 1000003 AS key, repeat('x', 250) || i AS pad"
+        " FROM range(1000000) r(i)",
     )
     lake.run("sql", "OPTIMIZE t REWRITE DATA USING SORT (key)")
     table = load_table(lake, "logs.t")
