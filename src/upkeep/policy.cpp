@@ -80,6 +80,16 @@ int PartitioningTimeColumn(const TableMetadata& table) {
   return *columns.begin();
 }
 
+/// An adopted table may come with properties that do not suit it, and must be able to mend them.
+std::optional<int> WorkingRetentionColumn(const TableMetadata& table) {
+  try {
+    const std::optional<RetentionPolicy> policy = RetentionPolicyOf(table);
+    return policy ? std::optional(policy->field_id) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 // Athena's property wins over Iceberg's. Their defaults are the same.
@@ -113,14 +123,11 @@ void CheckUpkeepProperties(const TableMetadata& table, const TableMetadata* befo
   }
   static_cast<void>(VacuumPolicy(table));
   const std::optional<RetentionPolicy> retention = RetentionPolicyOf(table);
-  if (!retention || before == nullptr || table.properties.contains(kRetentionColumn) ||
-      before->default_spec_id == table.default_spec_id) {
-    return;
-  }
-  const std::optional<RetentionPolicy> earlier = RetentionPolicyOf(*before);
-  if (earlier && earlier->field_id != retention->field_id) {
-    throw Error(ErrorCode::kInvalidConfig, "with this partitioning, retention would go by another column",
-                Hint{fmt::format("first name its column with the table property '{}'", kRetentionColumn)});
+  if (!retention || before == nullptr || table.properties.contains(kRetentionColumn)) return;
+  const std::optional<int> earlier = WorkingRetentionColumn(*before);
+  if (earlier && *earlier != retention->field_id) {
+    throw Error(ErrorCode::kInvalidConfig, "after this change, retention would go by another column",
+                Hint{fmt::format("name its column with the table property '{}'", kRetentionColumn)});
   }
 }
 
