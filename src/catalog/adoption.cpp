@@ -46,7 +46,6 @@ void RequireWritableProperties(const Warehouse& warehouse, const TableMetadata& 
   if (const std::string format = table.Property("write.format.default", "parquet");
       !EqualsIgnoreCase(format, "parquet"))
     throw Refusal(fmt::format("its write.format.default is {:?}, and Tarn writes Parquet", format));
-  if (table.properties.contains("encryption.key-id")) throw Refusal("Iceberg's encryption is not supported");
   for (const char* key : {"write.data.path", "write.metadata.path"}) {
     const std::string path = table.Resolve(table.Property(key, table.location));
     if (!Holds(warehouse.Locate(table.location), warehouse.Locate(path)))

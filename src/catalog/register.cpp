@@ -13,6 +13,8 @@
 namespace tarn::catalog {
 namespace {
 
+std::string_view FolderOf(std::string_view file) { return file.substr(0, file.rfind('/')); }
+
 /// Another writer's table, and what the catalog has under the name that it is to get.
 struct Newcomer {
   Newcomer(const Warehouse& warehouse, const TableName& name, const std::string& metadata_location)
@@ -20,10 +22,13 @@ struct Newcomer {
         standing(warehouse.catalog().FindTable(name)) {
     CheckDatabaseName(name.database);
     CheckName(name.table);
+    if (version.metadata.properties.contains("encryption.key-id"))
+      throw Error(ErrorCode::kUnsupported, "the table uses Iceberg's own encryption, which is not supported");
     std::string& uuid = version.metadata.uuid;
-    // Format version 1 may have no UUID.
+    // Format version 1 may have no UUID. Then only its folder tells a table from another.
     if (uuid.empty())
-      uuid = standing && standing->metadata_location == metadata_location ? standing->uuid : NewUuid();
+      uuid = standing && FolderOf(standing->metadata_location) == FolderOf(metadata_location) ? standing->uuid
+                                                                                              : NewUuid();
     if (standing && (!standing->foreign || standing->uuid != uuid)) throw NameTaken(*standing);
     record = {.name = name, .uuid = uuid, .metadata_location = metadata_location, .foreign = true};
   }
@@ -63,7 +68,6 @@ struct Newcomer {
 void Warehouse::Register(const TableName& name, const std::string& metadata_location,
                          const std::string& base_folder) const {
   Newcomer table(*this, name, metadata_location);
-  if (table.standing && table.standing->base_folder != base_folder) throw NameTaken(*table.standing);
   table.Pin(*store_, base_folder);
   table.Enter(*catalog_);
 }

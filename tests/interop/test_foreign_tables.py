@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -154,6 +155,31 @@ def test_registering_again_moves_to_a_later_version_and_tags_keep_their_schema(l
     assert lake.sql("FROM other.t FOR VERSION AS OF 'side'") == [{"m": 1}]
     tags = lake.sql("""SELECT name, max_reference_age_in_ms AS age FROM other."t$refs" WHERE type = 'TAG'""")
     assert tags == [{"name": "case-7", "age": 5000}]
+
+
+@pytest.mark.parametrize("has_uuid", [True, False])
+def test_a_later_version_is_registered_from_any_folder(lake, tmp_path, monkeypatch, has_uuid):
+    table = new_pyiceberg_table(tmp_path / "t", pa.schema([("n", pa.int64())]))
+    for n, folder in enumerate([tmp_path, tmp_path / "t"]):
+        table.append(pa.table({"n": [n]}))
+        file = Path(table.metadata_location)
+        if not has_uuid:
+            metadata = json.loads(file.read_text()) | {"format-version": 1}
+            del metadata["table-uuid"]
+            file.write_text(json.dumps(metadata))
+        monkeypatch.chdir(folder)
+        lake.run("table", "register", "other.t", file)
+    assert lake.column("FROM other.t ORDER BY n") == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("change", "feature"),
+    [({"format-version": 3}, "version 3"), ({"properties": {"encryption.key-id": "k"}}, "encryption")],
+)
+def test_an_unsupported_feature_is_refused_by_name(lake, tmp_path, change, feature):
+    file = Path(new_pyiceberg_table(tmp_path / "t", pa.schema([("n", pa.int64())])).metadata_location)
+    file.write_text(json.dumps(json.loads(file.read_text()) | change))
+    assert feature in lake.run("table", "register", "other.t", file, status=1).stderr
 
 
 def test_a_registered_table_takes_no_other_name_and_no_writes(lake, tmp_path, demo_logs):
