@@ -28,6 +28,12 @@ std::optional<TransformKind> Coarser(const iceberg::TableMetadata& table,
   if (kind == TransformKind::kMonth) return TransformKind::kYear;
   const iceberg::Field* source = table.schema().FindScalar(field.source_id);
   if (kind != TransformKind::kIdentity || source == nullptr) return TransformKind::kVoid;
+  // A column cannot be partitioned by two units of time.
+  const auto by_its_time = [&](const iceberg::PartitionField& other) {
+    return other.source_id == field.source_id && other.transform.kind >= TransformKind::kYear &&
+           other.transform.kind <= TransformKind::kHour;
+  };
+  if (std::ranges::any_of(table.spec().fields, by_its_time)) return TransformKind::kVoid;
   const TypeId type = source->type.id;
   if (type == TypeId::kDate) return TransformKind::kMonth;
   return type == TypeId::kTimestamp || type == TypeId::kTimestampTz ? TransformKind::kDay

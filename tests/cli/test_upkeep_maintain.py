@@ -189,6 +189,10 @@ AILMENTS = {
     "deletes": ("", [f"INSERT INTO {TABLE} {HOURS}", f"DELETE FROM {TABLE} WHERE n % 7 = 0"]),
     "over-partitioning by time": ('PARTITIONED BY (hour("a ""b"), "from")', [f"INSERT INTO {TABLE} {HOURS}"]),
     "over-partitioning by instant": ('PARTITIONED BY ("a ""b")', [f"INSERT INTO {TABLE} {HOURS}"]),
+    "over-partitioning by instant and day": (
+        'PARTITIONED BY ("a ""b", day("a ""b"))',
+        [f"INSERT INTO {TABLE} {HOURS}"],
+    ),
     "over-partitioning by key": ("PARTITIONED BY (n)", [f"INSERT INTO {TABLE} {HOURS}"]),
     "manifests": ("PARTITIONED BY (n)", inserts(TABLE, 10, "NULL, 0, {}")),
     "snapshots past their age": (f"TBLPROPERTIES ({KEEP_NOTHING})", inserts(TABLE, 11, "NULL, 0, {}")),
@@ -210,6 +214,18 @@ def test_the_advised_statement_ends_its_finding(lake, ailment):
     run_sql(lake, advice["statement"])
     assert findings() == []
     assert lake.sql(f"FROM {TABLE} ORDER BY n") == rows
+
+
+def test_the_advice_for_a_materialised_view_runs_too(lake):
+    run_sql(
+        lake,
+        "CREATE TABLE t AS SELECT n FROM range(60) AS r(n)",
+        "CREATE MATERIALIZED VIEW v WITH (partitioning = ARRAY['n']) AS FROM t",
+    )
+    (advice,) = rows_of(lake, "advise")
+    run_sql(lake, advice["statement"], "INSERT INTO t VALUES (60)", "REFRESH MATERIALIZED VIEW v")
+    assert rows_of(lake, "advise") == []
+    assert lake.column("FROM v ORDER BY n") == list(range(61))
 
 
 def test_a_log_table_is_advised_no_further_than_ingest_can_follow(lake):
