@@ -49,6 +49,11 @@ upkeep::MaintenanceReport Lake::Maintain(const upkeep::MaintenanceRequest& reque
 upkeep::VerificationReport Lake::Verify(const upkeep::VerificationRequest& request) {
   upkeep::VerificationReport report;
   const std::string catalog_file = state_->folder / "catalog.db";
+  // Opening it would make a sound catalog of it, with no tables.
+  if (std::error_code ignored; std::filesystem::file_size(catalog_file, ignored) == 0) {
+    report.problems.push_back({"", catalog_file, "it is empty"});
+    return report;
+  }
   try {
     const catalog::Warehouse& warehouse = state_->Require();
     const catalog::Integrity integrity = warehouse.catalog().CheckIntegrity();

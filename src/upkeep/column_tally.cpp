@@ -2,6 +2,7 @@
 
 #include <parquet/column_reader.h>
 #include <parquet/exception.h>
+#include <parquet/statistics.h>
 
 #include <algorithm>
 #include <array>
@@ -86,27 +87,63 @@ void AddAs(parquet::ColumnReader& reader, ColumnTally& tally) {
   }
 }
 
+/// Calls `visit` with a value of Parquet's class for the physical type.
+template <typename Visit>
+void WithType(parquet::Type::type type, Visit visit) {
+  switch (type) {
+    case parquet::Type::BOOLEAN:
+      return visit(parquet::BooleanType());
+    case parquet::Type::INT32:
+      return visit(parquet::Int32Type());
+    case parquet::Type::INT64:
+      return visit(parquet::Int64Type());
+    case parquet::Type::INT96:
+      return visit(parquet::Int96Type());
+    case parquet::Type::FLOAT:
+      return visit(parquet::FloatType());
+    case parquet::Type::DOUBLE:
+      return visit(parquet::DoubleType());
+    case parquet::Type::BYTE_ARRAY:
+      return visit(parquet::ByteArrayType());
+    default:
+      return visit(parquet::FLBAType());
+  }
+}
+
 }  // namespace
 
-void ColumnTally::Add(parquet::ColumnReader& reader) {
-  switch (reader.type()) {
-    case parquet::Type::BOOLEAN:
-      return AddAs<parquet::BoolReader>(reader, *this);
-    case parquet::Type::INT32:
-      return AddAs<parquet::Int32Reader>(reader, *this);
-    case parquet::Type::INT64:
-      return AddAs<parquet::Int64Reader>(reader, *this);
-    case parquet::Type::INT96:
-      return AddAs<parquet::Int96Reader>(reader, *this);
-    case parquet::Type::FLOAT:
-      return AddAs<parquet::FloatReader>(reader, *this);
-    case parquet::Type::DOUBLE:
-      return AddAs<parquet::DoubleReader>(reader, *this);
-    case parquet::Type::BYTE_ARRAY:
-      return AddAs<parquet::ByteArrayReader>(reader, *this);
-    default:
-      return AddAs<parquet::FixedLenByteArrayReader>(reader, *this);
-  }
+ColumnTally ColumnTally::Of(parquet::ColumnReader& reader) {
+  ColumnTally tally;
+  WithType(reader.type(),
+           [&]<typename Type>(Type) { AddAs<parquet::TypedColumnReader<Type>>(reader, tally); });
+  return tally;
+}
+
+void ColumnTally::Add(const ColumnTally& other) {
+  rows += other.rows;
+  values += other.values;
+  nulls += other.nulls;
+  nans += other.nans;
+  if (iceberg::IsNull(other.least)) return;
+  Widen(other.least, *this);
+  Widen(other.greatest, *this);
+}
+
+bool ColumnTally::IsWithin(const parquet::Statistics& statistics) const {
+  if (!statistics.HasMinMax()) return true;
+  // Each on its own, since a NaN or a swapped pair must not come out as the other bound.
+  ColumnTally lower;
+  ColumnTally upper;
+  WithType(statistics.physical_type(), [&]<typename Type>(Type) {
+    if constexpr (!std::is_same_v<Type, parquet::Int96Type>) {
+      const auto& typed = static_cast<const parquet::TypedStatistics<Type>&>(statistics);
+      std::array bounds = {typed.min(), typed.max()};
+      AddValues(std::span(bounds.data(), 1), *statistics.descr(), lower);
+      AddValues(std::span(&bounds[1], 1), *statistics.descr(), upper);
+    }
+  });
+  return !std::is_lt(iceberg::Compare(least, lower.least)) &&
+         !std::is_gt(iceberg::Compare(greatest, upper.greatest));
 }
 
 }  // namespace tarn::upkeep

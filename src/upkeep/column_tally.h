@@ -8,7 +8,8 @@
 
 namespace parquet {
 class ColumnReader;
-}
+class Statistics;
+}  // namespace parquet
 
 namespace tarn::upkeep {
 
@@ -22,7 +23,10 @@ struct ColumnTally {
   iceberg::Literal greatest;
 
   /// Reads one column chunk to its end. Throws parquet::ParquetException.
-  void Add(parquet::ColumnReader& reader);
+  static ColumnTally Of(parquet::ColumnReader& reader);
+  void Add(const ColumnTally& other);
+  /// Whether the bounds in a chunk's `statistics`, if it has any, enclose the values.
+  bool IsWithin(const parquet::Statistics& statistics) const;
 };
 
 }  // namespace tarn::upkeep

@@ -15,6 +15,7 @@
 #include "iceberg/parallel_reads.h"
 #include "iceberg/stored_file.h"
 #include "storage/scratch_file.h"
+#include "upkeep/verify_history.h"
 
 namespace tarn::upkeep {
 namespace {
@@ -102,7 +103,10 @@ class ManifestRewrite final : public iceberg::TableUpdate {
   TableVersion Prepare(const TableVersion& base) override {
     const iceberg::Snapshot* parent = base.metadata.current_snapshot();
     std::vector<ManifestFile> list;
-    if (parent != nullptr) list = ReadManifestList(store_, base.metadata, *parent);
+    if (parent != nullptr) {
+      list = ReadManifestList(store_, base.metadata, *parent);
+      RequireTotals(*parent, list);  // The new totals would hide a loss.
+    }
     report_ = {.manifests_before = std::ssize(list), .manifests_after = std::ssize(list)};
 
     // An earlier attempt's work stands unless another writer has replaced one of the same manifests.

@@ -21,15 +21,15 @@ std::vector<std::string> FindNeighbours(const catalog::Warehouse& warehouse, Nor
   };
   const auto claim = [&](const std::string& location) {
     if (location.empty() || !same_store(location)) return;
-    if (std::string normal = forms.Of(location); catalog::Holds(folder, normal))
-      theirs.push_back(std::move(normal));
+    std::string normal = forms.Of(location);
+    if (catalog::Holds(folder, normal) || catalog::Holds(normal, folder)) theirs.push_back(std::move(normal));
   };
   for (const catalog::TableRecord& record : AllTables(warehouse.catalog())) {
     if (record.uuid == uuid || record.kind == catalog::TableKind::kFederated) continue;
     try {
       claim(record.location);
-      if (record.kind != catalog::TableKind::kIceberg || !same_store(record.metadata_location)) continue;
-      if (!record.foreign && record.base_folder.empty()) continue;
+      if (record.kind != catalog::TableKind::kIceberg || record.base_folder.empty()) continue;
+      if (!same_store(record.location) && !same_store(record.metadata_location)) continue;
       const std::optional<iceberg::TableVersion> version = warehouse.Load(record.name);
       if (!version) continue;
       reachable.AddWhatRemains(*version);

@@ -32,10 +32,7 @@ std::vector<std::string> StatisticsFiles(const TableMetadata& table) {
 
 void Reachable::ForEachFile(const TableMetadata& table, std::set<std::string>& read, const Visit& visit,
                             bool allow_loss) {
-  const auto found = [&](const std::string& path) {
-    const std::string location = forms_.Of(table.Resolve(path));
-    if (catalog::Holds(folder_, location)) visit(location);
-  };
+  const auto found = [&](const std::string& path) { visit(forms_.Of(table.Resolve(path))); };
   const auto read_each = [&](std::size_t count, const std::function<void(std::size_t)>& read_one) {
     iceberg::ReadInParallel(table.location, count, [&](std::size_t i) {
       if (cancel_ != nullptr) cancel_->ThrowIfCancelled();
@@ -70,12 +67,17 @@ void Reachable::ForEachFile(const TableMetadata& table, std::set<std::string>& r
 }
 
 void Reachable::Add(const std::string& location) {
+  if (!catalog::Holds(folder_, location)) return;
   const std::scoped_lock lock(mutex_);
   seen_.try_emplace(FingerprintOf(location), false);
 }
 
 void Reachable::AddSnapshots(const TableMetadata& table) {
-  ForEachFile(table, read_, [&](const std::string& location) { Add(location); });
+  ForEachFile(table, read_, [&](const std::string& location) {
+    if (catalog::Holds(folder_, location)) return Add(location);
+    const std::scoped_lock lock(mutex_);
+    names_elsewhere_.insert(FingerprintOf(FileName(location)));
+  });
 }
 
 void Reachable::AddMetadataFiles(const iceberg::TableVersion& version) {
@@ -98,6 +100,11 @@ void Reachable::AddWhatRemains(const iceberg::TableVersion& version) {
       version.metadata, read, [&](const std::string& location) { Add(location); }, /*allow_loss=*/true);
 }
 
+bool Reachable::Contains(const std::string& location) const {
+  return seen_.contains(FingerprintOf(location)) ||
+         names_elsewhere_.contains(FingerprintOf(FileName(location)));
+}
+
 bool Reachable::See(const std::string& location) {
   const auto found = seen_.find(FingerprintOf(location));
   if (found == seen_.end()) return false;
@@ -109,6 +116,7 @@ void Reachable::RequireAllSeen(const TableMetadata& table) {
   if (std::ranges::all_of(seen_, [](const auto& file) { return file.second; })) return;
   std::set<std::string> read;
   ForEachFile(table, read, [&](const std::string& location) {
+    if (!catalog::Holds(folder_, location)) return;
     const auto found = seen_.find(FingerprintOf(location));
     if (found == seen_.end() || !found->second)
       throw Error(ErrorCode::kCorrupt, "the table's file '" + location + "' is missing");

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "base/cancel.h"
@@ -37,8 +38,10 @@ class Reachable {
   /// expired snapshots since it was registered.
   void AddWhatRemains(const iceberg::TableVersion& version);
 
-  bool Contains(const std::string& location) const { return seen_.contains(FingerprintOf(location)); }
-  /// Like Contains(), and notes that the file is there.
+  /// Also true if a snapshot has a file of that name outside the folder. It may be this very file, by a mount
+  /// or by the path at which the folder once was.
+  bool Contains(const std::string& location) const;
+  /// Whether a file has been added at just this location. If so, notes that it is there.
   bool See(const std::string& location);
   /// Throws kCorrupt, naming a file, unless See() has had every one. Only `table`'s snapshots were added.
   void RequireAllSeen(const iceberg::TableMetadata& table);
@@ -46,7 +49,7 @@ class Reachable {
  private:
   using Visit = std::function<void(const std::string&)>;
 
-  /// Visits, from several threads, the files within the folder, skipping lists and manifests already `read`.
+  /// Visits, from several threads, every file, skipping lists and manifests already `read`.
   void ForEachFile(const iceberg::TableMetadata& table, std::set<std::string>& read, const Visit& visit,
                    bool allow_loss = false);
   void Add(const std::string& location);
@@ -59,6 +62,7 @@ class Reachable {
   std::set<std::string> read_;
   std::mutex mutex_;
   std::unordered_map<Fingerprint, bool> seen_;
+  std::unordered_set<Fingerprint> names_elsewhere_;
 };
 
 }  // namespace tarn::upkeep

@@ -25,6 +25,16 @@ std::optional<std::int64_t> WholeNumber(std::string_view text) {
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
+/// The number of a metadata file that is named like 00042-UUID.metadata.json.
+std::optional<std::int64_t> MetadataVersion(std::string_view location) {
+  const std::string_view name = FileName(location);
+  return name.ends_with(".metadata.json") ? WholeNumber(name.substr(0, name.find('-'))) : std::nullopt;
+}
+
+bool IsInMetadataFolder(const UnusedFile& file) {
+  return file.path == "metadata/" + std::string(FileName(file.path));
+}
+
 class ExpiredFinder {
  public:
   ExpiredFinder(storage::ObjectStore& store, NormalForms& forms, const std::string& folder,
@@ -57,8 +67,9 @@ class ExpiredFinder {
     };
     std::vector<List> lists;
     for (UnusedFile& file : files_) {
-      if (file.is_manifest_list() || (file.need == Need::kReader && file.path.ends_with(".avro")))
-        lists.push_back({&file});
+      // Elsewhere, a list is another table's or a copy, and what it says of its snapshots says nothing of it.
+      const bool own_list = file.is_manifest_list() && IsInMetadataFolder(file);
+      if (own_list || (file.need == Need::kReader && file.path.ends_with(".avro"))) lists.push_back({&file});
     }
     iceberg::ReadInParallel(folder_, lists.size(), [&](std::size_t i) {
       Read(*lists[i].file, [&](std::string_view bytes) {
@@ -121,8 +132,7 @@ void SortOutOldVersions(const iceberg::TableVersion& version, UnusedFiles& files
   if (!current || !oldest) return;
   const std::int64_t first_kept = *current - VacuumPolicy(version.metadata).metadata_files;
   const auto number = [](const UnusedFile& file) {
-    return file.path == "metadata/" + std::string(FileName(file.path)) ? MetadataVersion(file.path)
-                                                                       : std::nullopt;
+    return IsInMetadataFolder(file) ? MetadataVersion(file.path) : std::nullopt;
   };
   std::erase_if(files, [&](const UnusedFile& file) {
     return number(file) >= first_kept && number(file).value_or(*oldest) < *oldest;
@@ -136,11 +146,6 @@ void SortOutOldVersions(const iceberg::TableVersion& version, UnusedFiles& files
 
 Fingerprint UnusedFile::identity() const {
   return FingerprintOf(fmt::format("{} {} {}", size, modified, path));
-}
-
-std::optional<std::int64_t> MetadataVersion(std::string_view location) {
-  const std::string_view name = FileName(location);
-  return name.ends_with(".metadata.json") ? WholeNumber(name.substr(0, name.find('-'))) : std::nullopt;
 }
 
 void FindExpired(storage::ObjectStore& store, NormalForms& forms, const std::string& folder,

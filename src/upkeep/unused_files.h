@@ -37,9 +37,6 @@ struct UnusedFile {
 
 using UnusedFiles = std::deque<UnusedFile>;
 
-/// The number of a metadata file that is named like 00042-UUID.metadata.json.
-std::optional<std::int64_t> MetadataVersion(std::string_view location);
-
 /// Sets Need::kReader for the files that the table once had, from the evidence in the files themselves, since
 /// commits drop snapshots too. `before` was loaded before `folder` was listed, and `after` since.
 void FindExpired(storage::ObjectStore& store, NormalForms& forms, const std::string& folder,

@@ -1,16 +1,15 @@
 #include "upkeep/vacuum.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "iceberg/change_metadata.h"
-#include "iceberg/metadata_file.h"
 #include "iceberg/parallel_reads.h"
 #include "upkeep/expiry.h"
 #include "upkeep/neighbours.h"
 #include "upkeep/policy.h"
+#include "upkeep/stray_versions.h"
 #include "upkeep/waiting.h"
 #include "upkeep/wording.h"
 
@@ -45,6 +44,11 @@ int RemovalRound(const UnusedFile& file) {
   return file.path.ends_with(".avro") ? 1 : 0;
 }
 
+bool AnyHolds(const std::vector<std::string>& folders, const std::string& location) {
+  return std::ranges::any_of(folders,
+                             [&](const std::string& folder) { return catalog::Holds(folder, location); });
+}
+
 class VacuumRun {
  public:
   VacuumRun(const catalog::Warehouse& warehouse, const VacuumRequest& request)
@@ -61,7 +65,7 @@ class VacuumRun {
     TableVersion planned = first_;
     const Expiry expiry = ExpireHistory(planned.metadata);
     Survey(planned.metadata);
-    RequireNoLaterVersions();
+    RequireNoOtherWriter();
     Note(expiry);
     if (expiry.changed && !request_.dry_run) CommitExpiry();
 
@@ -136,30 +140,21 @@ class VacuumRun {
     }
   }
 
-  /// A commit in flight is one version ahead. More means that this catalog is not the one that the table's
-  /// writers use, and all that they have added would look like orphans.
-  void RequireNoLaterVersions() const {
-    std::optional<std::int64_t> current = MetadataVersion(first_.metadata_location);
+  /// All that such a writer has added would look unused, and much of it expired.
+  void RequireNoOtherWriter() {
+    const std::vector<std::string> folders = SweptFolders(first_.metadata);
+    std::set<std::string> listed;
     for (const UnusedFile& file : files_) {
-      const std::optional<std::int64_t> number = MetadataVersion(file.path);
-      const auto is_ahead = [&] { return current && number && *number - 1 > *current; };
-      if (is_ahead()) current = MetadataVersion(Reload().metadata_location);
-      if (!is_ahead() || !IsVersionOfTable(file)) continue;
-      throw Error(ErrorCode::kCommitConflict,
-                  fmt::format("'{}' is a later version of {} than the catalog knows, so nothing was removed",
-                              Location(file), request_.table.ToString()),
-                  Hint{"another engine or a copy of this lake writes the table, or the catalog is an old "
-                       "backup; if the later versions are not wanted, remove their metadata files"});
+      if (IsMetadataFile(file.path) && AnyHolds(folders, Location(file))) listed.insert(Location(file));
     }
-  }
-
-  bool IsVersionOfTable(const UnusedFile& file) const {
-    try {
-      return iceberg::ReadTableVersion(store_, Location(file)).metadata.uuid == first_.metadata.uuid;
-    } catch (const Error& error) {
-      if (!IsLoss(error)) throw;
-      return false;
-    }
+    const std::vector<StrayVersion> strays =
+        FindStrayVersions(store_, forms_, Reload(), std::move(listed), request_.cancel);
+    if (strays.empty()) return;
+    throw Error(ErrorCode::kCommitConflict,
+                fmt::format("nothing was removed from {}, because '{}' is {}", request_.table.ToString(),
+                            strays.back().location, strays.back().what),
+                Hint{"another engine or a copy of this lake writes there, or the catalog is an old backup; "
+                     "if that work is not wanted, remove its metadata files, which `tarn verify` lists"});
   }
 
   void Note(const Expiry& expiry) {
@@ -185,20 +180,25 @@ class VacuumRun {
     std::erase_if(files_, [&](const UnusedFile& file) { return reachable_.Contains(Location(file)); });
   }
 
-  /// Programs that hold no lease may write in the table's folders, and people may keep anything beside them.
-  void DropDoubtfulOrphans(const TableMetadata& table) {
+  /// Where the table's own files go. People may keep anything beside these folders.
+  std::vector<std::string> SweptFolders(const TableMetadata& table) {
     std::vector<std::string> folders = {folder_ + "/data", folder_ + "/metadata"};
     if (table.properties.contains("write.data.path")) {
       std::string data = forms_.Of(table.Resolve(table.Property("write.data.path", "")));
       if (data != folder_ && catalog::Holds(folder_, data)) folders.push_back(std::move(data));
     }
+    return folders;
+  }
+
+  /// Programs that hold no lease may write in the table's folders.
+  void DropDoubtfulOrphans(const TableMetadata& table) {
+    const std::vector<std::string> folders = SweptFolders(table);
     const std::int64_t age_ms = VacuumPolicy(table).orphan_age_ms;
     const std::int64_t now_ms = Now() / kMicrosPerMilli;
     std::erase_if(files_, [&](const UnusedFile& file) {
       if (file.need != Need::kWriter) return false;
       const bool unfinished = FileName(file.path).starts_with(".tarn-") && file.path.ends_with(".tmp");
-      const auto holds_it = [&](const std::string& folder) { return catalog::Holds(folder, Location(file)); };
-      if (!unfinished && std::ranges::none_of(folders, holds_it)) return true;
+      if (!unfinished && !AnyHolds(folders, Location(file))) return true;
       const bool young = age_ms > 0 && now_ms - (file.modified / kMicrosPerMilli) < age_ms;
       report_.files_too_young += young ? 1 : 0;
       return young;
@@ -211,9 +211,7 @@ class VacuumRun {
         FindNeighbours(warehouse_, forms_, first_.metadata.uuid, folder_, reachable_);
     std::erase_if(files_, [&](const UnusedFile& file) {
       const std::string location = Location(file);
-      return reachable_.Contains(location) || std::ranges::any_of(theirs, [&](const std::string& folder) {
-               return catalog::Holds(folder, location);
-             });
+      return reachable_.Contains(location) || AnyHolds(theirs, location);
     });
   }
 

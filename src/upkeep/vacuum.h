@@ -33,7 +33,8 @@ struct VacuumReport {
 /// location that nothing needs any longer. Safe beside anything that holds a lease. The caller holds none,
 /// or files wait for it too.
 ///
-/// Throws, with no file removed, for a table that is not ours, has `gc.enabled` off, or lacks a file.
+/// Throws, with no file removed, for a table that is not ours, has `gc.enabled` off, lacks a file, or shares
+/// its folder with another writer.
 VacuumReport Vacuum(const catalog::Warehouse& warehouse, const VacuumRequest& request);
 
 /// Such as "expired 3 snapshots and removed 12 files (1.5 MiB)".

@@ -12,9 +12,11 @@
 #include "iceberg/leaf_reader.h"
 #include "iceberg/manifest_list.h"
 #include "iceberg/manifest_reader.h"
+#include "iceberg/metadata_file.h"
 #include "iceberg/parallel_reads.h"
 #include "iceberg/scan.h"
 #include "upkeep/locations.h"
+#include "upkeep/stray_versions.h"
 #include "upkeep/verify_file.h"
 #include "upkeep/verify_history.h"
 
@@ -26,6 +28,8 @@ using iceberg::EntryStatus;
 using iceberg::ManifestEntry;
 using iceberg::ManifestFile;
 using iceberg::Snapshot;
+
+using Problems = std::set<std::pair<std::string, std::string>>;  ///< Files with causes.
 
 constexpr std::size_t kMaxProblems = 1000;  // For each table.
 constexpr std::size_t kFilesAtOnce = 256;
@@ -46,6 +50,9 @@ bool Covers(const iceberg::PartitionSummary& summary, const iceberg::Literal& va
             const iceberg::Type& type) {
   if (iceberg::IsNull(value)) return summary.contains_null;
   if (iceberg::IsNan(value)) return summary.contains_nan.value_or(true);
+  // Beside a NULL or a NaN, readers take absent bounds to mean that there is no other value.
+  if (!summary.lower_bound && !summary.upper_bound)
+    return !summary.contains_null && !summary.contains_nan.value_or(false);
   return !(summary.lower_bound &&
            iceberg::Compare(value, DeserializeLiteral(*summary.lower_bound, type)) < 0) &&
          !(summary.upper_bound &&
@@ -58,8 +65,7 @@ class TableCheck {
              const VerificationRequest& request, VerificationReport& report)
       : store_(store), version_(version), table_(version.metadata), request_(request), report_(report) {}
 
-  /// Files with causes.
-  std::set<std::pair<std::string, std::string>> Run() && {
+  Problems Run() && {
     for (const std::string& fault : FindContradictions(table_)) Fault(version_.metadata_location, fault);
     for (const Snapshot& snapshot : table_.snapshots) {
       ++report_.snapshots;
@@ -228,8 +234,32 @@ class TableCheck {
   std::unordered_map<Fingerprint, Listed> files_;
   std::unordered_set<Fingerprint> checked_;
   std::mutex mutex_;
-  std::set<std::pair<std::string, std::string>> problems_;
+  Problems problems_;
 };
+
+/// A catalog from an old backup agrees with itself and with its tables. Only their folders show what it
+/// lacks.
+Problems CheckForOtherWriters(const catalog::Warehouse& warehouse, const catalog::TableName& name,
+                              const iceberg::TableMetadata& table, const CancelToken* cancel) {
+  storage::ObjectStore& store = warehouse.store();
+  NormalForms forms(store);
+  const std::string folder = iceberg::MetadataLocation(table, "");
+  Problems problems;
+  try {
+    std::set<std::string> listed;
+    store.Walk(folder, [&](const storage::ObjectInfo& file) {
+      if (IsMetadataFile(file.location)) listed.insert(forms.Of(file.location));
+    });
+    const std::optional<iceberg::TableVersion> current = warehouse.Load(name);
+    if (!current || current->metadata.uuid != table.uuid) return {};
+    for (const StrayVersion& stray : FindStrayVersions(store, forms, *current, std::move(listed), cancel))
+      problems.emplace(stray.location, fmt::format("it is {}", stray.what));
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kCancelled) throw;
+    problems.emplace(folder, error.what());
+  }
+  return problems;
+}
 
 }  // namespace
 
@@ -258,7 +288,8 @@ void VerifyTable(const catalog::Warehouse& warehouse, const catalog::TableRecord
                       "would skip inputs that are not stored",
                       ledger->second, table.last_sequence_number));
   }
-  const auto problems = TableCheck(warehouse.store(), *version, request, report).Run();
+  Problems problems = TableCheck(warehouse.store(), *version, request, report).Run();
+  if (record.managed()) problems.merge(CheckForOtherWriters(warehouse, record.name, table, request.cancel));
   if (problems.empty()) return;
   // DROP TABLE waits for no lease.
   const auto standing = warehouse.catalog().FindTable(record.name);

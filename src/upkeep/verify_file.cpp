@@ -7,6 +7,7 @@
 #include <parquet/exception.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
+#include <parquet/statistics.h>
 
 #include <algorithm>
 #include <ranges>
@@ -83,7 +84,9 @@ class FileCheck {
       const std::shared_ptr<parquet::RowGroupReader> group = reader->RowGroup(index);
       for (int column = 0; column < footer.num_columns(); ++column) {
         if (cancel != nullptr) cancel->ThrowIfCancelled();
-        tallies[column].Add(*group->Column(column));
+        const ColumnTally tally = ColumnTally::Of(*group->Column(column));
+        CheckChunk(*group->metadata(), column, tally);
+        tallies[column].Add(tally);
       }
     }
     for (int column = 0; column < footer.num_columns(); ++column) {
@@ -134,6 +137,21 @@ class FileCheck {
     return std::nullopt;
   }
 
+  /// Queries skip row groups by the footer, which has no checksum.
+  void CheckChunk(const parquet::RowGroupMetaData& group, int index, const ColumnTally& tally) {
+    const parquet::ColumnDescriptor& column = *group.schema()->Column(index);
+    if (tally.rows != group.num_rows())
+      Fault("column {} has {} rows in a row group of {}", Name(column), tally.rows, group.num_rows());
+    const std::unique_ptr<parquet::ColumnChunkMetaData> chunk = group.ColumnChunk(index);
+    const std::shared_ptr<parquet::Statistics> statistics = chunk->statistics();
+    if (statistics == nullptr || column.max_repetition_level() > 0) return;
+    if (statistics->HasNullCount() && statistics->null_count() != tally.nulls)
+      Fault("column {} has {} NULLs, and the footer counts {}", Name(column), tally.nulls,
+            statistics->null_count());
+    if (ComparesWithBounds(column) && !tally.IsWithin(*statistics))
+      Fault("column {} has values outside the footer's bounds", Name(column));
+  }
+
   void CheckColumn(const parquet::ColumnDescriptor& column, const ColumnTally& tally) {
     const std::optional<int> id = FieldId(column);
     if (!id) {
@@ -145,7 +163,8 @@ class FileCheck {
       Fault("column {} has field id {}, which the table has never had", Name(column), *id);
     const std::optional<iceberg::Type> type = TypeOf(*id);
     if (!type) return;
-    if (!CanHold(column, *type))
+    const bool imported = !table_.base_folder.empty();
+    if (!CanHold(column, *type) || !(imported || ComparesWithBounds(column)))
       return Fault("column {} is not of the table's type, {}", Name(column), TypeName(*type));
 
     const auto metrics = std::ranges::find(file_.metrics, *id, &ColumnMetrics::field_id);

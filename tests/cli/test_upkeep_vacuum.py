@@ -11,7 +11,7 @@ import pytest
 from support.iceberg import assert_same_rows, load_table, new_pyiceberg_table, read_with_pyiceberg
 from support.lake import Lake
 from support.numbered_logs import write_numbered_logs
-from support.upkeep import KEEP_NOTHING, TableFolder, edit_metadata, plain_path, run_sql
+from support.upkeep import KEEP_NOTHING, TableFolder, edit_metadata, plain_path, rows_of, run_sql
 
 DAY_MS = 86_400_000
 
@@ -231,14 +231,67 @@ def test_a_copied_lake_cleans_only_its_own_files(lake, tmp_path):
     copy.run("verify")
 
 
-def test_a_catalog_from_a_backup_does_not_take_later_commits_for_orphans(lake, tmp_path):
-    folder = rewritten_table(lake)
-    backup = shutil.copy(lake.path / "catalog.db", tmp_path)
-    run_sql(lake, "INSERT INTO t VALUES (5)", "INSERT INTO t VALUES (6)")
-    shutil.copy(backup, lake.path)
+def assert_vacuum_refuses_and_verify_lists(folder, what):
     files = folder.files()
-    assert "a later version of logs.t" in lake.run("sql", "VACUUM t", status=1).stderr
+    assert what in folder.lake.run("sql", "VACUUM t", status=1).stderr
     assert folder.files() == files
+    problems = rows_of(folder.lake, "verify", status=1)
+    assert all(what in problem["problem"] for problem in problems)
+    return [problem["file"] for problem in problems]
+
+
+@pytest.mark.parametrize("commits_since", [0, 5])
+def test_a_catalog_from_a_backup_does_not_take_later_commits_for_orphans(new_lake, tmp_path, commits_since):
+    lake = new_lake()
+    folder = rewritten_table(lake, properties=f"{KEEP_NOTHING}, 'vacuum_max_metadata_files_to_keep' = '1'")
+    backup = shutil.copy(lake.path / "catalog.db", tmp_path)
+    run_sql(lake, *["INSERT INTO t VALUES (100)"] * 3)
+    shutil.copy(backup, lake.path)
+    run_sql(lake, "SELECT 1", *["INSERT INTO t VALUES (0)"] * commits_since)
+    # The first of the three could be a commit that lost a race.
+    strays = assert_vacuum_refuses_and_verify_lists(folder, "a later version of the table")
+    assert len(strays) == 2
+
+    for file in strays:
+        folder.store.delete_file(plain_path(file))
+    run_sql(lake, "VACUUM t")
+    assert folder.files() == folder.needed()
+    assert lake.value("SELECT sum(n) FROM t") == 8
+
+
+def table_of_pyiceberg(path):
+    table = new_pyiceberg_table(path, pa.schema([("n", pa.int32())]))
+    for n in range(3):
+        table.append(pa.table({"n": pa.array([n], pa.int32())}))
+    return table
+
+
+def test_another_table_in_the_same_folder_stops_vacuum(lake):
+    folder = rewritten_table(lake, properties="'comment' = 'defaults'")
+    table_of_pyiceberg(Path(folder.path))
+    assert len(assert_vacuum_refuses_and_verify_lists(folder, "another table's metadata")) == 3
+
+
+def test_a_backup_and_another_table_beside_the_tables_own_folders_stay(lake):
+    folder = rewritten_table(lake)
+    own = folder.files()
+    shutil.copytree(Path(folder.path, "metadata"), Path(folder.path, "backup"))
+    table_of_pyiceberg(Path(folder.path, "inner"))
+    theirs = folder.files() - own
+    assert "expired 3 snapshots" in run_sql(lake, "VACUUM t")
+    assert folder.files() == folder.needed() | theirs
+
+
+def test_a_live_file_that_is_named_by_a_path_which_has_gone_stays(lake, tmp_path):
+    run_sql(lake, f"CREATE TABLE t (n int) TBLPROPERTIES ({KEEP_NOTHING})")
+    link = tmp_path / "link"
+    link.symlink_to(TableFolder(lake, "t").path)
+    edit_metadata(lake, "t", lambda table: table["properties"].update({"write.data.path": f"{link}/data"}))
+    run_sql(lake, "INSERT INTO t VALUES (7)")
+    link.rename(tmp_path / "away")
+    run_sql(lake, "VACUUM t")
+    (tmp_path / "away").rename(link)
+    assert lake.column("FROM t") == [7]
 
 
 @pytest.mark.parametrize(

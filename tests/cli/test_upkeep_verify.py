@@ -121,6 +121,13 @@ def spoil_page(table):
     return overwrite(table.data, column.data_page_offset, 40)
 
 
+def lower_footer_bound(table):
+    content = table.data.read_bytes()
+    footer = len(content) - pq.ParquetFile(table.data).metadata.serialized_size - 8
+    table.data.write_bytes(content[:footer] + content[footer:].replace(long(999), long(500)))
+    return table.data
+
+
 def list_twice(table):
     edit_avro(table.manifest, keep=lambda records: records * 2)
     return table.data
@@ -193,6 +200,7 @@ METADATA_DAMAGE = {
 DATA_DAMAGE = {
     "spoilt footer": (lambda t: overwrite(t.data, t.data.stat().st_size - 8, 8), "does not decode"),
     "spoilt page": (spoil_page, "does not decode"),
+    "low bound in the footer": (lower_footer_bound, "outside the footer's bounds"),
     "other row count": (lambda t: claim(t, record_count=999), "footer counts 1000 rows"),
     "low value": (lambda t: claim(t, lower_bounds={N: long(1)}), "outside the manifest's bounds"),
     "high value": (lambda t: claim(t, upper_bounds={N: long(998)}), "outside the manifest's bounds"),
@@ -204,6 +212,7 @@ DATA_DAMAGE = {
     "no field id": (lambda t: with_column(t, NUMBERS, None), "has no field id"),
     "unknown field id": (lambda t: with_column(t, NUMBERS, 77), "never had"),
     "other type": (lambda t: with_column(t, NUMBERS.cast(pa.string()), N), "not of the table's type"),
+    "other sign": (lambda t: with_column(t, NUMBERS.cast(pa.uint64()), N), "not of the table's type"),
     "lost column": (lambda t: rewrite(t.data, t.manifest, lambda rows: rows.select([0])), "no such column"),
     "position past the end": (lambda t: with_delete(t, 1, 1000), "name no row"),
     "position in no file": (lambda t: with_delete(t, 0, "/nowhere.parquet"), "name no row"),
@@ -255,6 +264,13 @@ def test_a_damaged_catalog_is_found(table, name):
         [[page]] = execute(f"SELECT rootpage FROM sqlite_schema WHERE name = '{name}'") or [[1]]
     overwrite(path, (page - 1) * size, size)
     assert {problem["file"] for problem in rows_of(table.lake, "verify", status=1)} == {str(path)}
+
+
+def test_an_emptied_catalog_is_not_taken_for_a_new_one(table):
+    path = table.lake.path / "catalog.db"
+    path.write_bytes(b"")
+    assert [problem["problem"] for problem in rows_of(table.lake, "verify", status=1)] == ["it is empty"]
+    assert path.stat().st_size == 0
 
 
 def test_a_sound_lake_passes_and_stays_as_it_is(new_lake, demo_logs):

@@ -54,7 +54,7 @@ def _write_version(metadata: TableMetadata) -> CommitTableResponse:
 
 def new_pyiceberg_table(folder: Path, schema: Any) -> Table:
     """An empty, unpartitioned table that PyIceberg writes, from an Arrow schema."""
-    (folder / "metadata").mkdir(parents=True)
+    (folder / "metadata").mkdir(parents=True, exist_ok=True)
     columns = NoopCatalog._convert_schema_if_needed(schema)
     first = _write_version(new_table_metadata(columns, PartitionSpec(), SortOrder(order_id=0), str(folder)))
     return Table(
