@@ -1,6 +1,7 @@
 #include "engine/file_filters.h"
 
 #include <algorithm>
+#include <duckdb/common/type_visitor.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
 #include <duckdb/planner/filter/conjunction_filter.hpp>
 #include <duckdb/planner/filter/expression_filter.hpp>
@@ -37,9 +38,12 @@ duckdb::unique_ptr<TableFilter> Adapt(const TableFilter& filter, const MultiFile
   const auto stored = std::ranges::find_if(file_columns, [&](const MultiFileColumnDefinition& candidate) {
     return duckdb::Value::NotDistinctFrom(candidate.identifier, column.identifier);
   });
-  if (stored != file_columns.end()) return SameColumn(*stored, column) ? filter.Copy() : RequiredPart(filter);
-  const auto required = RequiredPart(filter);
-  if (!required) return nullptr;
+  const bool in_file = stored != file_columns.end();
+  if (in_file && SameColumn(*stored, column)) return filter.Copy();
+  auto required = RequiredPart(filter);
+  // DuckDB casts a filter's constant to the file's type, which would round a double to a float.
+  if (!required || (in_file && !duckdb::TypeVisitor::Contains(stored->type, duckdb::LogicalTypeId::FLOAT)))
+    return required;
   return duckdb::make_uniq<duckdb::ExpressionFilter>(
       required->ToExpression(duckdb::BoundReferenceExpression(column.type, 0)));
 }
