@@ -259,12 +259,17 @@ void SchemaUpdate::RefuseLostFields() const {
   for (const int field_id : SortedBy(table_)) keep(field_id, "the table's sort order has it");
 }
 
+// Iceberg's Java library checks every spec's names against the current columns when it loads a table.
 void SchemaUpdate::RefusePartitionNames() const {
-  for (const PartitionField& field : table_.spec().fields) {
-    if (field.transform.kind == TransformKind::kIdentity || table_.schema().FindByPath(field.name) != nullptr)
-      continue;
-    if (schema_.FindByPath(field.name) != nullptr)
-      throw Refusal(field.name + " is the name of a partition field");
+  for (const PartitionSpec& spec : table_.specs) {
+    for (const PartitionField& field : spec.fields) {
+      const Field* column = schema_.FindByPath(field.name);
+      const Field* before = table_.schema().FindByPath(field.name);
+      if (column == nullptr || (before != nullptr && before->id == column->id)) continue;
+      if (column->id == field.source_id && field.transform.kind == TransformKind::kIdentity) continue;
+      throw Refusal(field.name + " is or was the name of a partition field",
+                    "other engines could not read a table with such a column; choose another name");
+    }
   }
 }
 
