@@ -10,7 +10,7 @@ ViewDefinition ViewDefinition::Of(const catalog::TableRecord& view) {
     ViewDefinition definition{
         .sql = json.at("sql"), .database = json.at("database"), .comment = json.at("comment")};
     for (const auto& column : json.at("columns"))
-      definition.columns.push_back({column.at("name"), column.at("comment")});
+      definition.columns.push_back({column.at("name"), column.at("comment"), column.value("source", "")});
     return definition;
   } catch (const nlohmann::json::exception&) {
     throw Error(ErrorCode::kCorrupt,
@@ -22,7 +22,8 @@ std::string ViewDefinition::ToJson() const {
   nlohmann::json json = {
       {"sql", sql}, {"database", database}, {"comment", comment}, {"columns", nlohmann::json::array()}};
   for (const Column& column : columns)
-    json["columns"].push_back({{"name", column.name}, {"comment", column.comment}});
+    json["columns"].push_back(
+        {{"name", column.name}, {"comment", column.comment}, {"source", column.source}});
   return json.dump();
 }
 

@@ -12,6 +12,8 @@ struct ViewDefinition {
   struct Column {
     std::string name;
     std::string comment;
+    /// Its name in the query, if that has a `*`, whose columns may change places. Else empty.
+    std::string source;
   };
 
   /// The query as its author wrote it.

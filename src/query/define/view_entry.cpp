@@ -1,7 +1,10 @@
 #include "query/define/view_entry.h"
 
 #include <duckdb/catalog/catalog_entry/view_catalog_entry.hpp>
+#include <duckdb/parser/expression/columnref_expression.hpp>
 #include <duckdb/parser/parsed_data/create_view_info.hpp>
+#include <duckdb/parser/query_node/select_node.hpp>
+#include <duckdb/parser/tableref/subqueryref.hpp>
 #include <mutex>
 
 #include "engine/errors.h"
@@ -11,6 +14,18 @@
 namespace tarn::query {
 namespace {
 
+duckdb::unique_ptr<duckdb::SelectStatement> QueryOf(const ViewDefinition& view) {
+  auto query = ParseViewQuery(view.sql, view.database).select;
+  if (view.columns.empty() || view.columns[0].source.empty()) return query;
+  auto tied = duckdb::make_uniq<duckdb::SelectNode>();
+  for (const ViewDefinition::Column& column : view.columns)
+    tied->select_list.push_back(duckdb::make_uniq<duckdb::ColumnRefExpression>(column.source));
+  tied->from_table = duckdb::make_uniq<duckdb::SubqueryRef>(std::move(query));
+  auto outer = duckdb::make_uniq<duckdb::SelectStatement>();
+  outer->node = std::move(tied);
+  return outer;
+}
+
 /// Parsed only when it is read, so that listing a broken view is no error.
 class LakeViewEntry final : public duckdb::ViewCatalogEntry {
  public:
@@ -19,9 +34,7 @@ class LakeViewEntry final : public duckdb::ViewCatalogEntry {
 
   const duckdb::SelectStatement& GetQuery() override {
     const std::scoped_lock lock(mutex_);
-    if (!query)
-      query =
-          engine::InsideDuckDb([&] { return ParseViewQuery(definition_.sql, definition_.database).select; });
+    if (!query) query = engine::InsideDuckDb([&] { return QueryOf(definition_); });
     return *query;
   }
 

@@ -1,5 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <duckdb/main/query_result.hpp>
+#include <duckdb/parser/query_node/select_node.hpp>
+#include <duckdb/parser/query_node/set_operation_node.hpp>
 #include <set>
 
 #include "base/text.h"
@@ -63,6 +67,24 @@ void CheckColumns(const ViewDefinition& view, const std::vector<std::string>& na
   iceberg::CheckColumnNames(fields);
 }
 
+bool SelectsStar(const duckdb::QueryNode& query) {
+  if (query.type == duckdb::QueryNodeType::SET_OPERATION_NODE)
+    return SelectsStar(*query.Cast<duckdb::SetOperationNode>().children[0]);
+  return query.type == duckdb::QueryNodeType::SELECT_NODE &&
+         std::ranges::any_of(query.Cast<duckdb::SelectNode>().select_list, [](const auto& item) {
+           return item->GetExpressionClass() == duckdb::ExpressionClass::STAR;
+         });
+}
+
+/// By position, a listed name would show another column's values once the table's columns have moved.
+void TieColumns(ViewDefinition& view, const duckdb::QueryNode& query, const std::vector<std::string>& names) {
+  if (!SelectsStar(query)) return;
+  // As a subquery's repeated names are told apart.
+  duckdb::vector<std::string> distinct(names.begin(), names.end());
+  duckdb::QueryResult::DeduplicateColumns(distinct);
+  for (std::size_t i = 0; i < view.columns.size(); ++i) view.columns[i].source = distinct[i];
+}
+
 void Create(Cursor& sql, StatementContext& context, bool replace) {
   const bool if_missing = !replace && sql.Take("if not exists");
   const TableName name = context.Qualify(sql.Path());
@@ -74,7 +96,9 @@ void Create(Cursor& sql, StatementContext& context, bool replace) {
   const bool replaces = replace && standing && standing->kind == TableKind::kView;
   if (!replaces && !MayCreate(context, name, if_missing)) return;
   if (replaces) RefuseCycle(context, name, query.sources);
-  CheckColumns(view, ColumnsOf(context.duckdb(), *query.select->node).names);
+  const std::vector<std::string> names = ColumnsOf(context.duckdb(), *query.select->node).names;
+  CheckColumns(view, names);
+  TieColumns(view, *query.select->node, names);
   RequireDatabase(context, name.database);
 
   catalog::Catalog& catalog = context.warehouse().catalog();
