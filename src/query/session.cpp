@@ -18,6 +18,7 @@
 #include "query/athena/functions.h"
 #include "query/commands/answer.h"
 #include "query/commands/command.h"
+#include "query/define/databases.h"
 #include "query/federated/federated_entry.h"
 #include "query/lake_catalog.h"
 #include "query/parse.h"
@@ -133,7 +134,7 @@ class Session::Runner final : public StatementContext {
 
   catalog::TableName Qualify(const std::vector<std::string>& path) override {
     if (path.size() == 1) return {current_database(), path[0]};
-    if (path.size() > 3 || (path.size() == 3 && !EqualsIgnoreCase(path[0], kCatalogName)))
+    if (path.size() > 3 || (path.size() == 3 && !IsCatalogName(path[0])))
       throw Error(ErrorCode::kInvalidSql, "a table is named TABLE or DATABASE.TABLE");
     return {path[path.size() - 2], path.back()};
   }

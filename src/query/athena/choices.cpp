@@ -113,6 +113,12 @@ Bound Concat(Call& call) {
   return call.Make("||", as_list(0), as_list(1));
 }
 
+/// DuckDB would take an array for one value, and write it in brackets.
+Bound ConcatWithSeparator(Call& call) {
+  if (!call.IsList(1)) return call.Forward("concat_ws");
+  return call.Make("_join", call.Cast(call.Take(1), LogicalType::LIST(VARCHAR)), call.Take(0));
+}
+
 /// DuckDB would make a timestamp of a date.
 Bound KeepingDate(Call& call, bool date, Bound time) {
   return date ? call.Cast(std::move(time), DATE) : std::move(time);
@@ -281,7 +287,6 @@ Bound CastSource(Call& call) {
   if (call.Is(0, TIMESTAMP_TZ) && target.id() == TIME) return call.Cast(call.Take(0), TIMESTAMP);
   // DuckDB's cast rounds a half to the even number.
   if (call.Type(0).IsFloating() && target.IsIntegral()) return call.Make("round", call.Take(0));
-  if (call.Is(0, VARCHAR) && target.id() == TIMESTAMP_TZ) return call.Make("_tidy_timestamp", call.Take(0));
   return call.Cast(call.Take(0), WithoutFieldNames(call.Type(0), target));
 }
 
@@ -294,10 +299,12 @@ struct Choice {
 constexpr auto kChoices = std::to_array<Choice>({
     {"_add_days", 2,
      [](Call& call) { return KeepingDate(call, call.Is(0, DATE) || call.Is(1, DATE), call.Forward("+")); }},
+    {"_as_bytes", 1, [](Call& call) { return call.Is(0, VARCHAR) ? call.Forward("encode") : call.Take(0); }},
     {"_as_text", 1, [](Call& call) { return call.Is(0, BLOB) ? call.Forward("decode") : call.Take(0); }},
     {"_cardinality", 1, Cardinality},
     {"_cast_source", 2, CastSource},
     {"_concat", 2, Concat},
+    {"_concat_ws", 2, ConcatWithSeparator},
     {"_contains", 2, Contains},
     {"_date_sub", 2, DateSub},
     {"_date_trunc", 2,

@@ -92,6 +92,7 @@ constexpr auto kRules = std::to_array<Rule>({
 
     // Text and bytes
     {"codepoint", 1, "unicode($1)"},
+    {"concat_ws", 2, "athena._concat_ws($1, $2)"},
     {"from_base64", 1, "from_base64(athena._pad_base64(athena._as_text($1)))"},
     {"from_base64url", 1, "from_base64(athena._pad_base64(translate(athena._as_text($1), '-_', '+/')))"},
     {"length", 1, "athena._length($1)"},
@@ -175,10 +176,26 @@ constexpr auto kRules = std::to_array<Rule>({
 // clang-format on
 
 /// With another number of arguments, these are DuckDB's.
-constexpr auto kAlsoDuckDbs = std::to_array<std::string_view>(
-    {"array_sort", "date_add", "date_sub", "json_array_length", "listagg", "max_by", "min_by", "random",
-     "reduce", "regexp_extract", "regexp_extract_all", "regexp_replace", "replace", "split", "strpos",
-     "to_base"});
+constexpr auto kAlsoDuckDbs = std::to_array<std::string_view>({"array_sort",
+                                                               "concat_ws",
+                                                               "date_add",
+                                                               "date_sub",
+                                                               "json_array_length",
+                                                               "listagg",
+                                                               "ltrim",
+                                                               "max_by",
+                                                               "min_by",
+                                                               "random",
+                                                               "reduce",
+                                                               "regexp_extract",
+                                                               "regexp_extract_all",
+                                                               "regexp_replace",
+                                                               "replace",
+                                                               "rtrim",
+                                                               "split",
+                                                               "strpos",
+                                                               "to_base",
+                                                               "trim"});
 
 std::size_t ArgumentCount(const Native& native) { return std::ranges::count(native.signature, ' '); }
 

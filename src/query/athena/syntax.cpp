@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "query/athena/rules.h"
 #include "query/commands/cursor.h"
 
 namespace tarn::query::athena {
@@ -74,8 +75,10 @@ class Respeller {
     for (std::size_t at = 0; at < sql_.size(); ++at) {
       if (sql_.IsKind(at, kLiteral)) {
         Binary(at);
-      } else if (sql_.IsWord(at, "awsdatacatalog")) {
-        if (sql_.Is(at + 1, ".") && !sql_.Is(at - 1, ".")) sql_.Replace(at, at + 1, "tarn");
+      } else if (sql_.IsKind(at, kSymbol)) {
+        SignedOperator(at);
+      } else if (sql_.IsWord(at, "awsdatacatalog") || sql_.IsWord(at, "tarn")) {
+        if (sql_.Is(at + 1, ".") && !sql_.Is(at - 1, ".")) Catalog(at);
       } else if (!sql_.Is(at - 1, ".")) {
         Phrase(at);
       }
@@ -83,6 +86,25 @@ class Respeller {
   }
 
  private:
+  /// DuckDB keeps information_schema in a catalog of its own.
+  void Catalog(std::size_t at) {
+    if (sql_.IsWord(at + 2, "information_schema")) {
+      sql_.Replace(at, at + 2, "");
+    } else if (!sql_.IsWord(at, "tarn")) {
+      sql_.Replace(at, at + 1, "tarn");
+    }
+  }
+
+  /// DuckDB takes the sign in `n!=-1` for a part of the operator.
+  void SignedOperator(std::size_t at) {
+    if (sql_.Is(at, "->") && IsAny(at + 1, {"-", "+"})) sql_.Insert(at + 1, " ");
+    for (const std::string symbol : {"!=", "%", "||"}) {
+      for (const char* sign : {"-", "+"}) {
+        if (sql_.Is(at, symbol + sign)) sql_.Replace(at, at + 1, fmt::format("{} {} ", symbol, sign));
+      }
+    }
+  }
+
   void Phrase(std::size_t at) {
     if (sql_.Is(at, "select")) Aliases(at + 1);
     if (sql_.Is(at, "values")) Values(at + 1);
@@ -142,6 +164,8 @@ class Respeller {
 
   void Cast(std::size_t first, std::size_t close) {
     const std::size_t type = Find("as", first, close) + 1;
+    // The parser makes it BLOB, whose cast means something else. The schema tells the two apart.
+    if (type + 1 == close && sql_.IsWord(type, "varbinary")) sql_.Insert(type, fmt::format("{}.", kSchema));
     if (type >= close || !IsAny(type, {"array", "map", "row", "struct"})) return;
     Cursor in(sql_.TextOf(type, close));
     const std::string spelling = ReadType(in, 0);

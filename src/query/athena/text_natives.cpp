@@ -64,6 +64,30 @@ Result Substring(Arguments in) {
   return std::string(in.size() > 2 ? text.substr(0, SizeOfFirst(text, in[2].integer)) : text);
 }
 
+/// Java's white space, which leaves out the spaces that do not break.
+constexpr auto kSpaces = std::to_array<std::string_view>(
+    {" ",      "\t",     "\n",     "\v",     "\f",     "\r",     "\x1C",   "\x1D",   "\x1E",
+     "\x1F",   "\u1680", "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006",
+     "\u2008", "\u2009", "\u200A", "\u2028", "\u2029", "\u205F", "\u3000"});
+
+std::string_view TrimStart(std::string_view text) {
+  while (!text.empty() && std::isgraph(static_cast<unsigned char>(text.front())) == 0) {
+    const auto* space = std::ranges::find_if(kSpaces, [&](auto one) { return text.starts_with(one); });
+    if (space == kSpaces.end()) break;
+    text.remove_prefix(space->size());
+  }
+  return text;
+}
+
+std::string_view TrimEnd(std::string_view text) {
+  while (!text.empty() && std::isgraph(static_cast<unsigned char>(text.back())) == 0) {
+    const auto* space = std::ranges::find_if(kSpaces, [&](auto one) { return text.ends_with(one); });
+    if (space == kSpaces.end()) break;
+    text.remove_suffix(space->size());
+  }
+  return text;
+}
+
 Result Position(Arguments in) {
   const std::string_view text = in[0].text;
   const std::string_view part = in[1].text;
@@ -164,12 +188,16 @@ constexpr auto kNatives = std::to_array<Native>({
     {"from_utf8", "varbinary varchar", [](Arguments in) -> Result { return ToUtf8(in[0].text); }},
     {"hamming_distance", "varchar varchar bigint", Hamming},
     {"levenshtein_distance", "varchar varchar bigint", Levenshtein},
+    {"ltrim", "varchar varchar", [](Arguments in) -> Result { return std::string(TrimStart(in[0].text)); }},
+    {"rtrim", "varchar varchar", [](Arguments in) -> Result { return std::string(TrimEnd(in[0].text)); }},
     {"split", "varchar varchar bigint varchar[]", Split},
     {"split_part", "varchar varchar bigint varchar", SplitPart},
     {"strpos", "varchar varchar bigint bigint", Position},
     {"substr", "varchar bigint varchar", Substring},
     {"substr", "varchar bigint bigint varchar", Substring},
     {"to_base", "bigint bigint varchar", ToBase},
+    {"trim", "varchar varchar",
+     [](Arguments in) -> Result { return std::string(TrimEnd(TrimStart(in[0].text))); }},
     {"_pad_base64", "varchar varchar", PadBase64},
     {"_pattern", "varchar varchar", Pattern},
     {"_replacement", "varchar varchar", Replacement},

@@ -119,11 +119,16 @@ void TranslateCast(Node& expression) {
   Node type = duckdb::UnboundType::GetTypeExpression(cast.cast_type)->Copy();
   if (type->GetExpressionClass() != ExpressionClass::TYPE) return;
   const std::string name = type->Cast<TypeExpression>().GetTypeName();
+  const bool varbinary = name == "BLOB" && type->Cast<TypeExpression>().GetSchema() == kSchema;
   Node size = TakeSize(type->Cast<TypeExpression>());
   cast.cast_type = LogicalType::UNBOUND(std::move(type));
 
   if (name == "TIMESTAMP_S" || name == "TIMESTAMP_MS") {
     ReadAsTimestamp(cast);
+  } else if (varbinary) {
+    // DuckDB's cast reads \x41 as an escape, and refuses what is not ASCII.
+    cast.child = MakeDuckDbCall(kSchema, "_as_bytes", MakeNodes(std::move(cast.child)));
+    cast.cast_type = LogicalType::BLOB;
   } else if (const std::string* text = AsText(*cast.child)) {
     const std::size_t space = text->rfind(' ');
     if (name == "TIMESTAMP" && space != std::string::npos && Zone::Find(text->substr(space + 1))) {

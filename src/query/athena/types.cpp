@@ -2,10 +2,16 @@
 #include <duckdb/common/types/timestamp.hpp>
 #include <duckdb/common/vector_operations/unary_executor.hpp>
 #include <duckdb/function/cast/cast_function_set.hpp>
+#include <duckdb/function/function_binder.hpp>
+#include <duckdb/main/config.hpp>
+#include <duckdb/optimizer/optimizer_extension.hpp>
+#include <duckdb/planner/expression/bound_cast_expression.hpp>
+#include <duckdb/planner/logical_operator_visitor.hpp>
 
 #include "base/error.h"
 #include "query/athena/function_list.h"
 #include "query/athena/network.h"
+#include "query/athena/rules.h"
 #include "query/athena/time_pattern.h"
 
 namespace tarn::query::athena {
@@ -87,6 +93,30 @@ bool ToTimestamp(Vector& texts, Vector& result, idx_t count, duckdb::CastParamet
                                         });
 }
 
+/// The cast of text to TIMESTAMP WITH TIME ZONE is ICU's and cannot be replaced, and those that the binder
+/// adds, as in `ts > '...'` or an INSERT, are not in the syntax tree. So their text is respelled in the plan.
+class ZonedCasts final : public duckdb::LogicalOperatorVisitor {
+ public:
+  explicit ZonedCasts(duckdb::ClientContext& context) : binder_(context) {}
+
+ private:
+  using Bound = duckdb::unique_ptr<duckdb::Expression>;
+  using LogicalOperatorVisitor::VisitReplace;
+
+  Bound VisitReplace(duckdb::BoundCastExpression& cast, Bound* /*owner*/) override {
+    if (cast.return_type != LogicalType::TIMESTAMP_TZ || cast.child->return_type != LogicalType::VARCHAR)
+      return nullptr;
+    duckdb::vector<Bound> text;
+    text.push_back(std::move(cast.child));
+    duckdb::ErrorData error;
+    cast.child = binder_.BindScalarFunction(kSchema, "_tidy_timestamp", std::move(text), error);
+    if (!cast.child) error.Throw();
+    return nullptr;
+  }
+
+  duckdb::FunctionBinder binder_;
+};
+
 }  // namespace
 
 LogicalType IpAddressType() { return AddressText("IPADDRESS"); }
@@ -102,6 +132,13 @@ void AddCasts(duckdb::DatabaseInstance& database) {
   for (const LogicalType& type : {IpAddressType(), IpPrefixType()})
     casts.RegisterCastFunction(type, LogicalType::VARCHAR, duckdb::DefaultCasts::ReinterpretCast,
                                /*implicit_cast_cost=*/1);
+
+  duckdb::OptimizerExtension zoned;
+  zoned.pre_optimize_function = [](duckdb::OptimizerExtensionInput& input,
+                                   duckdb::unique_ptr<duckdb::LogicalOperator>& plan) {
+    ZonedCasts(input.context).VisitOperator(*plan);
+  };
+  duckdb::OptimizerExtension::Register(duckdb::DBConfig::GetConfig(database), std::move(zoned));
 }
 
 }  // namespace tarn::query::athena

@@ -35,9 +35,13 @@ void CheckDatabase(const catalog::Warehouse& warehouse, const catalog::DatabaseR
 
 }  // namespace
 
+bool IsCatalogName(std::string_view name) {
+  return EqualsIgnoreCase(name, "tarn") || EqualsIgnoreCase(name, "awsdatacatalog");
+}
+
 std::string ReadDatabaseName(Cursor& sql) {
   const std::vector<std::string> path = sql.Path();
-  if (path.size() > 2 || (path.size() == 2 && !EqualsIgnoreCase(path[0], "tarn")))
+  if (path.size() > 2 || (path.size() == 2 && !IsCatalogName(path[0])))
     throw Error(ErrorCode::kInvalidSql, "a database is named DATABASE or tarn.DATABASE");
   return path.back();
 }

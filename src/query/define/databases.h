@@ -8,7 +8,10 @@
 
 namespace tarn::query {
 
-/// DATABASE or tarn.DATABASE.
+/// Whether `name` is the lake's, before a database: `tarn`, or Athena's `awsdatacatalog`.
+bool IsCatalogName(std::string_view name);
+
+/// DATABASE or CATALOG.DATABASE.
 std::string ReadDatabaseName(Cursor& sql);
 
 /// Empty, not an error, where there is no lake. `logs` is always there.

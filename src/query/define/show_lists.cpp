@@ -93,7 +93,8 @@ Rows PartitionsOf(StatementContext& context, const iceberg::TableMetadata& table
 }  // namespace
 
 void define::ShowDatabases(Cursor& sql, StatementContext& context) {
-  if (sql.Take("from") || sql.Take("in")) sql.Expect("tarn");
+  if ((sql.Take("from") || sql.Take("in")) && !IsCatalogName(sql.Name()))
+    throw Error(ErrorCode::kNotFound, "the only catalog is tarn, also called awsdatacatalog");
   const NameFilter filter(sql);
   const catalog::Warehouse* warehouse = context.service().lake().find_warehouse();
   auto names = warehouse == nullptr ? std::vector<std::string>() : warehouse->catalog().ListDatabases();
