@@ -11,6 +11,7 @@
 #include "engine/file_filters.h"
 #include "engine/file_list.h"
 #include "engine/file_system.h"
+#include "engine/nested_columns.h"
 #include "iceberg/deleted_rows.h"
 
 namespace tarn::engine {
@@ -128,8 +129,11 @@ class TableReader final : public MultiFileReader {
     file.reader->file_list_idx = FileNumberOf(file.reader->file);
     duckdb::TableFilterSet adapted;
     if (filters) adapted = FiltersForFile(*filters, scanned, columns, file.reader->GetColumns());
-    return MultiFileReader::InitializeReader(file, bind_data, by_identity ? filled : columns, scanned,
-                                             &adapted, context, state);
+    const ColumnDefinitions& wanted = by_identity ? filled : columns;
+    const auto outcome =
+        MultiFileReader::InitializeReader(file, bind_data, wanted, scanned, &adapted, context, state);
+    FitNestedColumns(file, wanted, scanned);
+    return outcome;
   }
 
   unique_ptr<duckdb::Expression> GetConstantVirtualColumn(duckdb::MultiFileReaderData& file,
