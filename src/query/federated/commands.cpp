@@ -199,6 +199,8 @@ std::vector<Command> FederationCommands() {
       {"drop foreign table", Drop},
       {"create server", RefuseServer},
       {"create user mapping", RefuseServer},
+      {"alter server", RefuseServer},
+      {"alter user mapping", RefuseServer},
   };
 }
 
