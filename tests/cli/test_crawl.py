@@ -34,6 +34,7 @@ CSV_FORMS = {
     "title": 'Report,,\nMade,today,\n\nname,port,id\n,,\n"Ana, B",22,007\n\n"say ""hi""",,8\n',
     "spaced": 'name, port, id\n"Ana, B", 22, 007\nsay "hi", , 8\n',
     "zeek": '#p\tx\n#fields\tname\tport\tid\n#types\ta\tb\tc\nAna, B\t22\t007\nsay "hi"\t-\t8\n#close\t1\n',
+    "w3c": '#Version: 1.0\n#Fields: name port id\nAna, B\t22\t007\nsay "hi"\t-\t8\n',
     "tabs": 'name\tport\tid\t\rAna, B\t22\t007\t\rsay "hi"\t\t8\t\r',
 }
 
@@ -75,12 +76,50 @@ def test_a_doubtful_header_is_reported_and_can_be_denied(lake, data):
         ("name;score\na;1,5\nb;2\n", 0, "score is a string"),
         ("a,b,c\n1,2,3\n1,2,3\n4,5\n", 0, "shorter than their header"),
         ("a,b,c\n1,2,3\n1,2,3\nend\n", 3, "line 4 is malformed"),
+        ("Report\na,b\n1,2\n", 0, "line 2 was taken for the header"),
+        ("a,b\nx,1\nTotal,1\n", 0, "a row starts with Total"),
+        ("name,role,\nana,red,\nbo,blue,\ncy,green,left\ndi,red,\n", 3, "line 4 is malformed"),
+        ("#fields\ta\tb\n1\t2\n#fields\tb\ta\n2\t1\n", 3, "it names other columns"),
+        ("a.example\nb.example\n", 0, "each is one value"),
         ("1 started\n2 stopped, at last\n3 ok\n", 0, "each is one value"),
         ('// note\n{"a": 1, "b": 2}\n', 3, "line 1 is malformed: it is not a JSON object"),
     ],
 )
 def test_what_is_doubtful_is_said(lake, data, text, status, note):
     assert note in crawl(lake, put(data, "a", text), status=status)[1]
+
+
+@pytest.mark.parametrize("flags", [[], ["--header"]])
+@pytest.mark.parametrize("title", ["", "Report,,\n"])
+def test_a_header_may_leave_a_column_unnamed(lake, data, title, flags):
+    crawl(lake, put(data, "a.csv", title + "a,,c\n1,2,3\n4,5,6\n"), *flags)
+    assert lake.sql("FROM raw.t") == [{"a": 1, "col1": 2, "c": 3}, {"a": 4, "col1": 5, "c": 6}]
+
+
+def test_quotes_that_zeek_logged_join_no_rows(lake, data):
+    crawl(lake, put(data, "a.log", '#fields\tagent\tn\n"x\t1\ny"\t2\n"q" z\t3\n'))
+    assert lake.column("SELECT agent FROM raw.t") == ['"x', 'y"', '"q" z']
+
+
+def test_w3c_logs_may_have_spaces_between_their_values(lake, data):
+    crawl(
+        lake,
+        put(data, "a.log", "#Software: A Web Server 10.0\n#Fields: a b c d\nw x y 1\n#Date: 2026\nw x y 2\n"),
+    )
+    assert lake.column("SELECT d FROM raw.t") == [1, 2]
+
+
+def test_lines_with_as_many_words_by_chance_stay_with_other_plain_text(lake, data):
+    put(data, "a.log", "Jan 1 host up\nJan 2 host down\n")
+    for name in ("b.log", "c.log"):
+        put(data, name, "Jan 3 host up again\nJan 4 host down\n")
+    crawl(lake, data)
+    assert lake.value("SELECT count(*) FROM raw.t WHERE col0 LIKE 'Jan _ host %'") == 6
+
+
+def test_json_numbers_need_not_be_finite(lake, data):
+    crawl(lake, put(data, "a.json", '{"n": NaN}\n{"n": -Infinity}\n{"n": 1}\n'))
+    assert lake.column("SELECT isfinite(n) FROM raw.t") == [False, False, True]
 
 
 def test_json_forms_and_schemas_merge(lake, data):
@@ -114,6 +153,8 @@ def test_aws_paths_become_named_partitions(lake, data):
     summary, _ = crawl(lake, data)
     assert (summary["created"], summary["new_partitions"], summary["new_columns"]) == (False, 1, 1)
     assert lake.value("SELECT sum(n) FROM raw.t") == 7
+    assert "1 digest file" in lake.run("sql", "MSCK REPAIR TABLE raw.t").stderr
+    assert lake.value("SELECT count(*) FROM raw.t") == 3
 
 
 def test_digests_are_left_out_without_partitions_too(lake, data):

@@ -88,18 +88,6 @@ std::optional<TableRecord> FindStanding(const CrawlTarget& target) {
   return record;
 }
 
-/// AWS delivers these signatures beside the events, in folders of the same form.
-std::vector<ObjectInfo> TakeDigests(const std::string& location, std::vector<ObjectInfo>& files) {
-  const auto event = [&](const ObjectInfo& file) {
-    return file.location.find("/CloudTrail-Digest/", location.size()) == std::string::npos;
-  };
-  if (std::ranges::none_of(files, event)) return {};
-  const auto rest = std::ranges::stable_partition(files, event);
-  std::vector<ObjectInfo> digests(std::make_move_iterator(rest.begin()), std::make_move_iterator(rest.end()));
-  files.erase(rest.begin(), rest.end());
-  return digests;
-}
-
 /// With partition keys, it is enough that they get no partition.
 void LeaveOut(const std::vector<ObjectInfo>& digests, external::Table& table, CrawlReport& report) {
   if (digests.empty()) return;
@@ -130,7 +118,7 @@ CrawlReport CrawlFiles(const CrawlRequest& request, const CrawlTarget& target,
                        std::vector<ObjectInfo> files) {
   CrawlReport report;
   const std::optional<TableRecord> standing = FindStanding(target);
-  const std::vector<ObjectInfo> digests = TakeDigests(target.location, files);
+  const std::vector<ObjectInfo> digests = external::TakeDigests(target.location, files);
   CrawledTable summary{.name = target.name.ToString(),
                        .location = target.location,
                        .created = !standing,

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 #include <map>
 #include <ranges>
 #include <set>
 #include <span>
 #include <utility>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "catalog/external/text.h"
 #include "ingest/decode/json_text.h"
@@ -25,8 +27,14 @@ using iceberg::TypeId;
 constexpr std::string_view kSeparators = "\x01\t;|, ";
 constexpr std::size_t kRowsGuessedFrom = 100;
 constexpr std::size_t kMostTitleRows = 20;
-/// Starts Zeek's header, and names no column.
-constexpr std::string_view kFieldsMark = "#fields\t";
+/// These start Zeek's header and the W3C's (CloudFront, IIS), and name no column.
+constexpr std::string_view kZeekMark = "#fields\t";
+constexpr std::string_view kW3cMark = "#Fields: ";
+
+std::size_t MarkSize(std::string_view row) {
+  if (row.starts_with(kZeekMark)) return kZeekMark.size();
+  return row.starts_with(kW3cMark) ? kW3cMark.size() : 0;
+}
 
 struct Row {
   std::string_view text;
@@ -50,9 +58,10 @@ std::vector<Row> ReadRows(const TextFile& file, const CsvDialect& dialect, std::
     if (rest.empty() && !file.head_is_all() && !rows.empty()) break;
     rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest.size(), 1));
     row.last_line = line += 1 + std::ranges::count(row.text, '\n');
-    const std::string_view cells =
-        row.text.substr(row.text.starts_with(kFieldsMark) ? kFieldsMark.size() : 0);
-    for (const CsvField& field : splitter.Split(AsUtf8(cells, spare), dialect)) {
+    const std::string_view cells = AsUtf8(row.text.substr(MarkSize(row.text)), spare);
+    // The W3C's names have spaces between them, whatever the values have.
+    const bool w3c = row.text.starts_with(kW3cMark);
+    for (const CsvField& field : splitter.Split(cells, w3c ? CsvDialect{.separator = ' '} : dialect)) {
       row.cells.emplace_back(Trim(field.text));
       if (!row.cells.back().empty()) ++row.filled;
     }
@@ -77,12 +86,19 @@ Fit UsualWidth(const std::vector<Row>& rows) {
 }
 
 CsvDialect GuessDialect(const TextFile& file) {
+  for (const Row& row : ReadRows(file, {.quote = std::nullopt}, kMostTitleRows)) {
+    if (row.text.starts_with(kZeekMark)) return {.separator = '\t', .quote = std::nullopt};
+  }
   CsvDialect best;
   Fit best_fit;
   for (const char separator : kSeparators) {
     for (const std::optional<char> escape : {std::optional<char>(), std::optional('\\')}) {
       const CsvDialect dialect{.separator = separator, .escape = escape};
-      const std::vector<Row> rows = ReadRows(file, dialect, kRowsGuessedFrom);
+      std::vector<Row> rows = ReadRows(file, dialect, kRowsGuessedFrom);
+      if (std::ranges::any_of(rows, [](const Row& row) { return row.text.starts_with(kW3cMark); })) {
+        const auto directive = [](const Row& row) { return row.text.starts_with('#'); };
+        std::erase_if(rows, directive);
+      }
       const Fit fit = UsualWidth(rows);
       const auto wide = std::ranges::count_if(rows, [](const Row& row) { return row.cells.size() > 1; });
       // Any text has spaces: they separate only if every row agrees, and on far more fields.
@@ -115,7 +131,6 @@ bool LooksLikeName(const std::string& cell) {
 enum class Verdict : std::uint8_t { kNo, kMaybe, kYes };
 
 Verdict IsHeader(const Row& row, std::span<const Row> body) {
-  if (row.text.starts_with(kFieldsMark)) return Verdict::kYes;
   if (row.broken || !std::ranges::all_of(row.cells, CouldBeName)) return Verdict::kNo;
   bool recurs = false;
   for (std::size_t column = 0; column < row.cells.size(); ++column) {
@@ -130,12 +145,18 @@ Verdict IsHeader(const Row& row, std::span<const Row> body) {
     if (values > 0 && names == 0 && !row.cells[column].empty() && LooksLikeName(row.cells[column]))
       return Verdict::kYes;
   }
+  // Alone on its line, a sentence or a host's name is the first of a list.
+  if (row.cells.size() == 1 &&
+      (std::ranges::count(row.cells[0], ' ') > 2 || row.cells[0].find('.') != std::string::npos))
+    return Verdict::kNo;
   return !recurs && std::ranges::all_of(row.cells, LooksLikeName) ? Verdict::kMaybe : Verdict::kNo;
 }
 
 CsvLayout WithHeader(const CsvDialect& dialect, const Row& header) {
   CsvLayout layout{
       .dialect = dialect, .header_line = header.last_line, .header_text = std::string(header.text)};
+  // Zeek quotes nothing, so a quote in what it logged must not join rows.
+  if (header.text.starts_with(kZeekMark)) layout.dialect.quote.reset();
   std::span<const std::string> cells = header.cells;
   while (!cells.empty() && cells.back().empty()) cells = cells.first(cells.size() - 1);
   std::map<std::string, int> uses;
@@ -154,9 +175,59 @@ CsvLayout WithHeader(const CsvDialect& dialect, const Row& header) {
 std::vector<std::size_t> HeaderCandidates(const std::vector<Row>& rows) {
   std::vector<std::size_t> candidates;
   for (std::size_t i = 0; i < std::min(rows.size(), kMostTitleRows); ++i) {
+    if (MarkSize(rows[i].text) > 0) return {i};
     if (candidates.empty() || rows[i].filled > rows[candidates.back()].filled) candidates.push_back(i);
   }
   return candidates;
+}
+
+bool HasTitle(std::span<const Row> rows, std::size_t header) {
+  return std::ranges::any_of(rows.first(header), [](const Row& row) { return !row.text.starts_with('#'); });
+}
+
+std::size_t MedianFilled(std::span<const Row> rows) {
+  std::vector<std::size_t> counts;
+  std::ranges::transform(rows, std::back_inserter(counts), &Row::filled);
+  std::ranges::sort(counts);
+  return counts.empty() ? 0 : counts[(counts.size() - 1) / 2];
+}
+
+struct Header {
+  std::size_t row = 0;
+  Verdict verdict = Verdict::kNo;
+};
+
+/// The likeliest, even if it is no header. One with unnamed columns is slighter than its rows, as a title is.
+Header ChooseHeader(const std::vector<Row>& rows, std::size_t width) {
+  std::size_t fullest = 0;
+  for (const Row& row : rows) fullest = std::max(fullest, row.cells.size() == width ? row.filled : 0);
+  std::optional<Header> best;
+  for (const std::size_t i : HeaderCandidates(rows)) {
+    const Row& row = rows[i];
+    if (MarkSize(row.text) > 0) return {i, Verdict::kYes};
+    const std::span<const Row> body = std::span(rows).subspan(i + 1);
+    const Verdict verdict = IsHeader(row, body);
+    // An index column often has no name.
+    const bool full = row.filled + (row.filled > 1 && row.cells[0].empty() ? 1 : 0) >= fullest;
+    const bool gapped =
+        row.cells.size() == width && row.filled > 1 &&
+        (verdict == Verdict::kYes || (2 * row.filled > fullest && row.filled >= MedianFilled(body)));
+    if ((full || gapped) && (!best || verdict > best->verdict || verdict == Verdict::kYes))
+      best = {i, verdict};
+    if (full) break;
+  }
+  return best.value_or(Header{});
+}
+
+bool AllHave(std::span<const Row> rows, char separator) {
+  return std::ranges::all_of(
+      rows, [&](const Row& row) { return row.text.find(separator) != std::string_view::npos; });
+}
+
+bool NamesInOtherOrder(const Row& header, const std::vector<iceberg::Field>& columns) {
+  const auto same = [](const std::string& a, const std::string& b) { return EqualsIgnoreCase(a, b); };
+  return !std::ranges::equal(header.cells, columns, same, {}, &iceberg::Field::name) &&
+         std::ranges::is_permutation(header.cells, columns, same, {}, &iceberg::Field::name);
 }
 
 }  // namespace
@@ -165,11 +236,13 @@ bool CsvLayout::IsFiller(std::string_view record, const std::vector<CsvField>& f
   if (std::ranges::all_of(fields, [](const CsvField& field) { return Trim(field.text).empty(); }))
     return true;
   const bool comment =
-      record.starts_with('#') && ((width > 1 && fields.size() == 1) || header_text.starts_with(kFieldsMark));
-  return comment || record == header_text;
+      record.starts_with('#') && ((width > 1 && fields.size() == 1) || MarkSize(header_text) > 0);
+  return (comment && MarkSize(record) == 0) || record == header_text;
 }
 
-std::string CsvLayout::FaultOf(const std::vector<CsvField>& fields) const {
+std::string CsvLayout::FaultOf(std::string_view record, const std::vector<CsvField>& fields) const {
+  if (MarkSize(record) > 0)
+    return "it names other columns for the rows after it, so the file must be split there";
   const bool longer = std::ranges::any_of(fields | std::views::drop(width),
                                           [](const CsvField& field) { return !Trim(field.text).empty(); });
   // Spreadsheets leave out a row's last cells if they are empty.
@@ -183,19 +256,13 @@ CsvLayout GuessCsvLayout(const TextFile& file, std::optional<bool> header) {
   const Fit fit = UsualWidth(rows);
   CsvLayout plain{.dialect = dialect, .width = std::max<std::size_t>(fit.width, 1)};
   if (header == false) return plain;
-  std::size_t fullest = 0;
-  for (const Row& row : rows) fullest = std::max(fullest, row.cells.size() == plain.width ? row.filled : 0);
-  for (const std::size_t i : HeaderCandidates(rows)) {
-    // An index column often has no name.
-    const bool unnamed_first = rows[i].filled > 1 && rows[i].cells[0].empty();
-    if (rows[i].filled + (unnamed_first ? 1 : 0) < fullest) continue;
-    const Verdict verdict = header ? Verdict::kYes : IsHeader(rows[i], std::span(rows).subspan(i + 1));
-    if (verdict == Verdict::kNo) break;
-    CsvLayout layout = WithHeader(dialect, rows[i]);
-    layout.doubtful = verdict == Verdict::kMaybe;
+  const auto [at, verdict] = ChooseHeader(rows, plain.width);
+  if (!rows.empty() && (header || verdict != Verdict::kNo)) {
+    CsvLayout layout = WithHeader(dialect, rows[at]);
+    layout.doubtful = !header && verdict == Verdict::kMaybe;
+    layout.titled = HasTitle(rows, at);
     return layout;
   }
-  if (header && !rows.empty()) return WithHeader(dialect, rows[0]);
   // Lines of prose have the odd comma, and no columns.
   const std::size_t lines =
       std::ranges::count_if(rows, [](const Row& row) { return !row.text.starts_with('#'); });
@@ -220,12 +287,37 @@ std::optional<CsvLayout> FindCsvHeader(const TextFile& file, const CsvDialect& u
       // A value may happen to be a column's name, but the rest of its row is then no names.
       const bool header = matches == rows[i].filled || std::ranges::all_of(rows[i].cells, CouldBeName);
       if (matches <= best_matches || !header) continue;
-      best = WithHeader(dialect, rows[i]);
+      best = WithHeader(rows[i].text.starts_with(kW3cMark) ? GuessDialect(file) : dialect, rows[i]);
+      best->titled = HasTitle(rows, i);
       best_matches = matches;
       if (matches == known.size()) return best;
     }
   }
   return best;
+}
+
+void CheckPositions(const TextFile& file, const CsvDialect& dialect, std::int64_t header_lines,
+                    const std::vector<iceberg::Field>& columns) {
+  if (columns.size() < 2) return;
+  const std::vector<Row> rows = ReadRows(file, dialect, kMostTitleRows);
+  const auto body = std::ranges::find_if(rows, [&](const Row& row) { return row.last_line > header_lines; });
+  if (body != rows.begin() && NamesInOtherOrder(*std::prev(body), columns)) {
+    throw Error(
+        ErrorCode::kInvalidInput,
+        "the header has the table's columns in another order, and they are read by position",
+        Hint{"declare them in the file's order, or use `tarn crawl`, which goes by each file's header"});
+  }
+  const auto separated = [&](const Row& row) {
+    return row.text.find(dialect.separator) != std::string_view::npos;
+  };
+  if (body == rows.end() || std::any_of(body, rows.end(), separated)) return;
+  for (const char other : kSeparators) {
+    if (other == ' ' || !AllHave({body, rows.end()}, other)) continue;
+    throw Error(
+        ErrorCode::kInvalidInput,
+        fmt::format("the file has {:?} between its fields, and the table {:?}", other, dialect.separator),
+        Hint{"set FIELDS TERMINATED BY or separatorChar, or use `tarn crawl`, which finds each file's"});
+  }
 }
 
 TypeId TypeOfText(std::string_view trimmed) {

@@ -21,6 +21,8 @@ struct CsvLayout {
   std::string header_text;
   /// Every column is text, so nothing but its look tells the header from a row.
   bool doubtful = false;
+  /// Rows other than comments are above the header.
+  bool titled = false;
   /// The header has spaces after its separators, so those around values mean nothing.
   bool spaced = false;
 
@@ -28,7 +30,7 @@ struct CsvLayout {
   /// Whether the row is empty, a comment or the header again.
   bool IsFiller(std::string_view record, const std::vector<CsvField>& fields) const;
   /// Empty unless the row's fields cannot be matched with the columns.
-  std::string FaultOf(const std::vector<CsvField>& fields) const;
+  std::string FaultOf(std::string_view record, const std::vector<CsvField>& fields) const;
 };
 
 /// Finds the separator, and the header unless `header` says whether there is one.
@@ -37,6 +39,11 @@ CsvLayout GuessCsvLayout(const TextFile& file, std::optional<bool> header);
 /// Finds the header that names these columns, under any separator. Empty if there is none.
 std::optional<CsvLayout> FindCsvHeader(const TextFile& file, const CsvDialect& usual,
                                        const std::vector<iceberg::Field>& columns);
+
+/// For columns that are read by position. Throws kInvalidInput if the file's start shows that they would get
+/// the wrong values: it has another separator, or a header with their names in another order.
+void CheckPositions(const TextFile& file, const CsvDialect& dialect, std::int64_t header_lines,
+                    const std::vector<iceberg::Field>& columns);
 
 /// Whether text stands for NULL in a column that is not text.
 inline bool IsAbsent(std::string_view trimmed) { return trimmed.empty() || trimmed == "-"; }

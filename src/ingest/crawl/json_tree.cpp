@@ -58,7 +58,7 @@ struct JsonParser::State {
       default:
         if (node.text == "null") return;
         node.kind = node.text == "true" || node.text == "false" ? Kind::kBoolean : Kind::kNumber;
-        if (node.kind == Kind::kNumber && !IsJsonNumber(node.text))
+        if (node.kind == Kind::kNumber && !IsJsonNumber(node.text) && !node.non_finite())
           throw simdjson::simdjson_error(simdjson::NUMBER_ERROR);
     }
   }

@@ -18,6 +18,11 @@ struct JsonNode {
   std::size_t children = 0;
   std::size_t nodes = 1;  ///< This one and all inside it.
 
+  /// JSON has no such numbers, but Python and UNLOAD write them.
+  bool non_finite() const {
+    return kind == Kind::kNumber && (text == "NaN" || text == "Infinity" || text == "-Infinity");
+  }
+
   template <typename Visit>
   void ForEachChild(Visit visit) const {
     for (const JsonNode* child = this + 1; child != this + nodes; child += child->nodes) visit(*child);

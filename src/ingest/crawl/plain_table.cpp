@@ -39,6 +39,9 @@ struct Kind {
   }
 };
 
+/// A few lines of plain text may have as many words each by chance.
+bool IsWords(const Kind& kind) { return kind.separator == ' '; }
+
 std::optional<Kind> KindOf(const Sample& sample) {
   if (!sample.format) return std::nullopt;
   if (sample.format != FileFormat::kCsv || !sample.csv.names.empty()) return Kind{*sample.format};
@@ -139,10 +142,11 @@ class Describer {
     for (const Sample& sample : samples_) {
       // A note beside the data must not outvote it.
       const bool prose = sample.format == FileFormat::kCsv && sample.csv.width <= 1;
-      if (const std::optional<Kind> kind = KindOf(sample)) counts[*kind] += prose ? 1 : samples_.size();
+      if (const std::optional<Kind> kind = KindOf(sample))
+        counts[*kind] += prose || IsWords(*kind) ? 1 : samples_.size();
     }
-    if (!counts.empty())
-      return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+    const auto rank = [](const auto& entry) { return std::pair(entry.second, IsWords(entry.first)); };
+    if (!counts.empty()) return std::ranges::max_element(counts, {}, rank)->first;
     const Sample& first = samples_.at(0);
     throw Error(ErrorCode::kInvalidInput,
                 fmt::format("no file at {} can be read as Parquet, JSON or CSV; {}: {}", table_.location,
@@ -155,6 +159,11 @@ class Describer {
       return;
     if (kind_.width == 0) sample = sampler_.Read(*sample.file, std::nullopt, rows.fields);
     if (kind_.width != 0 && sample.csv.doubtful) sample = sampler_.Read(*sample.file, false, {});
+    if (kind_.width == 1 && sample.csv.names.empty() && sample.csv.dialect.separator == ' ') {
+      sample = {.file = sample.file,
+                .format = FileFormat::kCsv,
+                .csv = {.dialect = {.separator = kind_.separator}, .width = 1}};
+    }
   }
 
   Type MergeSamples() {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/text.h"
 #include "catalog/external/text.h"
 #include "ingest/crawl/shape.h"
 
@@ -70,13 +71,19 @@ void ReadCsv(TextFile& text, const Sampler& sampler, Sample& sample) {
   for (std::size_t i = 0; i < layout.width; ++i)
     columns.push_back(
         {.name = layout.names.empty() ? fmt::format("col{}", i) : layout.names[i], .type = {kNoShape}});
+  if (layout.titled)
+    sample.doubts.insert(fmt::format(
+        "line {} was taken for the header, and those above it are skipped as titles", layout.header_line));
   text.Start(layout.framing());
   CsvSplitter splitter;
   std::vector<std::int64_t> numbers_ahead(columns.size());
   ReadRecords(text, sampler.request, sample, [&](std::string_view record) -> std::string {
     const std::vector<CsvField>& fields = splitter.Split(record, layout.dialect);
     if (layout.IsFiller(record, fields)) return "";
-    if (std::string fault = layout.FaultOf(fields); !fault.empty()) return fault;
+    if (std::string fault = layout.FaultOf(record, fields); !fault.empty()) return fault;
+    if (!layout.names.empty() && EqualsIgnoreCase(catalog::external::Trim(fields[0].text), "total"))
+      sample.doubts.emplace(
+          "a row starts with Total, and is read as any other; leave it out of sums with WHERE");
     if (fields.size() < columns.size())
       sample.doubts.emplace("some rows are shorter than their header; the missing values are NULL");
     for (std::size_t i = 0; i < std::min(fields.size(), columns.size()); ++i) {

@@ -90,7 +90,8 @@ void Observe(Type& shape, const JsonNode& value, int depth) {
   using Kind = JsonNode::Kind;
   if (value.kind == Kind::kNull || shape.id == kString) return;
   if (value.kind != Kind::kArray && value.kind != Kind::kObject) {
-    Widen(shape, {value.kind == Kind::kString ? kString : TypeOfText(value.text)});
+    const TypeId scalar = value.kind == Kind::kString ? kString : TypeOfText(value.text);
+    Widen(shape, {value.non_finite() ? kDouble : scalar});
     return;
   }
   const TypeId id = value.kind == Kind::kArray ? kList : kStruct;

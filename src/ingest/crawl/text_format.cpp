@@ -98,4 +98,10 @@ TextFormat::TextFormat(const Table& table)
   ignore_case = table.Flag("input.regex.case.insensitive");
 }
 
+std::optional<CsvDialect> TextFormat::PositionalDialect() const {
+  if (kind == FileFormat::kDelimited) return CsvDialect{.separator = delimiters[0], .quote = std::nullopt};
+  if (kind == FileFormat::kCsv && csv_columns == CsvColumns::kByPosition) return framing.dialect;
+  return std::nullopt;
+}
+
 }  // namespace tarn::ingest

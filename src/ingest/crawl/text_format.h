@@ -16,6 +16,9 @@ struct TextFormat {
   /// Throws kUsage for a property that is wrong.
   explicit TextFormat(const catalog::external::Table& table);
 
+  /// Empty unless a line's fields are taken for the columns in turn, however many it has.
+  std::optional<CsvDialect> PositionalDialect() const;
+
   catalog::external::FileFormat kind;
   Framing framing;
   bool skip_malformed = false;
