@@ -58,8 +58,9 @@ upkeep::VerificationReport Lake::Verify(const upkeep::VerificationRequest& reque
     const catalog::Warehouse& warehouse = state_->Require();
     const catalog::Integrity integrity = warehouse.catalog().CheckIntegrity();
     for (const std::string& fault : integrity.faults) report.problems.push_back({"", catalog_file, fault});
+    engine::Database* database = request.quick ? nullptr : &state_->Queries().database();
     for (const catalog::TableRecord& table : Choose(warehouse.catalog(), request.tables, Wanted::kIceberg))
-      upkeep::VerifyTable(warehouse, table, integrity, request, report);
+      upkeep::VerifyTable(warehouse, database, table, integrity, request, report);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kCatalog) throw;
     report.problems.push_back({"", catalog_file, error.what()});

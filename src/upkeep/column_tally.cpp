@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
+#include <optional>
 
 namespace tarn::upkeep {
 namespace {
@@ -110,6 +112,26 @@ void WithType(parquet::Type::type type, Visit visit) {
   }
 }
 
+/// Empty if `bytes` are no value of the column.
+std::optional<Literal> DecodeBound(std::string_view bytes, const parquet::ColumnDescriptor& column) {
+  const bool decimal = column.logical_type()->is_decimal();
+  std::optional<Literal> bound;
+  WithType(column.physical_type(), [&]<typename Type>(Type) {
+    using Value = Type::c_type;
+    if constexpr (std::is_same_v<Value, bool>) {
+      if (bytes.size() == 1) bound = bytes[0] != 0;
+    } else if constexpr (std::is_arithmetic_v<Value>) {
+      if (bytes.size() != sizeof(Value)) return;
+      Value value{};
+      std::memcpy(&value, bytes.data(), sizeof value);
+      bound = ToLiteral(value, decimal);
+    } else {
+      bound = ToLiteral(bytes, decimal);
+    }
+  });
+  return bound;
+}
+
 }  // namespace
 
 ColumnTally ColumnTally::Of(parquet::ColumnReader& reader) {
@@ -129,21 +151,12 @@ void ColumnTally::Add(const ColumnTally& other) {
   Widen(other.greatest, *this);
 }
 
-bool ColumnTally::IsWithin(const parquet::Statistics& statistics) const {
-  if (!statistics.HasMinMax()) return true;
-  // Each on its own, since a NaN or a swapped pair must not come out as the other bound.
-  ColumnTally lower;
-  ColumnTally upper;
-  WithType(statistics.physical_type(), [&]<typename Type>(Type) {
-    if constexpr (!std::is_same_v<Type, parquet::Int96Type>) {
-      const auto& typed = static_cast<const parquet::TypedStatistics<Type>&>(statistics);
-      std::array bounds = {typed.min(), typed.max()};
-      AddValues(std::span(bounds.data(), 1), *statistics.descr(), lower);
-      AddValues(std::span(&bounds[1], 1), *statistics.descr(), upper);
-    }
-  });
-  return !std::is_lt(iceberg::Compare(least, lower.least)) &&
-         !std::is_gt(iceberg::Compare(greatest, upper.greatest));
+bool ColumnTally::IsWithin(const parquet::EncodedStatistics& statistics,
+                           const parquet::ColumnDescriptor& column) const {
+  const std::optional<Literal> lower = statistics.has_min ? DecodeBound(statistics.min(), column) : Literal();
+  const std::optional<Literal> upper = statistics.has_max ? DecodeBound(statistics.max(), column) : Literal();
+  return lower && upper && !std::is_lt(iceberg::Compare(least, *lower)) &&
+         !std::is_gt(iceberg::Compare(greatest, *upper));
 }
 
 }  // namespace tarn::upkeep

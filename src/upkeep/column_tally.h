@@ -7,8 +7,9 @@
 #include "iceberg/literal.h"
 
 namespace parquet {
+class ColumnDescriptor;
 class ColumnReader;
-class Statistics;
+class EncodedStatistics;
 }  // namespace parquet
 
 namespace tarn::upkeep {
@@ -26,7 +27,7 @@ struct ColumnTally {
   static ColumnTally Of(parquet::ColumnReader& reader);
   void Add(const ColumnTally& other);
   /// Whether the bounds in a chunk's `statistics`, if it has any, enclose the values.
-  bool IsWithin(const parquet::Statistics& statistics) const;
+  bool IsWithin(const parquet::EncodedStatistics& statistics, const parquet::ColumnDescriptor& column) const;
 };
 
 }  // namespace tarn::upkeep

@@ -19,6 +19,7 @@
 #include "upkeep/stray_versions.h"
 #include "upkeep/verify_file.h"
 #include "upkeep/verify_history.h"
+#include "upkeep/verify_opening.h"
 
 namespace tarn::upkeep {
 namespace {
@@ -61,9 +62,11 @@ bool Covers(const iceberg::PartitionSummary& summary, const iceberg::Literal& va
 
 class TableCheck {
  public:
-  TableCheck(storage::ObjectStore& store, const iceberg::TableVersion& version,
+  TableCheck(storage::ObjectStore& store, engine::Database* database, const iceberg::TableVersion& version,
              const VerificationRequest& request, VerificationReport& report)
-      : store_(store), version_(version), table_(version.metadata), request_(request), report_(report) {}
+      : store_(store), version_(version), table_(version.metadata), request_(request), report_(report) {
+    if (!request.quick) query_reader_.emplace(*database, store);
+  }
 
   Problems Run() && {
     for (const std::string& fault : FindContradictions(table_)) Fault(version_.metadata_location, fault);
@@ -179,6 +182,26 @@ class TableCheck {
     iceberg::ReadInParallel(table_.location, entries.size(), [&](std::size_t i) {
       Attempt(entries[i].file.location, [&] { CheckFile(snapshot, entries[i]); });
     });
+    if (query_reader_) CheckOpening(entries);
+  }
+
+  /// All at once, and one by one only to name those that fail.
+  void CheckOpening(const std::vector<ManifestEntry>& entries) {
+    std::vector<DataFile> files;
+    for (const ManifestEntry& entry : entries) {
+      if (entry.file.content == iceberg::FileContent::kData && !HasFault(entry.file))
+        files.push_back(entry.file);
+    }
+    if (files.empty() || query_reader_->CanOpen(table_, files)) return;
+    for (const DataFile& file : files) {
+      if (!query_reader_->CanOpen(table_, {file})) Fault(file.location, "queries cannot open it");
+    }
+  }
+
+  bool HasFault(const DataFile& file) const {
+    const std::string location = table_.Resolve(file.location);
+    const auto first = problems_.lower_bound({location, ""});
+    return first != problems_.end() && first->first == location;
   }
 
   void CheckFile(const Snapshot& snapshot, const ManifestEntry& entry) {
@@ -229,6 +252,7 @@ class TableCheck {
   const iceberg::TableMetadata& table_;
   const VerificationRequest& request_;
   VerificationReport& report_;
+  std::optional<QueryReader> query_reader_;
   /// Both are of the snapshot in hand.
   std::map<std::string, std::vector<Fingerprint>> manifests_;
   std::unordered_map<Fingerprint, Listed> files_;
@@ -263,9 +287,9 @@ Problems CheckForOtherWriters(const catalog::Warehouse& warehouse, const catalog
 
 }  // namespace
 
-void VerifyTable(const catalog::Warehouse& warehouse, const catalog::TableRecord& record,
-                 const catalog::Integrity& integrity, const VerificationRequest& request,
-                 VerificationReport& report) {
+void VerifyTable(const catalog::Warehouse& warehouse, engine::Database* database,
+                 const catalog::TableRecord& record, const catalog::Integrity& integrity,
+                 const VerificationRequest& request, VerificationReport& report) {
   const auto fault = [&](const std::string& file, const std::string& cause) {
     report.problems.push_back({record.name.ToString(), file, cause});
   };
@@ -288,7 +312,7 @@ void VerifyTable(const catalog::Warehouse& warehouse, const catalog::TableRecord
                       "would skip inputs that are not stored",
                       ledger->second, table.last_sequence_number));
   }
-  Problems problems = TableCheck(warehouse.store(), *version, request, report).Run();
+  Problems problems = TableCheck(warehouse.store(), database, *version, request, report).Run();
   if (record.managed()) problems.merge(CheckForOtherWriters(warehouse, record.name, table, request.cancel));
   if (problems.empty()) return;
   // DROP TABLE waits for no lease.

@@ -49,7 +49,7 @@ bool CanHold(const parquet::ColumnDescriptor& column, const iceberg::Type& type)
     case TypeId::kDouble:
       return physical == Physical::FLOAT || physical == Physical::DOUBLE;
     case TypeId::kDecimal:
-      return column.logical_type()->is_decimal();
+      return column.logical_type()->is_decimal() && column.type_scale() == type.scale;
     default:
       return !type.nested() &&
              (physical == Physical::BYTE_ARRAY || physical == Physical::FIXED_LEN_BYTE_ARRAY);
@@ -143,12 +143,12 @@ class FileCheck {
     if (tally.rows != group.num_rows())
       Fault("column {} has {} rows in a row group of {}", Name(column), tally.rows, group.num_rows());
     const std::unique_ptr<parquet::ColumnChunkMetaData> chunk = group.ColumnChunk(index);
-    const std::shared_ptr<parquet::Statistics> statistics = chunk->statistics();
+    const std::shared_ptr<parquet::EncodedStatistics> statistics = chunk->encoded_statistics();
     if (statistics == nullptr || column.max_repetition_level() > 0) return;
-    if (statistics->HasNullCount() && statistics->null_count() != tally.nulls)
+    if (statistics->has_null_count && statistics->null_count != tally.nulls)
       Fault("column {} has {} NULLs, and the footer counts {}", Name(column), tally.nulls,
-            statistics->null_count());
-    if (ComparesWithBounds(column) && !tally.IsWithin(*statistics))
+            statistics->null_count);
+    if (ComparesWithBounds(column) && !tally.IsWithin(*statistics, column))
       Fault("column {} has values outside the footer's bounds", Name(column));
   }
 

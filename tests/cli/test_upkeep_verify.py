@@ -121,11 +121,14 @@ def spoil_page(table):
     return overwrite(table.data, column.data_page_offset, 40)
 
 
-def lower_footer_bound(table):
-    content = table.data.read_bytes()
-    footer = len(content) - pq.ParquetFile(table.data).metadata.serialized_size - 8
-    table.data.write_bytes(content[:footer] + content[footer:].replace(long(999), long(500)))
-    return table.data
+def in_footer(old, new):
+    def damage(table):
+        content = table.data.read_bytes()
+        footer = len(content) - pq.ParquetFile(table.data).metadata.serialized_size - 8
+        table.data.write_bytes(content[:footer] + content[footer:].replace(old, new))
+        return table.data
+
+    return damage
 
 
 def list_twice(table):
@@ -200,7 +203,12 @@ METADATA_DAMAGE = {
 DATA_DAMAGE = {
     "spoilt footer": (lambda t: overwrite(t.data, t.data.stat().st_size - 8, 8), "does not decode"),
     "spoilt page": (spoil_page, "does not decode"),
-    "low bound in the footer": (lower_footer_bound, "outside the footer's bounds"),
+    "low bound in the footer": (in_footer(long(999), long(500)), "outside the footer's bounds"),
+    # In Thrift's compact form, the last of a column's encodings comes just before its name.
+    "unknown encoding in the footer": (
+        in_footer(b"\x10\x19\x18\x01n", b"\x50\x19\x18\x01n"),
+        "queries cannot open it",
+    ),
     "other row count": (lambda t: claim(t, record_count=999), "footer counts 1000 rows"),
     "low value": (lambda t: claim(t, lower_bounds={N: long(1)}), "outside the manifest's bounds"),
     "high value": (lambda t: claim(t, upper_bounds={N: long(998)}), "outside the manifest's bounds"),

@@ -1,0 +1,33 @@
+#include "upkeep/verify_opening.h"
+
+#include <fmt/format.h>
+
+#include <duckdb/catalog/catalog_search_path.hpp>
+#include <duckdb/main/client_data.hpp>
+
+#include "engine/chosen_files.h"
+#include "engine/database.h"
+#include "engine/statement_io.h"
+
+namespace tarn::upkeep {
+
+QueryReader::QueryReader(engine::Database& database, storage::ObjectStore& store)
+    : store_(store), connection_(database.Connect()) {
+  duckdb::ClientContext& context = *connection_->context;
+  duckdb::ClientData::Get(context).catalog_search_path = duckdb::make_uniq<duckdb::CatalogSearchPath>(
+      context, duckdb::vector<duckdb::CatalogSearchEntry>{{SYSTEM_CATALOG, DEFAULT_SCHEMA}});
+}
+
+QueryReader::~QueryReader() = default;
+
+bool QueryReader::CanOpen(const iceberg::TableMetadata& table, const std::vector<iceberg::DataFile>& files) {
+  std::vector<iceberg::ScanTask> tasks;
+  tasks.reserve(files.size());
+  for (const iceberg::DataFile& file : files) tasks.push_back({file});
+  engine::StatementIo::Of(*connection_->context).Begin(&store_, nullptr);
+  const engine::ChosenFiles chosen(*connection_->context, table, tasks);
+  return !connection_->Query(fmt::format("SELECT count(*) FROM \"{}\"()", engine::kChosenFilesScan))
+              ->HasError();
+}
+
+}  // namespace tarn::upkeep
