@@ -29,6 +29,8 @@ class ChosenFiles {
   const std::vector<iceberg::ScanTask> tasks;
   /// By a file's location, the rows to leave out, in place of what its delete files say.
   std::unordered_map<std::string, std::vector<bool>> left_out;
+  /// Scans are planned as usual, and read those of their files that were chosen.
+  bool only_narrows = false;
 
  private:
   duckdb::ClientContext& context_;

@@ -4,7 +4,10 @@
 #include <duckdb/common/type_visitor.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
 #include <duckdb/planner/filter/conjunction_filter.hpp>
+#include <duckdb/planner/filter/constant_filter.hpp>
 #include <duckdb/planner/filter/expression_filter.hpp>
+#include <duckdb/planner/filter/optional_filter.hpp>
+#include <duckdb/planner/filter/struct_filter.hpp>
 
 namespace tarn::engine {
 namespace {
@@ -33,13 +36,44 @@ duckdb::unique_ptr<TableFilter> RequiredPart(const TableFilter& filter) {
   return required;
 }
 
+/// Whether a hint holds IS [NOT] DISTINCT FROM, for which DuckDB's check of a row group forgets its NULLs.
+bool Misleads(const TableFilter& filter) {
+  using enum TableFilterType;
+  const auto any = [](const duckdb::ConjunctionFilter& parts) {
+    return std::ranges::any_of(parts.child_filters, [](const auto& part) { return Misleads(*part); });
+  };
+  switch (filter.filter_type) {
+    case CONJUNCTION_AND:
+      return any(filter.Cast<duckdb::ConjunctionAndFilter>());
+    case CONJUNCTION_OR:
+      return any(filter.Cast<duckdb::ConjunctionOrFilter>());
+    case OPTIONAL_FILTER: {
+      const auto& child = filter.Cast<duckdb::OptionalFilter>().child_filter;
+      return child && Misleads(*child);
+    }
+    case STRUCT_EXTRACT:
+      return Misleads(*filter.Cast<duckdb::StructFilter>().child_filter);
+    case CONSTANT_COMPARISON: {
+      const duckdb::ExpressionType type = filter.Cast<duckdb::ConstantFilter>().comparison_type;
+      return type == duckdb::ExpressionType::COMPARE_DISTINCT_FROM ||
+             type == duckdb::ExpressionType::COMPARE_NOT_DISTINCT_FROM;
+    }
+    default:
+      return false;
+  }
+}
+
+duckdb::unique_ptr<TableFilter> Trusted(const TableFilter& filter) {
+  return Misleads(filter) ? RequiredPart(filter) : filter.Copy();
+}
+
 duckdb::unique_ptr<TableFilter> Adapt(const TableFilter& filter, const MultiFileColumnDefinition& column,
                                       const duckdb::vector<MultiFileColumnDefinition>& file_columns) {
   const auto stored = std::ranges::find_if(file_columns, [&](const MultiFileColumnDefinition& candidate) {
     return duckdb::Value::NotDistinctFrom(candidate.identifier, column.identifier);
   });
   const bool in_file = stored != file_columns.end();
-  if (in_file && SameColumn(*stored, column)) return filter.Copy();
+  if (in_file && SameColumn(*stored, column)) return Trusted(filter);
   auto required = RequiredPart(filter);
   // DuckDB casts a filter's constant to the file's type, which would round a double to a float.
   if (!required || (in_file && !duckdb::TypeVisitor::Contains(stored->type, duckdb::LogicalTypeId::FLOAT)))
@@ -58,7 +92,7 @@ duckdb::TableFilterSet FiltersForFile(const duckdb::TableFilterSet& filters,
   for (const auto& [position, filter] : filters.filters) {
     const duckdb::ColumnIndex& column = scanned[position];
     auto adapted = column.IsVirtualColumn()
-                       ? filter->Copy()
+                       ? Trusted(*filter)
                        : Adapt(*filter, table_columns[column.GetPrimaryIndex()], file_columns);
     if (adapted) result.filters.emplace(position, std::move(adapted));
   }

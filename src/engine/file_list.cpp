@@ -30,8 +30,16 @@ const iceberg::ScanPlan& FileList::plan() const {
 iceberg::ScanPlan FileList::MakePlan() const {
   const iceberg::Snapshot* snapshot = table_.current_snapshot();
   if (snapshot == nullptr) return {};
-  if (io_.chosen != nullptr && io_.chosen->table.uuid == table_.uuid) return {.tasks = io_.chosen->tasks};
+  const ChosenFiles* chosen =
+      io_.chosen != nullptr && io_.chosen->table.uuid == table_.uuid ? io_.chosen : nullptr;
+  if (chosen != nullptr && !chosen->only_narrows) return {.tasks = chosen->tasks};
   iceberg::ScanPlan plan = iceberg::PlanScan(io_.store(), table_, *snapshot, conjunction_);
+  if (chosen != nullptr) {
+    std::unordered_set<std::string_view> kept;
+    for (const iceberg::ScanTask& task : chosen->tasks) kept.insert(task.file.location);
+    std::erase_if(plan.tasks,
+                  [&](const iceberg::ScanTask& task) { return !kept.contains(task.file.location); });
+  }
   io_.CountTable(table_.uuid + "@" + std::to_string(snapshot->id), plan.files_total);
   io_.warnings.NoteFiles(table_, plan.files_total);
   for (const int field_id : iceberg::Pruner(table_, conjunction_).field_ids())

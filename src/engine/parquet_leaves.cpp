@@ -6,6 +6,7 @@
 #include <duckdb/common/types/value.hpp>
 
 #include "base/error.h"
+#include "base/time.h"
 #include "engine/types.h"
 
 namespace tarn::engine {
@@ -124,6 +125,8 @@ class Shredder {
     const auto finite = [&]<typename Number>(Number value) {
       constexpr Number kEnd = std::numeric_limits<Number>::max();
       if (timed && (value == kEnd || value == -kEnd)) throw Refusal(path, "an infinite time");
+      if (type == TypeId::kTime && std::cmp_greater_equal(value, kMicrosPerDay))
+        throw Refusal(path, "the time 24:00:00");
       return value;
     };
     const auto bytes = [](const duckdb::string_t& text) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <duckdb/execution/expression_executor.hpp>
+#include <duckdb/main/client_context.hpp>
 #include <duckdb/planner/expression/bound_between_expression.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
@@ -176,7 +177,8 @@ class ConditionTranslator {
       case ExpressionClass::BOUND_OPERATOR:
         return Operator(condition.Cast<duckdb::BoundOperatorExpression>(), wanted);
       case ExpressionClass::BOUND_FUNCTION:
-        return wanted ? Prefix(condition.Cast<duckdb::BoundFunctionExpression>()) : Anything();
+        return wanted ? Prefix(condition.Cast<duckdb::BoundFunctionExpression>())
+                      : WithoutPrefix(condition.Cast<duckdb::BoundFunctionExpression>());
       default:
         return Anything();
     }
@@ -190,7 +192,9 @@ class ConditionTranslator {
     const ExpressionType type = expression.GetExpressionType();
     if (type == ExpressionType::OPERATOR_IS_NULL || type == ExpressionType::OPERATOR_IS_NOT_NULL)
       return Nothing();
-    if (!IsLogical(type) && !IsComparison(type)) return Anything();
+    const bool prefix = expression.GetExpressionClass() == ExpressionClass::BOUND_FUNCTION &&
+                        Prefix(expression.Cast<duckdb::BoundFunctionExpression>()).op == Op::kStartsWith;
+    if (!IsLogical(type) && !IsComparison(type) && !prefix) return Anything();
     std::vector<Predicate> children;
     duckdb::ExpressionIterator::EnumerateChildren(
         expression, [&](const Expression& child) { children.push_back(WhereNull(child)); });
@@ -211,8 +215,11 @@ class ConditionTranslator {
       const std::string& name = expression.Cast<duckdb::BoundFunctionExpression>().function.name;
       const bool worded = std::isalpha(static_cast<unsigned char>(name[0])) != 0;
       // No other way of writing a test of a JSON field would prune.
-      if (name.find("json") == std::string::npos && !name.starts_with("->"))
-        found.push_back({operand->field->id, worded ? name + "()" : "the operator " + name, compared});
+      if (name.find("json") != std::string::npos || name.starts_with("->")) return;
+      // The dialect may have put another function in the place of the one that was written.
+      const bool written = ToLower(context_.GetCurrentQuery()).find(name) != std::string::npos;
+      const std::string named = worded ? name + "()" : "the operator " + name;
+      found.push_back({operand->field->id, written ? named : "a function", compared});
     });
   }
 
@@ -265,6 +272,17 @@ class ConditionTranslator {
     std::string prefix = duckdb::StringValue::Get(*pattern);
     if (like) prefix = prefix.substr(0, prefix.find_first_of("%_"));
     return prefix.empty() ? Anything() : Test(Op::kStartsWith, *operand->field, std::move(prefix));
+  }
+
+  Predicate WithoutPrefix(const duckdb::BoundFunctionExpression& call) const {
+    const Predicate with = Prefix(call);
+    // A LIKE may ask for more than its prefix.
+    if (with.op != Op::kStartsWith || call.function.name == "~~") return Anything();
+    std::string next = std::get<std::string>(with.values[0]);
+    // Beyond ASCII, the next byte would not be text.
+    if (static_cast<unsigned char>(next.back()++) >= 0x7F) return Anything();
+    return Combine(Op::kOr, {{.op = Op::kLess, .field_id = with.field_id, .values = with.values},
+                             {.op = Op::kGreaterEqual, .field_id = with.field_id, .values = {next}}});
   }
 
   std::optional<Operand> FindOperand(const Expression& expression) const {

@@ -117,7 +117,7 @@ class TableReader final : public MultiFileReader {
         file.reader->deletion_filter = duckdb::make_uniq<LiveRows>(target_->deleted_rows.Of(task));
       }
     });
-    if (io.chosen == nullptr)
+    if (io.chosen == nullptr || io.chosen->only_narrows)
       io.warnings.NoteRead(target_->table, target_->name, FileNumberOf(file.reader->file));
     const bool by_identity = std::ranges::any_of(
         target_->table.SpecById(task.file.spec_id).fields,

@@ -59,8 +59,14 @@ void RequireEveryField(const LogicalType& from, const LogicalType& to, const std
   if (from.id() != to.id()) return;
   if (from.InternalType() == duckdb::PhysicalType::LIST)
     RequireEveryField(duckdb::ListType::GetChildType(from), duckdb::ListType::GetChildType(to), path);
-  if (from.id() != LogicalTypeId::STRUCT || StructType::IsUnnamed(from)) return;
+  if (from.id() != LogicalTypeId::STRUCT) return;
   const auto& fields = StructType::GetChildTypes(to);
+  if (StructType::IsUnnamed(from)) {
+    for (idx_t i = 0; i < std::min(fields.size(), StructType::GetChildCount(from)); ++i)
+      RequireEveryField(StructType::GetChildType(from, i), fields[i].second,
+                        fmt::format("{}.{}", path, fields[i].first));
+    return;
+  }
   for (const auto& [name, type] : StructType::GetChildTypes(from)) {
     const auto field =
         std::ranges::find_if(fields, [&](const auto& f) { return EqualsIgnoreCase(f.first, name); });

@@ -32,6 +32,7 @@ class Compaction {
       if (!Pass(Load(), kCommitInterval / (1 << (2 * pass)))) break;
     }
     report_.partitions = std::ssize(done_);
+    report_.bytes_read = rewriter_.bytes_read();
     return report_;
   }
 
@@ -52,10 +53,14 @@ class Compaction {
   bool Pass(const iceberg::TableMetadata& table, Clock::duration interval) {
     rewriter_.Check(table);
     if (table.current_snapshot() == nullptr) return false;
-    Group tasks =
-        iceberg::PlanScan(warehouse_.store(), table, *table.current_snapshot(), request_.filter).tasks;
+    iceberg::ScanPlan plan =
+        iceberg::PlanScan(warehouse_.store(), table, *table.current_snapshot(), request_.filter);
+    if (report_.files_total == 0) report_.files_total = plan.files_total;
+    Group tasks = std::move(plan.tasks);
     std::erase_if(tasks, [&](const ScanTask& task) {
-      return task.file.spec_id == table.default_spec_id && done_.contains(PartitionOf(task.file));
+      const auto partition = PartitionOf(task.file);
+      return task.file.spec_id == table.default_spec_id && done_.contains(partition) &&
+             !lost_.contains(partition);
     });
     if (request_.eligible) std::erase_if(tasks, std::not_fn(request_.eligible));
     std::vector<Group> groups = request_.layout == Layout::kBinPack ? PlanBinPacking(table, std::move(tasks))
@@ -64,6 +69,7 @@ class Compaction {
     const auto current = [&](const Group& group) { return group[0].file.spec_id == table.default_spec_id; };
     const bool moving = !groups.empty() && !current(groups[0]);
     if (moving) std::erase_if(groups, current);
+    for (const Group& group : groups) lost_.erase(PartitionOf(group[0].file));
 
     auto next = groups.begin();
     do {
@@ -87,6 +93,7 @@ class Compaction {
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kCommitConflict) throw;
       report_.partitions_skipped += std::ssize(groups);
+      for (const Group& group : groups) lost_.insert(PartitionOf(group[0].file));
       return;
     }
     report_.files_added += added;
@@ -104,6 +111,7 @@ class Compaction {
   const CompactionRequest& request_;
   Rewriter rewriter_;
   std::set<std::pair<int, std::string>> done_;
+  std::set<std::pair<int, std::string>> lost_;  ///< A large partition goes in pieces, and may be in both.
   std::set<std::string> folded_;
   CompactionReport report_;
 };

@@ -40,6 +40,8 @@ struct CompactionReport {
   std::int64_t files_removed = 0;
   std::int64_t files_added = 0;
   std::int64_t delete_files_folded = 0;
+  std::int64_t files_total = 0;  ///< The table's data files at the start.
+  std::int64_t bytes_read = 0;
   /// Left as they were, because other writers changed them during each attempt.
   std::int64_t partitions_skipped = 0;
 };

@@ -105,6 +105,12 @@ void Rewriter::Check(const iceberg::TableMetadata& table) const {
       if (found == nullptr) break;
       fields = &found->type.fields;
     }
+    if (found != nullptr && found->type.nested()) {
+      throw Error(
+          ErrorCode::kInvalidSql,
+          fmt::format("cannot order by {}, which is a struct, list or map", fmt::join(column.path, ".")),
+          Hint{"name a column or a struct's field that holds one value"});
+    }
     if (found == nullptr || table.schema().FindScalar(found->id) == nullptr) {
       throw Error(ErrorCode::kInvalidSql,
                   fmt::format("{} has no column {} to order by", request_.table.ToString(),
@@ -136,6 +142,7 @@ std::int64_t Rewriter::Rewrite(const iceberg::TableMetadata& table,
     Run(*connection_, std::move(rows), [&](duckdb::DataChunk& chunk) { writer.Write(chunk); });
   });
   writer.Flush();
+  bytes_read_ += engine::StatementIo::Of(context).counts().bytes;
   if (writer.rows() != expected) {
     throw Error(ErrorCode::kCorrupt,
                 fmt::format("files of {} gave {} rows where its manifests count {}, so they stay as they are",

@@ -26,7 +26,10 @@ class Rewriter {
   std::int64_t Rewrite(const iceberg::TableMetadata& table, const std::vector<iceberg::ScanTask>& tasks,
                        iceberg::ChangeFiles& change);
 
+  std::int64_t bytes_read() const { return bytes_read_; }
+
  private:
+  std::int64_t bytes_read_ = 0;
   storage::ObjectStore& store_;
   const CompactionRequest& request_;
   std::unique_ptr<duckdb::Connection> connection_;

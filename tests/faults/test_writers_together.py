@@ -101,6 +101,17 @@ def test_upserts_of_the_same_keys_all_count(lake):
     assert sorted((row["key"], row["n"]) for row in lake.sql("FROM hits")) == sorted(Counter(done).items())
 
 
+def test_a_merge_into_one_partition_commits_beside_appends_to_another(lake):
+    lake.run("sql", "CREATE TABLE t (day int, id int) PARTITIONED BY (day); INSERT INTO t VALUES (1, 1)")
+    slow_merge = (
+        "MERGE INTO t USING (SELECT count(DISTINCT i) AS id FROM range(3000000) r(i)) s"
+        " ON t.day = 1 AND t.id = s.id WHEN NOT MATCHED THEN INSERT VALUES (1, s.id)"
+    )
+    appends = "INSERT INTO t VALUES (2, 0);" * 10
+    beside([lambda: lake.run("sql", slow_merge)], [lambda: lake.run("sql", appends)])
+    assert lake.column("SELECT id FROM t WHERE day = 1 ORDER BY id") == [1, 3000000]
+
+
 def test_refreshes_beside_inserts_count_each_row_once(lake):
     lake.run(
         "sql",

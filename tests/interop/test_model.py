@@ -28,19 +28,17 @@ HISTORY = """SELECT snapshot_id, parent_id FROM "t$snapshots" ORDER BY committed
 REFS = """SELECT name, snapshot_id FROM "t$refs" """
 
 
-def without_null_lists_of_structs(kind, value):
-    """PyIceberg reads those as empty in some files (apache/iceberg-python#3833)."""
+def as_pyiceberg_reads(kind, value):
+    """It rebuilds lists and maps of structs without their validity, so NULL ones may come out empty."""
     match kind, value:
-        case List(Field(kind=Struct())), None:
+        case ((List(Field(kind=Struct())) | Map(_, Field(kind=Struct()))), None):
             return []
         case List(element), list():
-            return [without_null_lists_of_structs(element.kind, item) for item in value]
+            return [as_pyiceberg_reads(element.kind, item) for item in value]
         case Map(_, mapped), list():
-            return [(key, without_null_lists_of_structs(mapped.kind, item)) for key, item in value]
+            return [(key, as_pyiceberg_reads(mapped.kind, item)) for key, item in value]
         case Struct(fields), dict():
-            return value | {
-                each.name: without_null_lists_of_structs(each.kind, value[each.name]) for each in fields
-            }
+            return value | {each.name: as_pyiceberg_reads(each.kind, value[each.name]) for each in fields}
     return value
 
 
@@ -111,7 +109,7 @@ def run_sequence(lake, seed, primitives):
 def test_tarn_and_pyiceberg_agree_with_the_model(lake, seed):
     table = run_sequence(lake, seed, list(PRIMITIVES.values()))
     rows = read_with_pyiceberg(lake, "t").to_pylist()
-    assert_rows(table.schema, table.rows, rows, from_arrow, blur=without_null_lists_of_structs)
+    assert_rows(table.schema, table.rows, rows, from_arrow, blur=as_pyiceberg_reads)
 
 
 @pytest.mark.engines

@@ -25,8 +25,20 @@ void Change(Cursor& sql, StatementContext& context) {
     RetryOnConflict(context, [&] { report = attempt(context, parsed->Copy()->Cast<Statement>()); });
   } catch (const duckdb::Exception& exception) {
     throw Located(exception, parsed->query);
+  } catch (const Error& error) {
+    // DuckDB's advice would be to group by a column of Tarn's own.
+    if (std::string_view(error.what()).find(R"("$file_number" must appear in the GROUP BY)") ==
+        std::string_view::npos)
+      throw;
+    throw Error(ErrorCode::kInvalidSql, "a row's new value cannot be an aggregate",
+                Hint{"work it out in a subquery"});
   }
   context.Report(report);
+}
+
+void RefuseToReplaceView(Cursor& /*sql*/, StatementContext& /*context*/) {
+  throw Error(ErrorCode::kUnsupported, "a materialised view cannot be replaced",
+              Hint{"DROP MATERIALIZED VIEW IF EXISTS it first"});
 }
 
 }  // namespace
@@ -40,6 +52,7 @@ std::vector<Command> WriteCommands() {
       {"merge", Change<duckdb::MergeIntoStatement, RunMerge>},
       {"optimize", Optimize},
       {"create materialized view", CreateMaterializedView},
+      {"create or replace materialized view", RefuseToReplaceView},
       {"refresh materialized view", RefreshMaterializedView},
       {"drop materialized view", DropMaterializedView},
   };

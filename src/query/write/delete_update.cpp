@@ -28,14 +28,18 @@ Source CrossJoin(Source left, Source right) {
 
 std::string RunDelete(StatementContext& context, duckdb::DeleteStatement& statement) {
   const Target target = Target::ForRows(context, *statement.table);
-  const auto selection = statement.using_clauses.empty() ? target.Analyse(statement.condition.get())
-                                                         : Target::Selection{.has_subquery = true};
+  const auto selection =
+      statement.using_clauses.empty()
+          ? target.Analyse(statement.condition.get())
+          : Target::Selection{.accepted = target.JoinedRows(statement.condition.get()), .has_subquery = true};
   RowChanges changes(context, target, "delete", selection.accepted, Phantoms::kUnlessAppended);
   {
     // A subquery may read the same table, and must see all of it.
     std::optional<engine::ChosenFiles> rest;
-    if (!selection.has_subquery)
+    if (!selection.has_subquery) {
       rest.emplace(context.duckdb(), target.metadata(), changes.DeleteWholeFiles(selection.rejected));
+      rest->only_narrows = true;
+    }
     Source from = target.Reference();
     for (Source& other : statement.using_clauses) from = CrossJoin(std::move(from), std::move(other));
     changes.Delete(engine::Select(changes.RowIds(), std::move(from), std::move(statement.condition)));
@@ -47,8 +51,10 @@ std::string RunUpdate(StatementContext& context, duckdb::UpdateStatement& statem
   const Target target = Target::ForRows(context, *statement.table);
   duckdb::UpdateSetInfo& set = *statement.set_info;
   engine::Expressions row = target.UpdatedRow(set.columns, std::move(set.expressions));
-  const auto selection = statement.from_table ? Target::Selection() : target.Analyse(set.condition.get());
-  RowChanges changes(context, target, "update", selection.accepted, Phantoms::kUnlessAppended);
+  const auto* condition = set.condition.get();
+  RowChanges changes(context, target, "update",
+                     statement.from_table ? target.JoinedRows(condition) : target.Analyse(condition).accepted,
+                     Phantoms::kUnlessAppended);
   row.push_back(engine::Named("$comes", engine::Constant(duckdb::Value::BOOLEAN(true))));
   std::ranges::move(changes.RowIds(), std::back_inserter(row));
   changes.Replace(engine::Select(std::move(row),

@@ -21,8 +21,11 @@ Query AsTableRows(Query query, std::size_t count, const iceberg::Schema& schema,
                   const std::vector<std::size_t>& positions) {
   duckdb::vector<std::string> names;
   Expressions values;
-  for (std::size_t i = 0; i < count; ++i)
-    values.push_back(engine::ColumnOf("$query", names.emplace_back(fmt::format("${}", i))));
+  for (std::size_t i = 0; i < count; ++i) {
+    // A failed cast is reported under this name.
+    names.push_back(i < positions.size() ? schema.fields[positions[i]].name : "$extra");
+    values.push_back(engine::ColumnOf("$query", names.back()));
+  }
   return engine::Select(AssignRow(schema, positions, std::move(values)),
                         engine::Subquery(std::move(query), "$query", names));
 }

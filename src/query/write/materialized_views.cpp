@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "engine/chosen_files.h"
+#include "engine/statement_io.h"
 #include "engine/types.h"
 #include "iceberg/history.h"
 #include "query/define/create_table.h"
@@ -127,7 +128,7 @@ std::string Refresh(StatementContext& context, const catalog::TableName& name, b
   const InDatabase scope(context.duckdb(), table.Property(kDatabase, name.database));
   Query query = ParseQuery(table.Property(kSql, ""));
   RequireSameColumns(view, SchemaOf(context, *query));
-  const ViewAnalysis analysis = AnalyseView(*BindQuery(context, *query).plan);
+  const ViewAnalysis analysis = AnalyseView(context, *query);
   RefreshPlan plan =
       full ? RefreshPlan{"it was asked for"} : PlanRefresh(store, analysis, table.Property(kState, ""));
 
@@ -150,7 +151,12 @@ std::string Refresh(StatementContext& context, const catalog::TableName& name, b
     return fmt::format("refreshed {} in full, to {}, because {}", name.ToString(), CountOf(rows, "row"),
                        plan.why_full);
   }
-  const engine::ChosenFiles appended(context.duckdb(), *plan.grown->table, std::move(plan.appended));
+  const iceberg::TableMetadata& source = *plan.grown->table;
+  engine::StatementIo::Of(context.duckdb())
+      .CountTable(source.uuid, iceberg::PlanScan(store, source, *source.current_snapshot(),
+                                                 {.op = iceberg::Predicate::Op::kFalse})
+                                   .files_total);
+  const engine::ChosenFiles appended(context.duckdb(), source, std::move(plan.appended));
   WriteQuery(context, combining ? Combined(view, std::move(query), analysis.combiners) : std::move(query),
              table, change);
   Commit(context, name, change);
@@ -165,17 +171,14 @@ void CreateMaterializedView(Cursor& sql, StatementContext& context) {
   const catalog::TableName name = context.Qualify(sql.Path());
   TableClauses clauses = ReadTableClauses(sql);
   sql.Expect("as");
-  TableQuery query{.sql = sql.SqlUntil({"with no data", "with data"})};
-  query.with_data = !sql.Take("with no data");
-  if (query.with_data) sql.Take("with data");
-  sql.ExpectEnd();
+  const TableQuery query = ReadTableQuery(sql);
   const Query parsed = ParseQuery(query.sql);
   if (!MayCreate(context, name, if_missing)) return;
 
   clauses.properties[kSql] = query.sql;
   clauses.properties[kDatabase] = context.current_database();
   // The statement sees each table at one version, so this is what its rows will have come from.
-  if (query.with_data) clauses.properties[kState] = StateOf(AnalyseView(*BindQuery(context, *parsed).plan));
+  if (query.with_data) clauses.properties[kState] = StateOf(AnalyseView(context, *parsed));
   if (const auto rows = CreateTableAs(context, name, clauses, query, if_missing))
     context.Report(
         fmt::format("created the materialised view {} with {}", name.ToString(), CountOf(*rows, "row")));

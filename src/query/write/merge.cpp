@@ -45,6 +45,8 @@ class MergeQuery {
   MergeQuery(const Target& target, duckdb::MergeIntoStatement& merge)
       : target_(target), schema_(target.metadata().schema()), merge_(merge), source_(merge.source->alias) {
     const auto* table = dynamic_cast<const duckdb::BaseTableRef*>(merge.source.get());
+    if (source_.empty() && table != nullptr && !Has(MergeActionCondition::WHEN_NOT_MATCHED_BY_SOURCE))
+      source_database_ = table->schema_name;
     if (source_.empty()) source_ = table != nullptr ? table->table_name : "$source";
   }
 
@@ -95,6 +97,9 @@ class MergeQuery {
 
   Expression Outcome() {
     auto outcome = duckdb::make_uniq<duckdb::CaseExpression>();
+    // Never true, but volatile. Otherwise DuckDB copies the CASE into the filter above and moves that below
+    // the join, where it meets rows that match nothing.
+    outcome->case_checks.push_back({IsPresent(Call("random", Expressions()), false), Nothing()});
     for (auto& [when, actions] : merge_.actions) {
       for (auto& action : actions) {
         duckdb::CaseCheck& check = outcome->case_checks.emplace_back();
@@ -122,9 +127,15 @@ class MergeQuery {
     // INSERT * and UPDATE SET * take the source's columns by name, as in Spark.
     if (action.expressions.empty()) {
       for (const std::size_t position : positions)
-        action.expressions.push_back(ColumnOf(source_, schema_.fields[position].name));
+        action.expressions.push_back(SourceColumn(schema_.fields[position].name));
     }
     return Pack(AssignRow(schema_, positions, std::move(action.expressions)), true);
+  }
+
+  Expression SourceColumn(const std::string& name) const {
+    duckdb::vector<std::string> path{source_database_, source_, name};
+    std::erase(path, "");
+    return duckdb::make_uniq<duckdb::ColumnRefExpression>(std::move(path));
   }
 
   static Expression Pack(Expressions row, bool comes) {
@@ -141,6 +152,7 @@ class MergeQuery {
   const iceberg::Schema& schema_;
   duckdb::MergeIntoStatement& merge_;
   std::string source_;
+  std::string source_database_;
 };
 
 }  // namespace
@@ -150,7 +162,9 @@ std::string RunMerge(StatementContext& context, duckdb::MergeIntoStatement& stat
   MergeQuery query(target, statement);
   // Otherwise two writers could each find a key missing, and both insert it.
   const bool inserts = query.Has(MergeActionCondition::WHEN_NOT_MATCHED_BY_TARGET);
-  RowChanges changes(context, target, "merge", {},
+  const bool every_row = query.Has(MergeActionCondition::WHEN_NOT_MATCHED_BY_SOURCE);
+  RowChanges changes(context, target, "merge",
+                     target.JoinedRows(every_row ? nullptr : statement.join_condition.get()),
                      inserts ? iceberg::Phantoms::kAll : iceberg::Phantoms::kUnlessAppended);
   changes.Replace(query.Build(changes.RowIds()));
   const RowChanges::Counts counts = changes.Commit();

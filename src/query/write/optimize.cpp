@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "engine/statement_io.h"
 #include "query/parse.h"
 #include "query/write/rows.h"
 #include "query/write/statements.h"
@@ -36,7 +37,8 @@ void ReadLayout(Cursor& sql, upkeep::CompactionRequest& request) {
 iceberg::Predicate ReadFilter(const Target& target, const std::string& condition) {
   const auto query = ParseQuery("SELECT 1 WHERE " + condition);
   const auto* select = dynamic_cast<const duckdb::SelectNode*>(query->node.get());
-  if (select == nullptr || !select->modifiers.empty())
+  if (select == nullptr || !select->modifiers.empty() || !select->groups.group_expressions.empty() ||
+      select->having || select->qualify || select->sample)
     throw Error(ErrorCode::kInvalidSql, "expected only a condition after WHERE");
   iceberg::Predicate filter = target.Analyse(select->where_clause.get()).accepted;
   if (filter.children.empty()) {
@@ -81,6 +83,11 @@ void Optimize(Cursor& sql, StatementContext& context) {
 
   const upkeep::CompactionReport report =
       upkeep::Compact(context.warehouse(), context.service().database(), request);
+  // It read on a connection of its own.
+  engine::StatementIo& io = engine::StatementIo::Of(context.duckdb());
+  io.CountBytes(report.bytes_read);
+  io.CountTable(name, report.files_total);
+  for (std::int64_t file = 0; file < report.files_removed; ++file) io.CountOpen(file);
   if (report.partitions_skipped == 0) return context.Report(Describe(report, name));
   if (report.partitions > 0) context.Report(Describe(report, name));
   throw Error(ErrorCode::kCommitConflict,

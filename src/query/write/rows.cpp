@@ -126,9 +126,10 @@ void RetryOnConflict(StatementContext& context, const std::function<void()>& att
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kCommitConflict) throw;
       if (attempts == kMostAttempts) {
-        throw Error(
-            error.code(), fmt::format("nothing was changed, after {} attempts: {}", attempts, error.what()),
-            Hint{"try again when the table is less busy, or narrow the statement to older partitions"});
+        throw Error(error.code(),
+                    fmt::format("nothing was changed, after {} attempts: {}", attempts, error.what()),
+                    Hint{"try again when the table is less busy, or narrow the statement's condition to "
+                         "older partitions"});
       }
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(NewRandomId() % (std::int64_t{25} * attempts)));

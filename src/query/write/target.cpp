@@ -1,8 +1,14 @@
 #include "query/write/target.h"
 
+#include <duckdb/main/client_context.hpp>
+#include <duckdb/optimizer/optimizer.hpp>
+#include <duckdb/parser/expression/conjunction_expression.hpp>
+#include <duckdb/parser/parsed_expression_iterator.hpp>
 #include <duckdb/parser/tableref/basetableref.hpp>
+#include <duckdb/planner/binder.hpp>
 #include <duckdb/planner/operator/logical_get.hpp>
 
+#include "base/text.h"
 #include "engine/pruning.h"
 #include "engine/table_scan.h"
 #include "query/lake_catalog.h"
@@ -56,6 +62,13 @@ Target Target::ForRows(StatementContext& context, const duckdb::TableRef& refere
   Target target(context, NameOf(context, table->catalog_name, table->schema_name, table->table_name),
                 table->alias);
   RefuseMaterializedView(target.name, target.metadata());
+  for (const iceberg::Field& column : target.metadata().schema().fields) {
+    if (!EqualsIgnoreCase(column.name, "$file_number") && !EqualsIgnoreCase(column.name, "$row_number"))
+      continue;
+    throw Error(ErrorCode::kUnsupported,
+                "the column \"" + column.name + "\" hides the one by which rows are changed",
+                Hint{"rename it with ALTER TABLE"});
+  }
   return target;
 }
 
@@ -66,6 +79,12 @@ engine::Source Target::Reference() const {
   table->table_name = name.table;
   if (alias != name.table) table->alias = alias;
   return table;
+}
+
+engine::Expression Target::Column(const std::string& column) const {
+  if (alias != name.table) return engine::ColumnOf(alias, column);
+  return duckdb::make_uniq<duckdb::ColumnRefExpression>(
+      duckdb::vector<std::string>{kCatalogName, name.database, name.table, column});
 }
 
 engine::Expressions Target::UpdatedRow(const duckdb::vector<std::string>& columns,
@@ -84,6 +103,11 @@ Target::Selection Target::Analyse(const duckdb::ParsedExpression* condition) con
   if (condition == nullptr) return {.rejected = {.op = Op::kFalse}};
   const auto bound = BindQuery(
       context_, *engine::Select(engine::ListOf(engine::Constant(true)), Reference(), condition->Copy()));
+  // As a query's are, so that date_trunc('day', ts) = ... becomes a range of ts.
+  context_.duckdb().RunFunctionInTransaction([&] {
+    const auto binder = duckdb::Binder::CreateBinder(context_.duckdb());
+    duckdb::Optimizer(*binder, context_.duckdb()).rewriter.VisitOperator(*bound.plan);
+  });
   const duckdb::LogicalOperator& filter = *bound.plan->children.at(0);
   Selection selection{.has_subquery = true};
   if (filter.type != duckdb::LogicalOperatorType::LOGICAL_FILTER) return selection;
@@ -100,6 +124,39 @@ Target::Selection Target::Analyse(const duckdb::ParsedExpression* condition) con
         engine::ToOppositePredicate(context_.duckdb(), *part, metadata_->schema(), scan));
   }
   return selection;
+}
+
+bool Target::NamesOnlyOwnColumns(const duckdb::ParsedExpression& expression) const {
+  using enum duckdb::ExpressionClass;
+  const duckdb::ExpressionClass kind = expression.GetExpressionClass();
+  if (kind == SUBQUERY || kind == STAR || kind == POSITIONAL_REFERENCE) return false;
+  if (kind == COLUMN_REF) {
+    // A bare name that another table has too is an error anyway. A dotted one may start with another table.
+    std::span<const std::string> path = expression.Cast<duckdb::ColumnRefExpression>().column_names;
+    if (path.size() > 1 && !EqualsIgnoreCase(path[0], alias)) return false;
+    return std::ranges::any_of(metadata_->schema().fields, [&](const iceberg::Field& column) {
+      return EqualsIgnoreCase(column.name, path[path.size() > 1 ? 1 : 0]);
+    });
+  }
+  // In s.name.lower(), the column is part of the function's name.
+  if (kind == FUNCTION) {
+    const std::string& schema = expression.Cast<duckdb::FunctionExpression>().schema;
+    if (!schema.empty() && schema != "main" && schema != "athena") return false;
+  }
+  bool own = true;
+  duckdb::ParsedExpressionIterator::EnumerateChildren(
+      expression, [&](const duckdb::ParsedExpression& child) { own = own && NamesOnlyOwnColumns(child); });
+  return own;
+}
+
+iceberg::Predicate Target::JoinedRows(const duckdb::ParsedExpression* condition) const {
+  iceberg::Predicate rows{.op = Op::kAnd};
+  if (condition == nullptr) return rows;
+  if (NamesOnlyOwnColumns(*condition)) return Analyse(condition).accepted;
+  if (condition->GetExpressionType() != duckdb::ExpressionType::CONJUNCTION_AND) return rows;
+  for (const auto& part : condition->Cast<duckdb::ConjunctionExpression>().children)
+    engine::Narrow(rows, JoinedRows(part.get()));
+  return rows;
 }
 
 }  // namespace tarn::query

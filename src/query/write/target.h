@@ -17,7 +17,7 @@ class Target {
 
   const iceberg::TableMetadata& metadata() const { return *metadata_; }
   engine::Source Reference() const;
-  engine::Expression Column(const std::string& column) const { return engine::ColumnOf(alias, column); }
+  engine::Expression Column(const std::string& column) const;
 
   /// A row of the table under its own names, with `values` for `columns`.
   engine::Expressions UpdatedRow(const duckdb::vector<std::string>& columns,
@@ -31,11 +31,15 @@ class Target {
   };
   /// A null `condition` accepts every row.
   Selection Analyse(const duckdb::ParsedExpression* condition) const;
+  /// Holds for each of the table's rows that a join with other tables on `condition` can accept.
+  iceberg::Predicate JoinedRows(const duckdb::ParsedExpression* condition) const;
 
   const catalog::TableName name;
   const std::string alias;
 
  private:
+  bool NamesOnlyOwnColumns(const duckdb::ParsedExpression& expression) const;
+
   StatementContext& context_;
   const iceberg::TableMetadata* metadata_ = nullptr;
 };

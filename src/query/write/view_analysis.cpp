@@ -1,24 +1,32 @@
 #include "query/write/view_analysis.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
 #include <duckdb/catalog/catalog_entry/table_catalog_entry.hpp>
+#include <duckdb/catalog/catalog_entry/view_catalog_entry.hpp>
 #include <duckdb/common/types/hash.hpp>
+#include <duckdb/function/lambda_functions.hpp>
+#include <duckdb/main/client_context.hpp>
+#include <duckdb/planner/binder.hpp>
 #include <duckdb/planner/expression/bound_aggregate_expression.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
+#include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/planner/expression_iterator.hpp>
 #include <duckdb/planner/logical_operator_visitor.hpp>
 #include <duckdb/planner/operator/logical_aggregate.hpp>
+#include <duckdb/planner/operator/logical_cte.hpp>
+#include <duckdb/planner/operator/logical_cteref.hpp>
 #include <duckdb/planner/operator/logical_get.hpp>
 #include <duckdb/planner/operator/logical_join.hpp>
-#include <duckdb/planner/operator/logical_limit.hpp>
 #include <map>
 #include <optional>
 #include <set>
 
 #include "engine/table_scan.h"
+#include "engine/types.h"
 
 namespace tarn::query {
 namespace {
@@ -52,6 +60,31 @@ bool Distributes(LogicalOperator& node, std::size_t child) {
   }
 }
 
+/// Whether it can give another value for the same row. DuckDB's own test misses lambdas and the local time.
+bool Varies(const duckdb::Expression& expression) {
+  if (expression.GetExpressionClass() == duckdb::ExpressionClass::BOUND_FUNCTION) {
+    const auto& call = expression.Cast<duckdb::BoundFunctionExpression>();
+    const std::string& name = call.function.name;
+    // error(), which guards each scalar subquery, is volatile only so that it is not run too early.
+    if ((call.function.GetStability() != duckdb::FunctionStability::CONSISTENT && name != "error") ||
+        name.starts_with("current_local") || (name == "age" && call.children.size() == 1))
+      return true;
+    if (call.function.HasBindLambdaCallback() && call.bind_info) {
+      const auto& body = call.bind_info->Cast<duckdb::ListLambdaBindData>().lambda_expr;
+      if (body && Varies(*body)) return true;
+    }
+  }
+  bool varies = false;
+  duckdb::ExpressionIterator::EnumerateChildren(
+      expression, [&](const duckdb::Expression& child) { varies = varies || Varies(child); });
+  return varies;
+}
+
+/// Whether values of the type compare as they did once they are stored. An ENUM's, as text, do not.
+bool SurvivesStoring(const duckdb::LogicalType& type) {
+  return type.IsNumeric() || engine::ToDuckDb(engine::ToIceberg(type, "of the view")) == type;
+}
+
 std::optional<std::string> CombinerOf(const duckdb::BoundAggregateExpression& aggregate) {
   static const std::map<std::string, std::string> combiners = {
       {"count", "sum"},   {"count_star", "sum"},    {"count_if", "sum"},
@@ -68,10 +101,13 @@ std::optional<std::string> CombinerOf(const duckdb::BoundAggregateExpression& ag
 class FinalAggregate {
  public:
   explicit FinalAggregate(LogicalOperator& plan) {
+    plan.ResolveOperatorTypes();
+    if (!std::ranges::all_of(plan.types, SurvivesStoring)) return;
     duckdb::vector<ColumnBinding> columns = plan.GetColumnBindings();
     LogicalOperator* node = &plan;
-    for (; node->type == LOGICAL_PROJECTION || node->type == LOGICAL_ORDER_BY;
-         node = node->children[0].get()) {
+    for (; node->type == LOGICAL_PROJECTION || node->type == LOGICAL_ORDER_BY ||
+           node->type == LOGICAL_MATERIALIZED_CTE;
+         node = node->children.back().get()) {
       if (node->type == LOGICAL_PROJECTION && !Trace(*node, columns)) return;
     }
     if (node->type == LOGICAL_AGGREGATE_AND_GROUP_BY &&
@@ -113,7 +149,7 @@ class FinalAggregate {
 
 class Analyser {
  public:
-  explicit Analyser(LogicalOperator& plan) : aggregate_(plan) {
+  Analyser(LogicalOperator& plan, std::string views) : aggregate_(plan), meaning_(std::move(views)) {
     Visit(plan, true);
     if (aggregate_.found != nullptr) analysis.combiners = aggregate_.combiners;
     analysis.fingerprint = fmt::format("{:016x}", duckdb::Hash(meaning_.data(), meaning_.size()));
@@ -129,36 +165,23 @@ class Analyser {
 
  private:
   void Visit(LogicalOperator& node, bool incremental) {
-    meaning_ += fmt::format("({}", node.GetName());
-    if (node.type == LOGICAL_GET) {
-      VisitScan(node.Cast<duckdb::LogicalGet>(), incremental);
-    } else {
-      for (const auto& [key, value] : node.ParamsToString()) meaning_ += fmt::format(" {}={}", key, value);
-    }
+    if (node.type == LOGICAL_GET) VisitScan(node.Cast<duckdb::LogicalGet>(), incremental);
     if (node.type == LOGICAL_SAMPLE) analysis.unsteady = "its query takes a sample";
-    // Its bounds are not among an operator's parameters.
-    if (node.type == LOGICAL_LIMIT) meaning_ += LimitsOf(node.Cast<duckdb::LogicalLimit>());
     duckdb::LogicalOperatorVisitor::EnumerateExpressions(
         node, [&](duckdb::unique_ptr<duckdb::Expression>* expression) {
-          if (!(*expression)->IsConsistent())
-            analysis.unsteady = "its query depends on the time or on chance";
-          Describe(**expression);
+          if (Varies(**expression)) analysis.unsteady = "its query depends on the time or on chance";
         });
+    if (node.type == LOGICAL_CTE_REF) {
+      const auto [reading, first] =
+          incremental_ctes_.try_emplace(node.Cast<duckdb::LogicalCTERef>().cte_index);
+      reading->second = first && incremental;
+    }
+    if (node.type == LOGICAL_MATERIALIZED_CTE) {
+      Visit(*node.children[1], incremental);
+      return Visit(*node.children[0], incremental_ctes_[node.Cast<duckdb::LogicalCTE>().table_index]);
+    }
     for (std::size_t i = 0; i < node.children.size(); ++i)
       Visit(*node.children[i], incremental && (&node == aggregate_.found || Distributes(node, i)));
-    meaning_ += ")";
-  }
-
-  static std::string LimitsOf(const duckdb::LogicalLimit& limit) {
-    std::string text;
-    for (const duckdb::BoundLimitNode* bound : {&limit.limit_val, &limit.offset_val}) {
-      if (bound->Type() == duckdb::LimitNodeType::CONSTANT_VALUE)
-        text += std::to_string(bound->GetConstantValue());
-      if (bound->Type() == duckdb::LimitNodeType::CONSTANT_PERCENTAGE)
-        text += std::to_string(bound->GetConstantPercentage());
-      text += ",";
-    }
-    return text;
   }
 
   void VisitScan(duckdb::LogicalGet& scan, bool incremental) {
@@ -168,35 +191,37 @@ class Analyser {
     if (table == nullptr) {
       if (!pure.contains(scan.function.name))
         analysis.unsteady = "it reads something other than Iceberg tables";
-      meaning_ += scan.function.name;
-      for (const duckdb::Value& parameter : scan.parameters) meaning_ += parameter.ToSQLString();
       return;
     }
     analysis.scans.push_back(
         {table, scan.GetTable()->schema.name + "." + scan.GetTable()->name, incremental});
-    meaning_ += fmt::format("{} {}", table->uuid, table->current_schema_id);
+    meaning_ += fmt::format("{} {} ", table->uuid, table->current_schema_id);
     for (const duckdb::ColumnIndex& column : scan.GetColumnIds()) {
-      meaning_ += fmt::format(" {}", column.GetPrimaryIndex());
       if (column.GetPrimaryIndex() >= table->schema().fields.size() && !column.IsEmptyColumn())
         analysis.unsteady = "its query depends on which files hold the rows";
     }
   }
 
-  void Describe(const duckdb::Expression& expression) {
-    if (const auto* column = dynamic_cast<const duckdb::BoundColumnRefExpression*>(&expression)) {
-      meaning_ += column->binding.ToString();
-    }
-    meaning_ += expression.ToString() + expression.return_type.ToString();
-    duckdb::ExpressionIterator::EnumerateChildren(expression,
-                                                  [&](const duckdb::Expression& child) { Describe(child); });
-  }
-
   FinalAggregate aggregate_;
   std::string meaning_;
+  /// Whether each WITH query is read just once, and where new rows alone would do.
+  std::map<duckdb::idx_t, bool> incremental_ctes_;
 };
 
 }  // namespace
 
-ViewAnalysis AnalyseView(LogicalOperator& plan) { return Analyser(plan).analysis; }
+ViewAnalysis AnalyseView(StatementContext& context, const duckdb::SelectStatement& query) {
+  std::string views;
+  duckdb::BoundStatement bound;
+  context.duckdb().RunFunctionInTransaction([&] {
+    const auto binder = duckdb::Binder::CreateBinder(context.duckdb());
+    binder->SetCatalogLookupCallback([&](duckdb::CatalogEntry& entry) {
+      if (entry.type != duckdb::CatalogType::VIEW_ENTRY) return;
+      views += fmt::format("{:?} {} ", entry.ToSQL(), entry.Cast<duckdb::ViewCatalogEntry>().aliases);
+    });
+    bound = binder->Bind(*query.Copy());
+  });
+  return Analyser(*bound.plan, std::move(views)).analysis;
+}
 
 }  // namespace tarn::query

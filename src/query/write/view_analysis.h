@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "iceberg/table_metadata.h"
+#include "query/commands/context.h"
 
 namespace duckdb {
-class LogicalOperator;
+class SelectStatement;
 }
 
 namespace tarn::query {
@@ -30,7 +31,6 @@ struct ViewAnalysis {
   std::vector<std::string> combiners;
 };
 
-/// `plan` is not optimised.
-ViewAnalysis AnalyseView(duckdb::LogicalOperator& plan);
+ViewAnalysis AnalyseView(StatementContext& context, const duckdb::SelectStatement& query);
 
 }  // namespace tarn::query
