@@ -59,15 +59,18 @@ def _rank(value: Any) -> tuple[int, Any]:
 def _comparison(rng: Random, column: Scalar, rows: list[Row]) -> Condition:
     seen = [value for row in rows if (value := column.of(row)) is not None]
     values = [rng.choice(seen if seen and rng.random() < 0.7 else column.kind.values) for _ in range(3)]
-    symbol = rng.choice([*OPERATORS, "=", "IN", "IS NULL"])
+    symbol = rng.choice([*OPERATORS, "=", "IN", "IS NULL", "IS DISTINCT FROM"])
     if symbol == "IS NULL":
         return Condition(f"t.{column.path} IS NULL", lambda row: column.of(row) is None)
     values = values if symbol == "IN" else values[:1]
-    compare = OPERATORS.get(symbol, operator.eq)
+    distinct = symbol == "IS DISTINCT FROM"
+    compare = OPERATORS.get(symbol, operator.ne if distinct else operator.eq)
 
     def test(row: Row) -> bool | None:
         own = column.of(row)
-        return None if own is None else any(compare(_rank(own), _rank(value)) for value in values)
+        if own is None:
+            return True if distinct else None
+        return any(compare(_rank(own), _rank(value)) for value in values)
 
     return Condition(f"t.{column.path} {symbol} ({', '.join(literal(column.kind, v) for v in values)})", test)
 
@@ -77,6 +80,8 @@ def random_condition(rng: Random, columns: list[Scalar], rows: list[Row]) -> Con
     shape = rng.choice(["AND", "AND", "OR", "NOT", *[""] * 7])
     if not shape:
         return _comparison(rng, rng.choice(columns), rows)
+    # Tests of one column take another way through the scan.
+    columns = [rng.choice(columns)] if rng.random() < 0.4 else columns
     left = random_condition(rng, columns, rows)
     if shape == "NOT":
         return Condition(
