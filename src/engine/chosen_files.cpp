@@ -11,6 +11,7 @@ ChosenFiles::ChosenFiles(duckdb::ClientContext& context, const iceberg::TableMet
   StatementIo::Of(context_).chosen = this;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only for a null pointer, which the constructor has ruled out.
 ChosenFiles::~ChosenFiles() {
   EndQuery(context_);
   StatementIo::Of(context_).chosen = nullptr;

@@ -124,6 +124,7 @@ ExportFolder::ExportFolder(duckdb::ClientContext& context, Create create) : cont
   context.registered_state->GetOrCreate<FolderState>(FolderState::kKey, std::move(create));
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only for a null pointer, which the constructor has ruled out.
 ExportFolder::~ExportFolder() { context_.registered_state->Remove(FolderState::kKey); }
 
 duckdb::OpenFileInfo GrantFile(const std::string& location, std::optional<std::int64_t> size,
