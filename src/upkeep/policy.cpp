@@ -109,6 +109,12 @@ std::optional<RetentionPolicy> RetentionPolicyOf(const TableMetadata& table) {
   const bool named = table.properties.contains(kRetentionColumn);
   const int named_column = named ? NamedTimeColumn(table) : 0;
   if (!table.properties.contains(kRetentionDays)) return std::nullopt;
+  // An incremental refresh builds on the rows that the last one left.
+  if (table.properties.contains("tarn.view.sql")) {
+    throw Error(ErrorCode::kInvalidConfig,
+                fmt::format("a materialised view cannot have the table property '{}'", kRetentionDays),
+                Hint{"limit the time in its query, or give its source a retention"});
+  }
   return RetentionPolicy{.days = AtLeast(1, table, kRetentionDays, 0),
                          .field_id = named ? named_column : PartitioningTimeColumn(table)};
 }

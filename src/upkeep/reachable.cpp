@@ -32,7 +32,9 @@ std::vector<std::string> StatisticsFiles(const TableMetadata& table) {
 
 void Reachable::ForEachFile(const TableMetadata& table, std::set<std::string>& read, const Visit& visit,
                             bool allow_loss) {
-  const auto found = [&](const std::string& path) { visit(forms_.Of(table.Resolve(path))); };
+  const auto found = [&](const std::string& path, Size size = {}) {
+    visit(forms_.Of(table.Resolve(path)), size);
+  };
   const auto read_each = [&](std::size_t count, const std::function<void(std::size_t)>& read_one) {
     iceberg::ReadInParallel(table.location, count, [&](std::size_t i) {
       if (cancel_ != nullptr) cancel_->ThrowIfCancelled();
@@ -61,20 +63,21 @@ void Reachable::ForEachFile(const TableMetadata& table, std::set<std::string>& r
   read_each(unread.size(), [&](std::size_t i) {
     found(unread[i].location);
     ReadManifest(store_, table, unread[i], iceberg::MetricsChoice::None(), [&](const auto& entry) {
-      if (entry.status != iceberg::EntryStatus::kDeleted) found(entry.file.location);
+      if (entry.status != iceberg::EntryStatus::kDeleted)
+        found(entry.file.location, table.SureSize(entry.file));
     });
   });
 }
 
-void Reachable::Add(const std::string& location) {
+void Reachable::Add(const std::string& location, Size size) {
   if (!catalog::Holds(folder_, location)) return;
   const std::scoped_lock lock(mutex_);
-  seen_.try_emplace(FingerprintOf(location), false);
+  seen_.try_emplace(FingerprintOf(location), File{.size = size});
 }
 
 void Reachable::AddSnapshots(const TableMetadata& table) {
-  ForEachFile(table, read_, [&](const std::string& location) {
-    if (catalog::Holds(folder_, location)) return Add(location);
+  ForEachFile(table, read_, [&](const std::string& location, Size size) {
+    if (catalog::Holds(folder_, location)) return Add(location, size);
     const std::scoped_lock lock(mutex_);
     names_elsewhere_.insert(FingerprintOf(FileName(location)));
   });
@@ -97,7 +100,7 @@ void Reachable::AddWhatRemains(const iceberg::TableVersion& version) {
   AddMetadataFiles(version);
   std::set<std::string> read;
   ForEachFile(
-      version.metadata, read, [&](const std::string& location) { Add(location); }, /*allow_loss=*/true);
+      version.metadata, read, [&](const std::string& location, Size) { Add(location); }, /*allow_loss=*/true);
 }
 
 bool Reachable::Contains(const std::string& location) const {
@@ -105,20 +108,23 @@ bool Reachable::Contains(const std::string& location) const {
          names_elsewhere_.contains(FingerprintOf(FileName(location)));
 }
 
-bool Reachable::See(const std::string& location) {
+bool Reachable::See(const std::string& location, std::int64_t size) {
   const auto found = seen_.find(FingerprintOf(location));
   if (found == seen_.end()) return false;
-  found->second = true;
+  if (found->second.size.value_or(size) != size)
+    throw Error(ErrorCode::kCorrupt,
+                "the table's file '" + location + "' is not of the size that its manifest gives");
+  found->second.seen = true;
   return true;
 }
 
 void Reachable::RequireAllSeen(const TableMetadata& table) {
-  if (std::ranges::all_of(seen_, [](const auto& file) { return file.second; })) return;
+  if (std::ranges::all_of(seen_, [](const auto& file) { return file.second.seen; })) return;
   std::set<std::string> read;
-  ForEachFile(table, read, [&](const std::string& location) {
+  ForEachFile(table, read, [&](const std::string& location, Size) {
     if (!catalog::Holds(folder_, location)) return;
     const auto found = seen_.find(FingerprintOf(location));
-    if (found == seen_.end() || !found->second)
+    if (found == seen_.end() || !found->second.seen)
       throw Error(ErrorCode::kCorrupt, "the table's file '" + location + "' is missing");
   });
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -41,18 +42,24 @@ class Reachable {
   /// Also true if a snapshot has a file of that name outside the folder. It may be this very file, by a mount
   /// or by the path at which the folder once was.
   bool Contains(const std::string& location) const;
-  /// Whether a file has been added at just this location. If so, notes that it is there.
-  bool See(const std::string& location);
+  /// Whether a file has been added at just this location. If so, notes that it is there, or throws kCorrupt
+  /// if it should have another size.
+  bool See(const std::string& location, std::int64_t size);
   /// Throws kCorrupt, naming a file, unless See() has had every one. Only `table`'s snapshots were added.
   void RequireAllSeen(const iceberg::TableMetadata& table);
 
  private:
-  using Visit = std::function<void(const std::string&)>;
+  using Size = std::optional<std::int64_t>;
+  using Visit = std::function<void(const std::string&, Size)>;
+  struct File {
+    Size size;
+    bool seen = false;
+  };
 
   /// Visits, from several threads, every file, skipping lists and manifests already `read`.
   void ForEachFile(const iceberg::TableMetadata& table, std::set<std::string>& read, const Visit& visit,
                    bool allow_loss = false);
-  void Add(const std::string& location);
+  void Add(const std::string& location, Size size = {});
   void AddMetadataFiles(const iceberg::TableVersion& version);
 
   storage::ObjectStore& store_;
@@ -61,7 +68,7 @@ class Reachable {
   const CancelToken* cancel_;
   std::set<std::string> read_;
   std::mutex mutex_;
-  std::unordered_map<Fingerprint, bool> seen_;
+  std::unordered_map<Fingerprint, File> seen_;
   std::unordered_set<Fingerprint> names_elsewhere_;
 };
 

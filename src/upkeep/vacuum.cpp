@@ -125,7 +125,9 @@ class VacuumRun {
         CheckCancelled();
         // What is listed on disk is in normal form already.
         const std::string normal = storage::IsRemote(folder_) ? forms_.Of(object.location) : object.location;
-        if (reachable_.See(normal) || normal != object.location || !normal.starts_with(folder_ + "/")) return;
+        if (reachable_.See(normal, object.size) || normal != object.location ||
+            !normal.starts_with(folder_ + "/"))
+          return;
         std::string path = normal.substr(folder_.size() + 1);
         if (path != kWaitingPath && path != "metadata/version-hint.text")
           files_.push_back({std::move(path), object.size, object.modified});

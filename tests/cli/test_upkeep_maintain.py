@@ -82,7 +82,8 @@ def test_retention_reads_no_data_and_old_inputs_do_not_come_back(lake):
     log = flows(now - 40 * DAY, now - DAY)
     lake.ingest("aws_vpcflow", "-", stdin=log)
     for file in lake.column('SELECT file_path FROM "aws_vpcflow$files"'):
-        Path(plain_path(file)).write_bytes(b"")
+        path = Path(plain_path(file))
+        path.write_bytes(bytes(path.stat().st_size))
     run_sql(lake, f"ALTER TABLE aws_vpcflow SET TBLPROPERTIES ('tarn.retention.days' = '30', {KEEP_NOTHING})")
     assert [task for _, task, _ in tasks(lake)] == ["retention", "vacuum"]
     assert lake.ingest("aws_vpcflow", "-", stdin=log)["stored"] == 0

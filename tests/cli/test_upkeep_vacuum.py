@@ -295,7 +295,8 @@ def test_a_live_file_that_is_named_by_a_path_which_has_gone_stays(lake, tmp_path
 
 
 @pytest.mark.parametrize(
-    ("kind", "damage"), [("snap-", "cut"), ("snap-", "gone"), ("-m", "cut"), (".parquet", "gone")]
+    ("kind", "damage"),
+    [("snap-", "cut"), ("snap-", "gone"), ("-m", "cut"), (".parquet", "gone"), (".parquet", "cut")],
 )
 def test_a_damaged_table_loses_nothing(lake, kind, damage):
     folder = rewritten_table(lake)
