@@ -25,6 +25,10 @@ bool EqualsIgnoreCase(std::string_view a, std::string_view b) {
 
 std::string FormatCount(std::int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
+std::string Counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");
+}
+
 std::string FormatSize(std::uint64_t bytes) {
   auto size = static_cast<double>(bytes);
   std::size_t unit = 0;

@@ -15,6 +15,9 @@ bool EqualsIgnoreCase(std::string_view a, std::string_view b);
 /// "1,234,567".
 std::string FormatCount(std::int64_t count);
 
+/// "1 file", "1,200 files".
+std::string Counted(std::int64_t count, std::string_view noun);
+
 /// "512 B", "1.5 MiB".
 std::string FormatSize(std::uint64_t bytes);
 

@@ -17,10 +17,6 @@ namespace {
 
 constexpr std::size_t kReasonsShown = 5;
 
-std::string Counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");
-}
-
 std::string ShellWord(const std::string& text) {
   const auto plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '_' || c == '-';

@@ -13,7 +13,6 @@
 namespace tarn::cli {
 namespace {
 
-using upkeep::Counted;
 using upkeep::TaskStatus;
 using Rows = std::vector<std::vector<std::string>>;
 

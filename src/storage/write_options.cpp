@@ -25,7 +25,7 @@ std::string ReadEncryption(const std::string& value) {
 }
 
 /// It goes into a header.
-std::string ReadKeyId(const std::string& value) {
+std::string ReadKeyId(std::string value) {
   if (value.empty() || !std::ranges::all_of(value, [](char c) { return c > ' ' && c <= '~'; }))
     throw Error(ErrorCode::kUsage, fmt::format("{} must be a key's id, alias or ARN", kKmsKeyId));
   return value;

@@ -12,6 +12,7 @@
 #include <duckdb/parser/expression/window_expression.hpp>
 #include <duckdb/parser/parsed_expression_iterator.hpp>
 #include <duckdb/parser/query_node/select_node.hpp>
+#include <duckdb/parser/tableref/basetableref.hpp>
 #include <duckdb/parser/tableref/emptytableref.hpp>
 #include <duckdb/parser/tableref/subqueryref.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
@@ -247,9 +248,22 @@ class Translator final : public Walker {
     ++changes_;
   }
 
-  /// DuckDB's UNNEST takes one list, and gives one column.
+  /// DuckDB would ignore the clause, and answer with today's rows.
+  void CheckTimeTravel(const duckdb::BaseTableRef& table) const {
+    if (!table.at_clause || !table.schema_name.empty() || !IsWithName(table.table_name)) return;
+    throw Error(ErrorCode::kInvalidSql,
+                fmt::format("{:?} is a WITH query, which has no history", table.table_name),
+                Hint{"put AS OF on the tables that it reads"});
+  }
+
   void Leave(TableNode& table) override {
-    if (table->type != duckdb::TableReferenceType::TABLE_FUNCTION) return;
+    if (table->type == duckdb::TableReferenceType::BASE_TABLE)
+      CheckTimeTravel(table->Cast<duckdb::BaseTableRef>());
+    if (table->type == duckdb::TableReferenceType::TABLE_FUNCTION) WidenUnnest(table);
+  }
+
+  /// DuckDB's UNNEST takes one list, and gives one column.
+  void WidenUnnest(TableNode& table) {
     auto& source = table->Cast<duckdb::TableFunctionRef>();
     FunctionExpression* call = AsCall(*source.function);
     if (call == nullptr || call->function_name != "unnest") return;

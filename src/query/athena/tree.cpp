@@ -43,10 +43,14 @@ struct Walker::Parts {
   void Visit(duckdb::PivotColumn& column) { All(column.pivot_expressions, column.entries, column.subquery); }
   void Visit(duckdb::PivotColumnEntry& entry) { Visit(entry.expr); }
   void Visit(duckdb::CommonTableExpressionMap& tables) {
-    for (auto& [name, table] : tables.map) All(table->query, table->key_targets);
+    for (auto& [name, table] : tables.map) {
+      All(table->query, table->key_targets);
+      walker.with_names_.insert(name);
+    }
   }
 
   void Visit(duckdb::QueryNode& query) {
+    const duckdb::case_insensitive_set_t outer = walker.with_names_;
     Visit(query.cte_map);
     duckdb::ParsedExpressionIterator::EnumerateQueryNodeModifiers(query, [&](Node& child) { Visit(child); });
     if (query.type == duckdb::QueryNodeType::SELECT_NODE) {
@@ -60,6 +64,7 @@ struct Walker::Parts {
       auto& recursive = query.Cast<duckdb::RecursiveCTENode>();
       All(recursive.left, recursive.right, recursive.key_targets);
     }
+    walker.with_names_ = outer;
   }
 
   void Visit(duckdb::PivotRef& pivot) {
@@ -136,8 +141,9 @@ struct Walker::Parts {
       }
       case MERGE_INTO_STATEMENT: {
         auto& merge = statement.Cast<duckdb::MergeIntoStatement>();
+        Visit(merge.cte_map);
         for (auto& [when, actions] : merge.actions) Visit(actions);
-        return All(merge.cte_map, merge.target, merge.source, merge.join_condition, merge.returning_list);
+        return All(merge.target, merge.source, merge.join_condition, merge.returning_list);
       }
       default:
         return;

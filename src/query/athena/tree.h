@@ -31,8 +31,13 @@ class Walker {
   /// For an expression that gives a column its name.
   virtual void WalkColumn(Node& expression) { Walk(expression); }
 
+  /// Whether a WITH clause around the place being walked gives a query this name.
+  bool IsWithName(const std::string& name) const { return with_names_.contains(name); }
+
  private:
   struct Parts;
+
+  duckdb::case_insensitive_set_t with_names_;
 };
 
 /// The call, if `expression` is one of a function or operator by its bare name. Else null.

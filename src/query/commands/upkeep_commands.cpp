@@ -17,7 +17,7 @@ void Vacuum(Cursor& sql, StatementContext& context) {
   std::string message = upkeep::DescribeRemoval(report);
   if (report.files_too_young > 0) {
     message += fmt::format("; left {} younger than tarn.vacuum.orphan-age-seconds",
-                           upkeep::Counted(report.files_too_young, "orphan file"));
+                           Counted(report.files_too_young, "orphan file"));
   }
   context.Report(message);
   if (report.files_waiting > 0) context.Warn(upkeep::DescribeWaiting(report));

@@ -5,6 +5,7 @@
 #include <duckdb/parser/tableref/joinref.hpp>
 #include <optional>
 
+#include "base/text.h"
 #include "engine/chosen_files.h"
 #include "query/write/row_changes.h"
 #include "query/write/rows.h"
@@ -44,7 +45,7 @@ std::string RunDelete(StatementContext& context, duckdb::DeleteStatement& statem
     for (Source& other : statement.using_clauses) from = CrossJoin(std::move(from), std::move(other));
     changes.Delete(engine::Select(changes.RowIds(), std::move(from), std::move(statement.condition)));
   }
-  return fmt::format("deleted {} from {}", CountOf(changes.Commit().deleted, "row"), target.name.ToString());
+  return fmt::format("deleted {} from {}", Counted(changes.Commit().deleted, "row"), target.name.ToString());
 }
 
 std::string RunUpdate(StatementContext& context, duckdb::UpdateStatement& statement) {
@@ -60,7 +61,7 @@ std::string RunUpdate(StatementContext& context, duckdb::UpdateStatement& statem
   changes.Replace(engine::Select(std::move(row),
                                  CrossJoin(target.Reference(), std::move(statement.from_table)),
                                  std::move(set.condition)));
-  return fmt::format("updated {} of {}", CountOf(changes.Commit().updated, "row"), target.name.ToString());
+  return fmt::format("updated {} of {}", Counted(changes.Commit().updated, "row"), target.name.ToString());
 }
 
 }  // namespace tarn::query

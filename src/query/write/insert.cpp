@@ -5,6 +5,7 @@
 #include <duckdb/parser/statement/insert_statement.hpp>
 #include <duckdb/parser/tableref/expressionlistref.hpp>
 
+#include "base/text.h"
 #include "engine/types.h"
 #include "query/write/rows.h"
 #include "query/write/statements.h"
@@ -83,7 +84,7 @@ std::string RunInsert(StatementContext& context, duckdb::InsertStatement& insert
       WriteRows(context, AsTableRows(std::move(insert.select_statement), names.size(), schema, positions),
                 target.metadata(), append);
   Commit(context, name, append);
-  return fmt::format("inserted {} into {}", CountOf(rows, "row"), name.ToString());
+  return fmt::format("inserted {} into {}", Counted(rows, "row"), name.ToString());
 }
 
 }  // namespace tarn::query

@@ -5,6 +5,7 @@
 #include <duckdb/parser/query_node/set_operation_node.hpp>
 #include <sstream>
 
+#include "base/text.h"
 #include "engine/chosen_files.h"
 #include "engine/statement_io.h"
 #include "engine/types.h"
@@ -148,7 +149,7 @@ std::string Refresh(StatementContext& context, const catalog::TableName& name, b
   if (plan.grown == nullptr) {
     const std::int64_t rows = WriteQuery(context, std::move(query), table, change);
     Commit(context, name, change);
-    return fmt::format("refreshed {} in full, to {}, because {}", name.ToString(), CountOf(rows, "row"),
+    return fmt::format("refreshed {} in full, to {}, because {}", name.ToString(), Counted(rows, "row"),
                        plan.why_full);
   }
   const iceberg::TableMetadata& source = *plan.grown->table;
@@ -161,7 +162,7 @@ std::string Refresh(StatementContext& context, const catalog::TableName& name, b
              table, change);
   Commit(context, name, change);
   return fmt::format("refreshed {} incrementally, from {} of {}", name.ToString(),
-                     CountOf(std::ssize(appended.tasks), "new file"), plan.grown->name);
+                     Counted(std::ssize(appended.tasks), "new file"), plan.grown->name);
 }
 
 }  // namespace
@@ -181,7 +182,7 @@ void CreateMaterializedView(Cursor& sql, StatementContext& context) {
   if (query.with_data) clauses.properties[kState] = StateOf(AnalyseView(context, *parsed));
   if (const auto rows = CreateTableAs(context, name, clauses, query, if_missing))
     context.Report(
-        fmt::format("created the materialised view {} with {}", name.ToString(), CountOf(*rows, "row")));
+        fmt::format("created the materialised view {} with {}", name.ToString(), Counted(*rows, "row")));
 }
 
 void RefreshMaterializedView(Cursor& sql, StatementContext& context) {

@@ -169,7 +169,7 @@ std::string RunMerge(StatementContext& context, duckdb::MergeIntoStatement& stat
   changes.Replace(query.Build(changes.RowIds()));
   const RowChanges::Counts counts = changes.Commit();
   return fmt::format("merged into {}: {} inserted, {} updated, {} deleted", target.name.ToString(),
-                     CountOf(counts.inserted, "row"), FormatCount(counts.updated),
+                     Counted(counts.inserted, "row"), FormatCount(counts.updated),
                      FormatCount(counts.deleted));
 }
 

@@ -51,10 +51,10 @@ iceberg::Predicate ReadFilter(const Target& target, const std::string& condition
 std::string Describe(const upkeep::CompactionReport& report, const std::string& table) {
   if (report.partitions == 0) return "no file of " + table + " needs rewriting";
   std::string text =
-      fmt::format("rewrote {} of {} into {}, in {}", CountOf(report.files_removed, "file"), table,
-                  FormatCount(report.files_added), CountOf(report.partitions, "partition"));
+      fmt::format("rewrote {} of {} into {}, in {}", Counted(report.files_removed, "file"), table,
+                  FormatCount(report.files_added), Counted(report.partitions, "partition"));
   if (report.delete_files_folded > 0)
-    text += ", folding in " + CountOf(report.delete_files_folded, "delete file");
+    text += ", folding in " + Counted(report.delete_files_folded, "delete file");
   return text;
 }
 
@@ -68,7 +68,7 @@ void Optimize(Cursor& sql, StatementContext& context) {
     RequireWritableTable(context, request.table);
     const auto report = upkeep::RewriteManifests(context.warehouse(), request.table, context.cancel(),
                                                  context.service().options().scratch_folder);
-    context.Report(fmt::format("{} had {}, and has {}", name, CountOf(report.manifests_before, "manifest"),
+    context.Report(fmt::format("{} had {}, and has {}", name, Counted(report.manifests_before, "manifest"),
                                FormatCount(report.manifests_after)));
     return;
   }
@@ -92,7 +92,7 @@ void Optimize(Cursor& sql, StatementContext& context) {
   if (report.partitions > 0) context.Report(Describe(report, name));
   throw Error(ErrorCode::kCommitConflict,
               fmt::format("other writers kept changing {} of {}, which stay as they were",
-                          CountOf(report.partitions_skipped, "partition"), name),
+                          Counted(report.partitions_skipped, "partition"), name),
               Hint{"run it again later"});
 }
 

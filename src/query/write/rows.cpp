@@ -79,8 +79,8 @@ Expressions AssignRow(const iceberg::Schema& schema, const std::vector<std::size
                       Expressions values) {
   if (values.size() != positions.size()) {
     throw Error(ErrorCode::kInvalidSql,
-                fmt::format("{} given for {}", CountOf(std::ssize(values), "value"),
-                            CountOf(std::ssize(positions), "column")),
+                fmt::format("{} given for {}", Counted(std::ssize(values), "value"),
+                            Counted(std::ssize(positions), "column")),
                 Hint{"name the columns that the values are for, in brackets"});
   }
   Expressions row(schema.fields.size());
@@ -141,10 +141,6 @@ void Commit(StatementContext& context, const catalog::TableName& table, iceberg:
   if (context.cancel() != nullptr) context.cancel()->ThrowIfCancelled();
   // Only a ledger's entries can make it false.
   static_cast<void>(context.warehouse().Commit({{table, &change}}));
-}
-
-std::string CountOf(std::int64_t count, const std::string& noun) {
-  return fmt::format("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");
 }
 
 }  // namespace tarn::query

@@ -42,7 +42,4 @@ void RetryOnConflict(StatementContext& context, const std::function<void()>& att
 
 void Commit(StatementContext& context, const catalog::TableName& table, iceberg::ChangeFiles& change);
 
-/// "1 row", "1,234 rows".
-std::string CountOf(std::int64_t count, const std::string& noun);
-
 }  // namespace tarn::query
