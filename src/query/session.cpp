@@ -13,6 +13,7 @@
 #include "engine/cancellation.h"
 #include "engine/database.h"
 #include "engine/errors.h"
+#include "engine/execute.h"
 #include "engine/statement_io.h"
 #include "engine/write_functions.h"
 #include "query/athena/functions.h"
@@ -150,9 +151,7 @@ class Session::Runner final : public StatementContext {
                                                    duckdb::QueryResultOutputType::ALLOW_STREAMING);
     if (pending->HasError()) throw engine::FromDuckDb(pending->GetErrorObject());
     stats_.planning_ms += Lap();
-    auto result = pending->Execute();
-    if (result->HasError()) throw engine::FromDuckDb(result->GetErrorObject());
-    return result;
+    return engine::Execute(*pending);
   }
 
   void Refresh() override {

@@ -12,6 +12,7 @@
 #include "engine/chosen_files.h"
 #include "engine/database.h"
 #include "engine/errors.h"
+#include "engine/execute.h"
 #include "engine/statement_io.h"
 #include "engine/syntax.h"
 #include "engine/table_writer.h"
@@ -38,8 +39,7 @@ void Run(duckdb::Connection& connection, engine::Query query,
          const std::function<void(duckdb::DataChunk&)>& visit) {
   const auto pending =
       connection.PendingQuery(std::move(query), duckdb::QueryResultOutputType::ALLOW_STREAMING);
-  if (pending->HasError()) throw engine::FromDuckDb(pending->GetErrorObject());
-  engine::ForEachChunk(*pending->Execute(), visit);
+  engine::ForEachChunk(*engine::Execute(*pending), visit);
 }
 
 /// Always bytes: without a part of varying length, DuckDB gives a short key as a number.

@@ -71,6 +71,24 @@ TEST(Session, AFailureLateInAStreamIsNotTakenForItsEnd) {
       Fails(ErrorCode::kQueryFailed, "late"));
 }
 
+TEST(Session, AWorkersFailureIsNotTakenForACancellation) {
+  TestLake lake({.threads = 2});
+  for (int late = 100'000; late < 200'000; late += 10'000) {
+    // A slow reader leaves the failure to the other thread.
+    CallbackSink sink([rows = 0]() mutable {
+      if (++rows % 2048 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    });
+    const std::string query = "SELECT CASE WHEN range = " + std::to_string(late) +
+                              " THEN error('late') END::TEXT FROM range(1000000)";
+    try {
+      lake.session().Run(query, sink);
+      ADD_FAILURE() << "the query succeeded";
+    } catch (const Error& error) {
+      EXPECT_STREQ(error.what(), "late");
+    }
+  }
+}
+
 TEST(Session, ALargeSortSpillsToTheScratchFolder) {
   TestLake lake({.memory = 48 * kMiB, .threads = 1});
   std::uintmax_t spilled = 0;
