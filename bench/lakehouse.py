@@ -56,15 +56,17 @@ def tiny_files(bench: Bench) -> list[Finding]:
         calls = [ordinary.api_call(rng, time, ordinary.shopper(rng), "deploy-bot") for time in times]
         (bench.folder / "trail.json").write_text(formats.cloudtrail_file(rng, calls))
         bench.tarn("ingest", "aws_cloudtrail", "trail.json")
+    # A table that ingest writes to must keep its partitions.
+    bench.tarn("sql", "ALTER TABLE aws_cloudtrail RENAME TO calls")
     shutil.copytree(bench.folder / "lake", bench.folder / "copy")
-    bench.tarn("sql", "ALTER TABLE aws_cloudtrail DROP PARTITION FIELD hour(ts)", lake="copy")
+    bench.tarn("sql", "ALTER TABLE calls DROP PARTITION FIELD hour(ts)", lake="copy")
 
-    rows = "SELECT count(*) AS events, sum(hash(t))::VARCHAR AS digest FROM aws_cloudtrail t"
-    files = 'SELECT count(*) AS n FROM "aws_cloudtrail$files"'
+    rows = "SELECT count(*) AS events, sum(hash(t))::VARCHAR AS digest FROM calls t"
+    files = 'SELECT count(*) AS n FROM "calls$files"'
     truth, before = bench.row(rows), bench.row(files)["n"]
     findings = []
     for lake, partitions in [("lake", hours), ("copy", 1)]:
-        run = bench.tarn("sql", "OPTIMIZE aws_cloudtrail REWRITE DATA USING BIN_PACK", lake=lake)
+        run = bench.tarn("sql", "OPTIMIZE calls REWRITE DATA USING BIN_PACK", lake=lake)
         after = bench.row(files, lake)["n"]
         faults = {
             f"over {MEMORY_TARGET >> 20:,} MiB": run.peak_rss > MEMORY_TARGET,
