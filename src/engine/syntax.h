@@ -73,14 +73,11 @@ inline Source Subquery(Query query, const std::string& alias, duckdb::vector<std
 }
 
 /// Adds a key after those that `query` was given in this way.
-inline void OrderBy(duckdb::SelectStatement& query, Expression key, bool descending = false,
-                    bool nulls_first = false) {
+inline void OrderBy(duckdb::SelectStatement& query, Expression key) {
   auto& modifiers = query.node->modifiers;
   if (modifiers.empty()) modifiers.push_back(duckdb::make_uniq<duckdb::OrderModifier>());
   modifiers.back()->Cast<duckdb::OrderModifier>().orders.emplace_back(
-      descending ? duckdb::OrderType::DESCENDING : duckdb::OrderType::ASCENDING,
-      nulls_first ? duckdb::OrderByNullType::NULLS_FIRST : duckdb::OrderByNullType::NULLS_LAST,
-      std::move(key));
+      duckdb::OrderType::ASCENDING, duckdb::OrderByNullType::NULLS_LAST, std::move(key));
 }
 
 }  // namespace tarn::engine

@@ -123,7 +123,7 @@ std::optional<Literal> DecodeBound(std::string_view bytes, const parquet::Column
     } else if constexpr (std::is_arithmetic_v<Value>) {
       if (bytes.size() != sizeof(Value)) return;
       Value value{};
-      std::memcpy(&value, bytes.data(), sizeof value);
+      std::memcpy(&value, bytes.data(), bytes.size());
       bound = ToLiteral(value, decimal);
     } else {
       bound = ToLiteral(bytes, decimal);

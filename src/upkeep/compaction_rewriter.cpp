@@ -44,7 +44,8 @@ void Run(duckdb::Connection& connection, engine::Query query,
 
 /// Always bytes: without a part of varying length, DuckDB gives a short key as a number.
 Expression SortKey(const SortColumn& column) {
-  const char* order = "ASC NULLS LAST";
+  const std::string order =
+      fmt::format("{} NULLS {}", column.descending ? "DESC" : "ASC", column.nulls_first ? "FIRST" : "LAST");
   return Call("create_sort_key", engine::FieldAt(column.path), Constant(order), Constant(""),
               Constant(order));
 }
@@ -137,8 +138,8 @@ std::int64_t Rewriter::Rewrite(const iceberg::TableMetadata& table,
       for (Expression& key : engine::PartitionOrder(table)) engine::OrderBy(*rows, std::move(key));
     }
     if (request_.layout == Layout::kZOrder) engine::OrderBy(*rows, ZValue(*connection_, request_.columns));
-    for (const SortColumn& column : request_.columns)
-      engine::OrderBy(*rows, engine::FieldAt(column.path), column.descending, column.nulls_first);
+    // DuckDB rebuilds a bare column from its key, which turns -0.0 into 0.0.
+    for (const SortColumn& column : request_.columns) engine::OrderBy(*rows, SortKey(column));
     Run(*connection_, std::move(rows), [&](duckdb::DataChunk& chunk) { writer.Write(chunk); });
   });
   writer.Flush();

@@ -121,7 +121,7 @@ class VacuumRun {
     RequirePlainLocation();
     try {
       reachable_.AddSnapshots(kept);
-      store_.Walk(folder_, [&](storage::ObjectInfo object) {
+      store_.Walk(folder_, [&](const storage::ObjectInfo& object) {
         CheckCancelled();
         // What is listed on disk is in normal form already.
         const std::string normal = storage::IsRemote(folder_) ? forms_.Of(object.location) : object.location;

@@ -235,8 +235,8 @@ class TableCheck {
                    ++unreal;
                  } else if (const auto target = files_.find(FingerprintOf(*path)); target != files_.end()) {
                    unreal += *position >= target->second.rows ? 1 : 0;
-                 } else if (just_added) {
-                   ++unreal;
+                 } else {
+                   unreal += just_added ? 1 : 0;
                  }
                });
     if (unreal > 0) Fault(file.location, fmt::format("{} of its positions name no row of the table", unreal));

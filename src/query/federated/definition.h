@@ -29,6 +29,7 @@ Definition ReadDefinition(const catalog::TableRecord& record);
 iceberg::Type ListOf(iceberg::Type element);
 /// A list's element type, and any other type itself.
 const iceberg::Type& ElementOf(const iceberg::Type& type);
+const iceberg::Type& ElementOf(const iceberg::Type&& type) = delete;
 /// As CREATE FOREIGN TABLE takes it.
 std::string TypeSql(const iceberg::Type& type);
 

@@ -143,6 +143,7 @@ class SqliteDatabase final : public RemoteDatabase {
         comparable.insert(id);
     }
     std::vector<std::string> fetched;
+    fetched.reserve(column_ids_.size());
     for (const int id : column_ids_) fetched.push_back(ColumnSql(table_->schema.fields[id]));
     if (fetched.empty()) fetched.emplace_back("NULL");
     SqliteFilter filter(table_->schema, std::move(comparable));

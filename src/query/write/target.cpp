@@ -41,10 +41,8 @@ void RefuseMaterializedView(const catalog::TableName& name, const iceberg::Table
               Hint{"change the tables that it reads, then REFRESH MATERIALIZED VIEW"});
 }
 
-Target::Target(StatementContext& context, catalog::TableName table, std::string table_alias)
-    : name(std::move(table)),
-      alias(table_alias.empty() ? name.table : std::move(table_alias)),
-      context_(context) {
+Target::Target(StatementContext& context, catalog::TableName table, const std::string& table_alias)
+    : name(std::move(table)), alias(table_alias.empty() ? name.table : table_alias), context_(context) {
   RefuseSystem(name.database);
   catalog::RequireManaged(RequireTable(context, name));
   const auto bound = BindQuery(context, *engine::Select(engine::ListOf(engine::Constant(true)), Reference()));

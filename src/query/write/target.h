@@ -10,7 +10,7 @@ namespace tarn::query {
 class Target {
  public:
   /// Throws unless it is an Iceberg table that SQL may change. Valid until the context is refreshed.
-  Target(StatementContext& context, catalog::TableName table, std::string table_alias = {});
+  Target(StatementContext& context, catalog::TableName table, const std::string& table_alias = {});
 
   /// The table that `reference` names. A materialised view is refused.
   static Target ForRows(StatementContext& context, const duckdb::TableRef& reference);
