@@ -94,8 +94,11 @@ def main() -> int:
         "problems": problems,
     }
     report.write_text(json.dumps(setting | results, indent=1) + "\n")
-    print("", *(f"{name}: {value}" for name, value in setting.items()), "", table(comparisons), "", sep="\n")
-    print(*(f"{finding.task}: {finding.figures}" for finding in findings), "", sep="\n")
+    print("", *(f"{name}: {value}" for name, value in setting.items()), "", sep="\n")
+    if comparisons:
+        print(table(comparisons), "", sep="\n")
+    if findings:
+        print(*(f"{finding.task}: {finding.figures}" for finding in findings), "", sep="\n")
     print(*(f"MISSED {problem}" for problem in problems), f"Results are in {report}", sep="\n")
     return 1 if problems else 0
 
