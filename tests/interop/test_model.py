@@ -42,6 +42,16 @@ def as_pyiceberg_reads(kind, value):
     return value
 
 
+def as_spark_reads(kind, value):
+    """It takes a partitioning field from the manifest, so a NULL struct with no other may hold a NULL."""
+    match kind, value:
+        case Struct([only]), dict() if value[only.name] is None:
+            return None
+        case Struct(fields), dict():
+            return value | {each.name: as_spark_reads(each.kind, value[each.name]) for each in fields}
+    return value
+
+
 def ask(lake, *statements):
     """Runs the statements in one process, and gives the rows of each."""
     script = "".join(f"SELECT 0 AS next; {statement};\n" for statement in statements)
@@ -117,4 +127,5 @@ def test_tarn_and_pyiceberg_agree_with_the_model(lake, seed):
 def test_spark_agrees_with_the_model(lake, spark, seed):
     # Spark has no type for a time of day.
     table = run_sequence(lake, seed, [kind for kind in PRIMITIVES.values() if kind.name != "time"])
-    assert_rows(table.schema, table.rows, spark.read(lake, "t").to_pylist(), from_arrow)
+    rows = spark.read(lake, "t").to_pylist()
+    assert_rows(table.schema, table.rows, rows, from_arrow, blur=as_spark_reads)
