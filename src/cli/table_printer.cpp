@@ -83,7 +83,7 @@ void TablePrinter::Row(const Value& row) {
 void TablePrinter::End() {
   if (!result_.header->drawing) {
     if (result_.layout == Layout::kUndecided) ChooseLayout();
-    out_.Write(fmt::format("({} row{})\n", FormatCount(result_.rows), result_.rows == 1 ? "" : "s"));
+    out_.Write(fmt::format("({})\n", Counted(result_.rows, "row")));
   }
   out_.Flush();
 }

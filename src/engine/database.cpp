@@ -5,7 +5,9 @@
 #include <duckdb/catalog/catalog.hpp>
 #include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
 #include <duckdb/catalog/catalog_entry/table_function_catalog_entry.hpp>
+#include <duckdb/catalog/catalog_search_path.hpp>
 #include <duckdb/main/client_context.hpp>
+#include <duckdb/main/client_data.hpp>
 #include <duckdb/main/config.hpp>
 #include <string_view>
 
@@ -131,6 +133,15 @@ std::unique_ptr<duckdb::Connection> Database::Connect() const {
   connection->context->registered_state->Insert(StatementIo::kKey,
                                                 duckdb::make_shared_ptr<StatementIo>(parquet_scan_));
   connection->context->registered_state->GetOrCreate<ConnectionLimits>(ConnectionLimits::kKey, limits_);
+  return connection;
+}
+
+std::unique_ptr<duckdb::Connection> Database::ConnectWithoutLake() const {
+  auto connection = Connect();
+  // DuckDB needs some catalog to look in first.
+  duckdb::ClientContext& context = *connection->context;
+  duckdb::ClientData::Get(context).catalog_search_path = duckdb::make_uniq<duckdb::CatalogSearchPath>(
+      context, duckdb::vector<duckdb::CatalogSearchEntry>{{SYSTEM_CATALOG, DEFAULT_SCHEMA}});
   return connection;
 }
 

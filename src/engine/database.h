@@ -32,6 +32,8 @@ class Database {
 
   /// The connection has a StatementIo, and must not outlive the database.
   std::unique_ptr<duckdb::Connection> Connect() const;
+  /// For queries that name only functions, and so need no lake.
+  std::unique_ptr<duckdb::Connection> ConnectWithoutLake() const;
 
  private:
   std::unique_ptr<duckdb::DuckDB> duckdb_;

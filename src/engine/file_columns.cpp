@@ -50,6 +50,14 @@ ColumnDefinitions TableColumns(const iceberg::TableMetadata& table, const iceber
   return columns;
 }
 
+std::optional<std::size_t> PlaceOf(const duckdb::MultiFileColumnDefinition& column,
+                                   const ColumnDefinitions& among) {
+  const auto found = std::ranges::find_if(among, [&](const duckdb::MultiFileColumnDefinition& candidate) {
+    return duckdb::Value::NotDistinctFrom(candidate.identifier, column.identifier);
+  });
+  return found == among.end() ? std::nullopt : std::optional<std::size_t>(found - among.begin());
+}
+
 void IdentifyColumns(ColumnDefinitions& columns, const std::optional<iceberg::MappedField>& mapping,
                      const std::string& location) {
   int unknown_id = 0;

@@ -13,6 +13,10 @@ using ColumnDefinitions = duckdb::vector<duckdb::MultiFileColumnDefinition>;
 /// identity partition, which is all that a file imported from Hive has of such a column.
 ColumnDefinitions TableColumns(const iceberg::TableMetadata& table, const iceberg::DataFile* file = nullptr);
 
+/// Where the column with the same identifier is.
+std::optional<std::size_t> PlaceOf(const duckdb::MultiFileColumnDefinition& column,
+                                   const ColumnDefinitions& among);
+
 /// Gives ids from `mapping` to the columns of a file that has none. Throws kUnsupported if there is no
 /// mapping, where DuckDB would answer NULL for every column.
 void IdentifyColumns(ColumnDefinitions& columns, const std::optional<iceberg::MappedField>& mapping,

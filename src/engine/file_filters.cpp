@@ -9,6 +9,8 @@
 #include <duckdb/planner/filter/optional_filter.hpp>
 #include <duckdb/planner/filter/struct_filter.hpp>
 
+#include "engine/file_columns.h"
+
 namespace tarn::engine {
 namespace {
 
@@ -69,14 +71,12 @@ duckdb::unique_ptr<TableFilter> Trusted(const TableFilter& filter) {
 
 duckdb::unique_ptr<TableFilter> Adapt(const TableFilter& filter, const MultiFileColumnDefinition& column,
                                       const duckdb::vector<MultiFileColumnDefinition>& file_columns) {
-  const auto stored = std::ranges::find_if(file_columns, [&](const MultiFileColumnDefinition& candidate) {
-    return duckdb::Value::NotDistinctFrom(candidate.identifier, column.identifier);
-  });
-  const bool in_file = stored != file_columns.end();
-  if (in_file && SameColumn(*stored, column)) return Trusted(filter);
+  const std::optional<std::size_t> place = PlaceOf(column, file_columns);
+  if (place && SameColumn(file_columns[*place], column)) return Trusted(filter);
   auto required = RequiredPart(filter);
   // DuckDB casts a filter's constant to the file's type, which would round a double to a float.
-  if (!required || (in_file && !duckdb::TypeVisitor::Contains(stored->type, duckdb::LogicalTypeId::FLOAT)))
+  if (!required ||
+      (place && !duckdb::TypeVisitor::Contains(file_columns[*place].type, duckdb::LogicalTypeId::FLOAT)))
     return required;
   return duckdb::make_uniq<duckdb::ExpressionFilter>(
       required->ToExpression(duckdb::BoundReferenceExpression(column.type, 0)));

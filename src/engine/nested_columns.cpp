@@ -28,13 +28,6 @@ struct Fitting {
   std::vector<Fitting> members;
 };
 
-std::optional<std::size_t> PlaceOf(const MultiFileColumnDefinition& column, const ColumnDefinitions& among) {
-  const auto found = std::ranges::find_if(among, [&](const MultiFileColumnDefinition& candidate) {
-    return Value::NotDistinctFrom(candidate.identifier, column.identifier);
-  });
-  return found == among.end() ? std::nullopt : std::optional<std::size_t>(found - among.begin());
-}
-
 Fitting Plan(const MultiFileColumnDefinition& wanted, const ColumnDefinitions& stored);
 
 std::vector<Fitting> PlanFields(const ColumnDefinitions& wanted, const ColumnDefinitions& stored) {

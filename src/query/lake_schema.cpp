@@ -8,6 +8,7 @@
 #include <duckdb/storage/table_storage_info.hpp>
 #include <mutex>
 
+#include "catalog/materialized_view.h"
 #include "engine/errors.h"
 #include "engine/metadata_scan.h"
 #include "engine/table_scan.h"
@@ -129,8 +130,8 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
       return MakeFederatedEntry(*this, *warehouse_, *record);
     std::optional<iceberg::TableVersion> version = warehouse_->Load({name, table});
     if (!version) return nullptr;
-    const bool insertable =
-        record->managed() && name != "system" && !version->metadata.properties.contains(kViewSqlProperty);
+    const bool insertable = record->managed() && name != "system" &&
+                            !version->metadata.properties.contains(catalog::kViewSqlProperty);
     auto entry = MakeTable(record->name.table, std::move(version->metadata), std::nullopt);
     if (insertable) entry->tags[kInsertableTag] = "true";
     return entry;

@@ -149,7 +149,6 @@ class Session::Runner final : public StatementContext {
   std::unique_ptr<duckdb::QueryResult> Start(std::unique_ptr<duckdb::SQLStatement> query) override {
     const auto pending = connection_->PendingQuery(StatementPtr(query.release()),
                                                    duckdb::QueryResultOutputType::ALLOW_STREAMING);
-    if (pending->HasError()) throw engine::FromDuckDb(pending->GetErrorObject());
     stats_.planning_ms += Lap();
     return engine::Execute(*pending);
   }

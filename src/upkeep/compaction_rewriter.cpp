@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <duckdb/catalog/catalog_search_path.hpp>
-#include <duckdb/main/client_data.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
 
 #include "base/text.h"
@@ -86,12 +84,7 @@ std::int64_t LiveRows(storage::ObjectStore& store, const iceberg::TableMetadata&
 }  // namespace
 
 Rewriter::Rewriter(engine::Database& database, storage::ObjectStore& store, const CompactionRequest& request)
-    : store_(store), request_(request), connection_(database.Connect()) {
-  // Its queries name only functions, but DuckDB needs some catalog to look in first.
-  duckdb::ClientContext& context = *connection_->context;
-  duckdb::ClientData::Get(context).catalog_search_path = duckdb::make_uniq<duckdb::CatalogSearchPath>(
-      context, duckdb::vector<duckdb::CatalogSearchEntry>{{SYSTEM_CATALOG, DEFAULT_SCHEMA}});
-}
+    : store_(store), request_(request), connection_(database.ConnectWithoutLake()) {}
 
 Rewriter::~Rewriter() = default;
 

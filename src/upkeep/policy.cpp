@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "catalog/materialized_view.h"
 
 namespace tarn::upkeep {
 namespace {
@@ -110,7 +111,7 @@ std::optional<RetentionPolicy> RetentionPolicyOf(const TableMetadata& table) {
   const int named_column = named ? NamedTimeColumn(table) : 0;
   if (!table.properties.contains(kRetentionDays)) return std::nullopt;
   // An incremental refresh builds on the rows that the last one left.
-  if (table.properties.contains("tarn.view.sql")) {
+  if (table.properties.contains(catalog::kViewSqlProperty)) {
     throw Error(ErrorCode::kInvalidConfig,
                 fmt::format("a materialised view cannot have the table property '{}'", kRetentionDays),
                 Hint{"limit the time in its query, or give its source a retention"});

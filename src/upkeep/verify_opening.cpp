@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <duckdb/catalog/catalog_search_path.hpp>
-#include <duckdb/main/client_data.hpp>
-
 #include "engine/chosen_files.h"
 #include "engine/database.h"
 #include "engine/statement_io.h"
@@ -12,11 +9,7 @@
 namespace tarn::upkeep {
 
 QueryReader::QueryReader(engine::Database& database, storage::ObjectStore& store)
-    : store_(store), connection_(database.Connect()) {
-  duckdb::ClientContext& context = *connection_->context;
-  duckdb::ClientData::Get(context).catalog_search_path = duckdb::make_uniq<duckdb::CatalogSearchPath>(
-      context, duckdb::vector<duckdb::CatalogSearchEntry>{{SYSTEM_CATALOG, DEFAULT_SCHEMA}});
-}
+    : store_(store), connection_(database.ConnectWithoutLake()) {}
 
 QueryReader::~QueryReader() = default;
 

@@ -83,7 +83,8 @@ def test_a_key_that_does_not_work_stores_nothing(minio, s3_lake):
 
 def test_an_encrypted_database_writes_nothing_to_the_disk(s3_lake, tmp_path):
     s3_lake.sql(f"CREATE DATABASE d {SETTINGS}")
-    assert "local disk" in s3_lake.refusal(f"CREATE TABLE d.t (n int) LOCATION '{tmp_path}/t'")
+    refused = s3_lake.run("sql", f"CREATE TABLE d.t (n int) LOCATION '{tmp_path}/t'", status=2)
+    assert "local disk" in refused.stderr
     assert not (tmp_path / "t").exists()
 
 

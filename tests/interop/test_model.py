@@ -5,6 +5,7 @@ MODEL_SEEDS=FIRST:END runs those seeds in place of the usual ones. A failure pri
 
 import json
 import os
+from functools import partial
 
 import pytest
 
@@ -42,13 +43,15 @@ def as_pyiceberg_reads(kind, value):
     return value
 
 
-def as_spark_reads(kind, value):
+def as_spark_reads(sources, kind, value):
     """It takes a partitioning field from the manifest, so a NULL struct with no other may hold a NULL."""
     match kind, value:
-        case Struct([only]), dict() if value[only.name] is None:
+        case Struct([only]), dict() if only.id in sources and value[only.name] is None:
             return None
         case Struct(fields), dict():
-            return value | {each.name: as_spark_reads(each.kind, value[each.name]) for each in fields}
+            return value | {
+                each.name: as_spark_reads(sources, each.kind, value[each.name]) for each in fields
+            }
     return value
 
 
@@ -128,4 +131,6 @@ def test_spark_agrees_with_the_model(lake, spark, seed):
     # Spark has no type for a time of day.
     table = run_sequence(lake, seed, [kind for kind in PRIMITIVES.values() if kind.name != "time"])
     rows = spark.read(lake, "t").to_pylist()
-    assert_rows(table.schema, table.rows, rows, from_arrow, blur=as_spark_reads)
+    assert_rows(
+        table.schema, table.rows, rows, from_arrow, blur=partial(as_spark_reads, table.once_partitioned)
+    )

@@ -87,9 +87,7 @@ class Lake:
 
     def refusal(self, statement: str) -> str:
         """What a statement that must fail writes to standard error."""
-        done = self.run("sql", statement, status=None)
-        assert done.returncode in (1, 2), f"{statement} ended with {done.returncode}\n{done.stderr}"
-        return done.stderr
+        return self.run("sql", statement, status=1).stderr
 
     def metadata_location(self, table: str) -> str:
         return self.run("table", "metadata-location", table).stdout.strip()

@@ -62,7 +62,9 @@ struct Walker::Parts {
       Visit(query.Cast<duckdb::SetOperationNode>().children);
     } else if (query.type == duckdb::QueryNodeType::RECURSIVE_CTE_NODE) {
       auto& recursive = query.Cast<duckdb::RecursiveCTENode>();
-      All(recursive.left, recursive.right, recursive.key_targets);
+      Visit(recursive.left);
+      walker.with_names_.insert(recursive.ctename);
+      All(recursive.right, recursive.key_targets);
     }
     walker.with_names_ = outer;
   }

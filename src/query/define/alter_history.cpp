@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 
+#include "catalog/materialized_view.h"
 #include "iceberg/history_update.h"
 #include "iceberg/time_travel.h"
 #include "query/define/alteration.h"
@@ -131,7 +132,7 @@ bool RollBack(Cursor& sql, StatementContext& context, const catalog::TableRecord
   if (!procedure && !sql.Take("rollback to")) return false;
   const std::string name = table.name.ToString();
   const TableMetadata now = RequireWritableTable(context, table.name).metadata;
-  if (now.properties.contains(kViewSqlProperty)) {
+  if (now.properties.contains(catalog::kViewSqlProperty)) {
     throw Error(ErrorCode::kUnsupported, name + " is a materialised view, which cannot be rolled back",
                 Hint{"roll its source back, and refresh it"});
   }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "catalog/materialized_view.h"
 #include "iceberg/change_metadata.h"
 #include "iceberg/schema_update.h"
 #include "iceberg/spec_update.h"
@@ -33,7 +34,8 @@ void FollowRetentionColumn(const TableMetadata& before, TableMetadata& after) {
 
 void KeepViewColumns(const catalog::TableName& name, const TableMetadata& before,
                      const TableMetadata& after) {
-  if (before.current_schema_id == after.current_schema_id || !before.properties.contains(kViewSqlProperty))
+  if (before.current_schema_id == after.current_schema_id ||
+      !before.properties.contains(catalog::kViewSqlProperty))
     return;
   throw Error(ErrorCode::kUnsupported,
               name.ToString() + " is a materialised view, whose columns are its query's",

@@ -119,8 +119,7 @@ void define::CreateTable(Cursor& sql, StatementContext& context) {
   if (!sql.Take("as")) sql.Fail("columns with their types, or AS and a query");
   clauses.column_names = std::move(names);
   if (const auto rows = CreateTableAs(context, name, clauses, ReadTableQuery(sql), if_missing)) {
-    context.Report(fmt::format("created table {} with {} row{}", name.ToString(), FormatCount(*rows),
-                               *rows == 1 ? "" : "s"));
+    context.Report(fmt::format("created table {} with {}", name.ToString(), Counted(*rows, "row")));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "catalog/external/table.h"
+#include "catalog/materialized_view.h"
 #include "query/commands/clauses.h"
 #include "query/define/binding.h"
 #include "query/define/databases.h"
@@ -47,7 +48,7 @@ struct Details {
   }
 
   void Read(const iceberg::TableMetadata& table) {
-    kind = table.properties.contains(kViewSqlProperty) ? "materialised view" : "table";
+    kind = table.properties.contains(catalog::kViewSqlProperty) ? "materialised view" : "table";
     // A property that has two names is found under either.
     properties = table.properties;
     properties.merge(WrittenProperties(table.properties));

@@ -10,8 +10,6 @@
 namespace tarn::query {
 
 inline constexpr const char* kCommentProperty = "comment";
-/// The query of a materialised view. A table that has it is one.
-inline constexpr const char* kViewSqlProperty = "tarn.view.sql";
 
 /// Puts Athena's and Trino's names under Iceberg's keys, and leaves out what only says that the table is
 /// Iceberg version 2 in Parquet. Throws kInvalidSql for a value that Tarn could not use, kUnsupported for

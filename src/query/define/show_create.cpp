@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "catalog/materialized_view.h"
 #include "iceberg/spec_update.h"
 #include "query/commands/clauses.h"
 #include "query/define/databases.h"
@@ -94,7 +95,7 @@ std::string TableText(const catalog::TableName& name, const iceberg::TableMetada
   std::string clauses = TakeClause(properties, kCommentProperty, "COMMENT");
   clauses += PartitioningText(table) + "\nLOCATION " + QuoteString(table.Resolve(table.location)) +
              PropertiesText("TBLPROPERTIES", properties);
-  if (const auto query = table.properties.find(kViewSqlProperty); query != table.properties.end()) {
+  if (const auto query = table.properties.find(catalog::kViewSqlProperty); query != table.properties.end()) {
     return fmt::format("{}CREATE MATERIALIZED VIEW {}{}\nAS {}",
                        UseText(table.Property("tarn.view.database", ""), current_database), FullName(name),
                        clauses, query->second);

@@ -1,13 +1,11 @@
 #include "query/define/view_entry.h"
 
 #include <duckdb/catalog/catalog_entry/view_catalog_entry.hpp>
-#include <duckdb/parser/expression/columnref_expression.hpp>
 #include <duckdb/parser/parsed_data/create_view_info.hpp>
-#include <duckdb/parser/query_node/select_node.hpp>
-#include <duckdb/parser/tableref/subqueryref.hpp>
 #include <mutex>
 
 #include "engine/errors.h"
+#include "engine/syntax.h"
 #include "query/define/view.h"
 #include "query/define/view_query.h"
 
@@ -17,13 +15,10 @@ namespace {
 duckdb::unique_ptr<duckdb::SelectStatement> QueryOf(const ViewDefinition& view) {
   auto query = ParseViewQuery(view.sql, view.database).select;
   if (view.columns.empty() || view.columns[0].source.empty()) return query;
-  auto tied = duckdb::make_uniq<duckdb::SelectNode>();
+  engine::Expressions tied;
   for (const ViewDefinition::Column& column : view.columns)
-    tied->select_list.push_back(duckdb::make_uniq<duckdb::ColumnRefExpression>(column.source));
-  tied->from_table = duckdb::make_uniq<duckdb::SubqueryRef>(std::move(query));
-  auto outer = duckdb::make_uniq<duckdb::SelectStatement>();
-  outer->node = std::move(tied);
-  return outer;
+    tied.push_back(engine::FieldAt({&column.source, 1}));
+  return engine::Select(std::move(tied), engine::Subquery(std::move(query), ""));
 }
 
 /// Parsed only when it is read, so that listing a broken view is no error.

@@ -165,8 +165,7 @@ void ImportSchema(Cursor& sql, StatementContext& context) {
     ++created;
     for (const std::string& warning : warnings) context.Warn(warning);
   }
-  context.Report(fmt::format("created {} foreign table{} in {}", FormatCount(created),
-                             created == 1 ? "" : "s", import.database));
+  context.Report(fmt::format("created {} in {}", Counted(created, "foreign table"), import.database));
 }
 
 void Drop(Cursor& sql, StatementContext& context) {

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "base/text.h"
+#include "catalog/materialized_view.h"
 #include "engine/chosen_files.h"
 #include "engine/statement_io.h"
 #include "engine/types.h"
@@ -25,7 +26,6 @@ namespace {
 
 using engine::Query;
 
-constexpr const char* kSql = "tarn.view.sql";
 constexpr const char* kDatabase = "tarn.view.database";
 constexpr const char* kState = "tarn.view.state";
 
@@ -107,7 +107,7 @@ class InDatabase {
 };
 
 void RequireMaterialized(const Target& view) {
-  if (!view.metadata().properties.contains(kSql))
+  if (!view.metadata().properties.contains(catalog::kViewSqlProperty))
     throw Error(ErrorCode::kUnsupported, view.name.ToString() + " is a table, not a materialised view");
 }
 
@@ -127,7 +127,7 @@ std::string Refresh(StatementContext& context, const catalog::TableName& name, b
   const iceberg::TableMetadata& table = view.metadata();
   storage::ObjectStore& store = context.warehouse().store();
   const InDatabase scope(context.duckdb(), table.Property(kDatabase, name.database));
-  Query query = ParseQuery(table.Property(kSql, ""));
+  Query query = ParseQuery(table.Property(catalog::kViewSqlProperty, ""));
   RequireSameColumns(view, SchemaOf(context, *query));
   const ViewAnalysis analysis = AnalyseView(context, *query);
   RefreshPlan plan =
@@ -176,7 +176,7 @@ void CreateMaterializedView(Cursor& sql, StatementContext& context) {
   const Query parsed = ParseQuery(query.sql);
   if (!MayCreate(context, name, if_missing)) return;
 
-  clauses.properties[kSql] = query.sql;
+  clauses.properties[catalog::kViewSqlProperty] = query.sql;
   clauses.properties[kDatabase] = context.current_database();
   // The statement sees each table at one version, so this is what its rows will have come from.
   if (query.with_data) clauses.properties[kState] = StateOf(AnalyseView(context, *parsed));

@@ -45,10 +45,14 @@ class OneMoment {
 
 }  // namespace
 
-duckdb::BoundStatement BindQuery(StatementContext& context, const duckdb::SelectStatement& query) {
+duckdb::BoundStatement BindQuery(StatementContext& context, const duckdb::SelectStatement& query,
+                                 const std::function<void(duckdb::CatalogEntry&)>& on_lookup) {
   duckdb::BoundStatement bound;
-  context.duckdb().RunFunctionInTransaction(
-      [&] { bound = duckdb::Binder::CreateBinder(context.duckdb())->Bind(*query.Copy()); });
+  context.duckdb().RunFunctionInTransaction([&] {
+    const auto binder = duckdb::Binder::CreateBinder(context.duckdb());
+    binder->SetCatalogLookupCallback(on_lookup);
+    bound = binder->Bind(*query.Copy());
+  });
   return bound;
 }
 

@@ -13,7 +13,8 @@
 namespace tarn::query {
 
 /// Binds a query without running it. The plan is valid until the statement ends or is refreshed.
-duckdb::BoundStatement BindQuery(StatementContext& context, const duckdb::SelectStatement& query);
+duckdb::BoundStatement BindQuery(StatementContext& context, const duckdb::SelectStatement& query,
+                                 const std::function<void(duckdb::CatalogEntry&)>& on_lookup = {});
 
 /// Converts a value for the column. A missing one, or DEFAULT, is NULL.
 engine::Expression Assign(engine::Expression value, const iceberg::Field& column);

@@ -9,6 +9,7 @@
 #include <duckdb/planner/operator/logical_get.hpp>
 
 #include "base/text.h"
+#include "catalog/materialized_view.h"
 #include "engine/pruning.h"
 #include "engine/table_scan.h"
 #include "query/lake_catalog.h"
@@ -35,7 +36,7 @@ catalog::TableName NameOf(StatementContext& context, const std::string& catalog,
 }
 
 void RefuseMaterializedView(const catalog::TableName& name, const iceberg::TableMetadata& table) {
-  if (!table.properties.contains("tarn.view.sql")) return;
+  if (!table.properties.contains(catalog::kViewSqlProperty)) return;
   throw Error(ErrorCode::kUnsupported,
               name.ToString() + " is a materialised view, whose rows come from its query",
               Hint{"change the tables that it reads, then REFRESH MATERIALIZED VIEW"});

@@ -9,8 +9,6 @@
 #include <duckdb/catalog/catalog_entry/view_catalog_entry.hpp>
 #include <duckdb/common/types/hash.hpp>
 #include <duckdb/function/lambda_functions.hpp>
-#include <duckdb/main/client_context.hpp>
-#include <duckdb/planner/binder.hpp>
 #include <duckdb/planner/expression/bound_aggregate_expression.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
@@ -27,6 +25,7 @@
 
 #include "engine/table_scan.h"
 #include "engine/types.h"
+#include "query/write/rows.h"
 
 namespace tarn::query {
 namespace {
@@ -212,14 +211,9 @@ class Analyser {
 
 ViewAnalysis AnalyseView(StatementContext& context, const duckdb::SelectStatement& query) {
   std::string views;
-  duckdb::BoundStatement bound;
-  context.duckdb().RunFunctionInTransaction([&] {
-    const auto binder = duckdb::Binder::CreateBinder(context.duckdb());
-    binder->SetCatalogLookupCallback([&](duckdb::CatalogEntry& entry) {
-      if (entry.type != duckdb::CatalogType::VIEW_ENTRY) return;
-      views += fmt::format("{:?} {} ", entry.ToSQL(), entry.Cast<duckdb::ViewCatalogEntry>().aliases);
-    });
-    bound = binder->Bind(*query.Copy());
+  const duckdb::BoundStatement bound = BindQuery(context, query, [&](duckdb::CatalogEntry& entry) {
+    if (entry.type != duckdb::CatalogType::VIEW_ENTRY) return;
+    views += fmt::format("{:?} {} ", entry.ToSQL(), entry.Cast<duckdb::ViewCatalogEntry>().aliases);
   });
   return Analyser(*bound.plan, std::move(views)).analysis;
 }
