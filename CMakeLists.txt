@@ -18,7 +18,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
 
 # A folder may use only those before it.
-foreach(folder base net storage iceberg catalog policy engine ingest upkeep query lake server cli)
+foreach(folder base net storage iceberg catalog policy index engine ingest upkeep query detect lake server cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

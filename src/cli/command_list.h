@@ -24,10 +24,13 @@ class CommandList {
 /// A subcommand of what Add() gave. It takes its parent's options too.
 CLI::App* AddVerb(CLI::App* command, const char* name, const char* description);
 
+void AddAlertsCommand(CommandList& commands);
 void AddCatalogCommand(CommandList& commands);
 void AddCrawlCommand(CommandList& commands);
+void AddDetectCommand(CommandList& commands);
 void AddGlueCommand(CommandList& commands);
 void AddPolicyCommands(CommandList& commands);
+void AddSearchCommands(CommandList& commands);
 void AddServeCommand(CommandList& commands);
 void AddSourceCommands(CommandList& commands);
 void AddTokenCommands(CommandList& commands);

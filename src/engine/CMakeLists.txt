@@ -1,1 +1,1 @@
-tarn_library(engine PUBLIC tarn_iceberg dep::duckdb PRIVATE dep::arrow)
+tarn_library(engine PUBLIC tarn_index dep::duckdb PRIVATE dep::arrow)

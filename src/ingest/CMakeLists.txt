@@ -10,7 +10,7 @@ endforeach()
 file(CONFIGURE OUTPUT built_in_sources.inc CONTENT "@embedded@" @ONLY)
 
 tarn_library(ingest
-  PUBLIC tarn_catalog simdjson::simdjson dep::isal dep::zstd
+  PUBLIC tarn_catalog tarn_index simdjson::simdjson dep::isal dep::zstd
   PRIVATE tarn_engine yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json dep::xxhash dep::re2 dep::maxminddb)
 target_include_directories(tarn_ingest PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # The per-row loops gain from unswitching and vectorising.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lake/setting.h"
+#include "lake/settings/detect.h"
 #include "lake/settings/postgres.h"
 #include "lake/settings/trino.h"
 
@@ -143,6 +144,7 @@ Config LoadConfig(const std::filesystem::path& folder) {
   const std::filesystem::path file = folder / "tarn.yml";
   Config config;
   config.sources = ingest::SourceLibrary::OfLake(folder);
+  config.detect = DefaultDetect(folder);
   config.ingest.scratch_folder = config.query.scratch_folder = folder / "tmp";
   const YAML::Node root = ReadYaml(file);
   if (root.IsNull()) return config;
@@ -161,6 +163,7 @@ Config LoadConfig(const std::filesystem::path& folder) {
           {"schedule", [&](const Setting& s) { config.schedule = ReadSchedule(s, folder); }},
           {"iceberg", [&](const Setting& s) { config.iceberg = ReadIceberg(s, folder); }},
           {"glue", [&](const Setting& s) { config.glue = ReadGlue(s, folder); }},
+          {"detect", [&](const Setting& s) { config.detect = ReadDetect(s, folder); }},
           {"trino", [&](const Setting& s) { config.query.trino = ReadTrino(s, folder); }},
       });
   config.query.limits = config.ingest.limits;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include "ingest/definition/source_library.h"
@@ -14,6 +15,11 @@
 #include "lake/settings/watch.h"
 #include "query/service.h"
 #include "storage/s3_options.h"
+
+namespace tarn::detect {
+struct DeliveryOptions;
+struct Options;
+}  // namespace tarn::detect
 
 namespace tarn::lake {
 
@@ -33,6 +39,8 @@ struct Config {
   ScheduleOptions schedule;
   IcebergOptions iceberg;
   GlueOptions glue;
+  std::shared_ptr<const detect::Options> detect;
+  std::shared_ptr<const detect::DeliveryOptions> alerts;  ///< Null without that section.
 };
 
 /// Reads `folder`/tarn.yml, which need not exist. Throws kInvalidConfig, naming the file and the line.

@@ -16,6 +16,12 @@
 #include "upkeep/reports.h"
 
 namespace tarn {
+namespace detect {
+struct BacktestRequest;
+}  // namespace detect
+namespace query {
+struct SearchRequest;
+}  // namespace query
 namespace ingest {
 struct ReplayRequest;
 }  // namespace ingest
@@ -69,6 +75,12 @@ class Lake {
 
   /// The first call starts the SQL engine. The session must not outlive the lake.
   query::Session NewSession(const std::string& workgroup = {});
+
+  /// Finds indicators in every table that the principal may read, and gives `sink` one result.
+  query::Stats Search(const query::SearchRequest& request, query::ResultSink& sink);
+
+  /// Runs rules over stored events, and gives `sink` one result. It stores no alert and tells no one.
+  query::Stats Backtest(const detect::BacktestRequest& request, query::ResultSink& sink);
 
   /// The current metadata file of "DATABASE.TABLE", or of "TABLE" in `logs`, for other Iceberg readers.
   MetadataLocation FindMetadata(std::string_view table);

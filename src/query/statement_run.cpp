@@ -248,11 +248,11 @@ void StatementRun::NoteTarget(std::string_view phrase, Cursor sql) {
 }
 
 void StatementRun::RecordStart() {
-  if (warehouse_ != nullptr) activity_.Start(warehouse_->catalog());
+  if (warehouse_ != nullptr && destination_.audited) activity_.Start(warehouse_->catalog());
 }
 
 void StatementRun::RecordEnd(const Error* failure) {
-  if (warehouse_ == nullptr) return;
+  if (warehouse_ == nullptr || !destination_.audited) return;
   activity_.event().bytes_scanned =
       bytes_counted_ + (counting_ ? engine::StatementIo::Of(duckdb()).counts().bytes : 0);
   activity_.End(warehouse_->catalog(), failure);

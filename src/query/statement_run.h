@@ -38,6 +38,7 @@ struct Destination {
   const CancelToken* cancel = nullptr;
   /// Set for an asynchronous query, whose rows are always saved, and whose outcome goes to the history.
   const Submission* submission = nullptr;
+  bool audited = true;
 
   bool answered = false;
   Stats stats;
@@ -64,6 +65,11 @@ class StatementRun final : public StatementContext {
   void Run(const std::string& sql);
   /// For work on the policy. It is in no workgroup, so that no limit can keep itself from being changed.
   void Govern(std::string_view action, const std::function<void()>& work);
+  void Audited(std::string_view action, bool in_workgroup, const std::function<void()>& work);
+  /// Runs the query whose rows are the statement's result.
+  void Deliver(StatementPtr query);
+  /// Must come before anything is changed, or any row is given out by other means than Deliver().
+  void RecordStart();
 
   Service& service() override { return session_.service; }
   policy::Guard& guard() override { return guard_; }
@@ -84,15 +90,12 @@ class StatementRun final : public StatementContext {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void Audited(std::string_view action, bool in_workgroup, const std::function<void()>& work);
   void EnterWorkgroup();
   void RunQuery(const std::string& sql);
-  void Deliver(StatementPtr query);
   std::optional<ResultPlace> PlaceOfResult(bool is_plan);
   Error Explain(const Error& error) const;
   void NoteOutcome(const Error* failure);
   void NoteTarget(std::string_view phrase, Cursor sql);
-  void RecordStart();
   void RecordEnd(const Error* failure);
   void Finish(const Error* failure);
   void CountScans();

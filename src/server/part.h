@@ -47,5 +47,7 @@ std::unique_ptr<Part> NewTrinoRules(Context& context);
 std::unique_ptr<Part> NewPushIngest(Context& context);
 std::unique_ptr<Part> NewWatchers(Context& context);
 std::unique_ptr<Part> NewScheduler(Context& context);
+std::unique_ptr<Part> NewDetection(Context& context);
+std::unique_ptr<Part> NewDelivery(Context& context);
 
 }  // namespace tarn::server

@@ -1,0 +1,1 @@
+#include "index/fields.h"

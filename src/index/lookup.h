@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "iceberg/scan.h"
+
+namespace tarn::index {
+
+/// A condition that the index can rule out for a file.
+struct Probe {
+  enum class Op : std::uint8_t {
+    kAnd,
+    kOr,
+    kEquals,     ///< Ignoring the case of ASCII letters, and how an address is spelt.
+    kInNetwork,  ///< The values are CIDRs.
+    kInDomain,   ///< The name itself, or one under it.
+    kHasWords,   ///< Has every word of a value, in any order.
+  };
+
+  Op op = Op::kAnd;
+  /// Holds if any of these fields meets any of these values.
+  std::vector<int> field_ids;
+  std::vector<std::string> values;
+  std::vector<Probe> children;
+};
+
+/// Removes the files in which no row meets `probe`, as far as the index knows. What it does not cover, or
+/// cannot read, stays. Returns how many bytes of the index it read.
+std::int64_t SkipFiles(storage::ObjectStore& store, const iceberg::TableMetadata& table, const Probe& probe,
+                       std::vector<iceberg::ScanTask>& tasks);
+
+}  // namespace tarn::index
