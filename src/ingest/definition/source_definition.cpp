@@ -78,6 +78,7 @@ void CheckKeys(const YamlReader& yaml, const YAML::Node& root) {
                             "tables",
                             "dedupe",
                             "archive",
+                            "sigma",
                         });
 }
 

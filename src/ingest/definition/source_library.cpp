@@ -6,11 +6,13 @@
 #include <map>
 
 #include "base/error.h"
+#include "ingest/definition/sections.h"
 #include "ingest/definition/source_definition.h"
 #include "ingest/definition/source_folder.h"
 #include "ingest/definition/source_name.h"
 #include "ingest/definition/spelling.h"
 #include "ingest/definition/yaml_file.h"
+#include "ingest/definition/yaml_reader.h"
 #include "ingest/enrich/parse_enrichment.h"
 #include "ingest/family/family.h"
 
@@ -86,7 +88,30 @@ SourceDefinition Parse(const fs::path& folder, const DefinitionText& text) {
   return source;
 }
 
+/// `read` has the files so far, each of which counts once.
+void GatherSections(const fs::path& folder, const DefinitionText& text, const std::string& key,
+                    SourceDefinition& read, std::vector<Section>& sections) {
+  if (std::ranges::count(read.files, text.file, &DefinitionFile::name) > 0) return;
+  ParseYamlFile(text, read, [&](const YAML::Node& root) {
+    for (const std::string& base : YamlReader(read).Texts(root["extends"]))
+      GatherSections(folder, Find(folder, base, &text), key, read, sections);
+    if (root[key]) sections.push_back({text.file, root[key]});
+  });
+}
+
 }  // namespace
+
+std::vector<Section> SectionsOf(const SourceLibrary& library, const std::string& source,
+                                const std::string& key) {
+  const std::string name = library.Resolve(source);
+  const std::optional<Membership> membership = FindFamily(library, name);
+  SourceDefinition read;
+  std::vector<Section> sections;
+  GatherSections(library.folder(),
+                 membership ? MemberText(library, *membership) : Find(library.folder(), name, nullptr), key,
+                 read, sections);
+  return sections;
+}
 
 bool HasDefinition(const fs::path& folder, const std::string& name) {
   return BuiltIn().contains(name) || SourceFolder(folder).definitions.contains(name);
