@@ -5,9 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "base/limits.h"
 #include "detect/detector.h"
 
 namespace tarn::detect {
+
+inline constexpr std::size_t kLongestRuleFile = 4 * kMiB;
 
 struct RuleFile {
   std::string name;
@@ -21,6 +24,12 @@ using Placeholders = std::map<std::string, std::vector<std::string>>;
 
 /// Each is a file, or a folder with .yml and .yaml files at any depth. Throws kNotFound.
 std::vector<RuleFile> ReadRuleFiles(const std::vector<std::filesystem::path>& paths);
+
+/// Whether it is NAME.test.yml, which has the sample events of NAME.yml.
+bool HoldsSamples(const std::string& file);
+
+/// Those that come with Tarn, and their samples.
+std::vector<RuleFile> StarterRules();
 
 struct RuleSet {
   Detectors detectors;
