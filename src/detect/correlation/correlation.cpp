@@ -101,7 +101,8 @@ bool Correlation::Holds(Amount amount, std::int64_t divisor) const {
 }
 
 bool Correlation::waits() const {
-  return measure > Measure::kSum || std::ranges::any_of(bounds, [](const Bound& b) { return b.below || !b.above; });
+  return measure > Measure::kSum ||
+         std::ranges::any_of(bounds, [](const Bound& b) { return b.below || !b.above; });
 }
 
 bool Correlation::numeric() const { return measure >= Measure::kSum && measure != Measure::kShare; }
@@ -119,7 +120,8 @@ Correlation ParseCorrelation(const YAML::Node& section) {
                           .group_by = TextsOf(section, "group-by"),
                           .span = ReadSpan(section, "timespan"),
                           .lateness = section["lateness"] ? ReadSpan(section, "lateness") : kDefaultLateness};
-  for (std::string& reference : TextsOf(section, "rules")) correlation.inputs.push_back({std::move(reference)});
+  for (std::string& reference : TextsOf(section, "rules"))
+    correlation.inputs.push_back({std::move(reference)});
   if (correlation.inputs.empty()) throw Mistake("`correlation` needs `rules`");
   if (section["condition"]) {
     ReadCondition(section["condition"], correlation);

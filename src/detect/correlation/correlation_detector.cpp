@@ -56,7 +56,9 @@ class CorrelationDetector final : public Detector {
 
   std::string name() const override { return "correlation/" + correlation_.rule->id; }
   bool watches_clock() const override { return ahead_ > 0; }
-  std::vector<catalog::TableName> Tables(StatementContext& context) override { return scanner_.Tables(context); }
+  std::vector<catalog::TableName> Tables(StatementContext& context) override {
+    return scanner_.Tables(context);
+  }
 
   std::vector<RuleStanding> Check(StatementContext& context) override {
     const std::vector<RuleStanding> parts = scanner_.Check(context);
@@ -132,7 +134,8 @@ class CorrelationDetector final : public Detector {
     return positions;
   }
 
-  static RuleStanding StandingOf(const Correlation& correlation, std::vector<RuleStanding>::const_iterator& next) {
+  static RuleStanding StandingOf(const Correlation& correlation,
+                                 std::vector<RuleStanding>::const_iterator& next) {
     RuleStanding standing{.rule = correlation.rule};
     std::set<std::string> tables;
     std::int64_t running = 0;
@@ -142,10 +145,12 @@ class CorrelationDetector final : public Detector {
       running += part.state == State::kRuns ? 1 : 0;
       standing.state = std::max(standing.state, part.state);
       if (part.reason.empty()) continue;
-      standing.reason += fmt::format("{}{}: {}", standing.reason.empty() ? "" : "; ", input.reference, part.reason);
+      standing.reason +=
+          fmt::format("{}{}: {}", standing.reason.empty() ? "" : "; ", input.reference, part.reason);
     }
     using Measure = Correlation::Measure;
-    const bool counts_rules = correlation.measure == Measure::kRules || correlation.measure == Measure::kRulesInOrder;
+    const bool counts_rules =
+        correlation.measure == Measure::kRules || correlation.measure == Measure::kRulesInOrder;
     if (running > 0 && (!counts_rules || correlation.Holds(running * kOne))) standing.state = State::kRuns;
     standing.tables.assign(tables.begin(), tables.end());
     return standing;
@@ -188,7 +193,8 @@ class CorrelationDetector final : public Detector {
   }
 
   void Take(StatementContext& context, const Rows& rows) {
-    scanner_.Scan(context, rows, [&](std::size_t rule, Event event) { correlator_.Add(rule, std::move(event)); });
+    scanner_.Scan(context, rows,
+                  [&](std::size_t rule, Event event) { correlator_.Add(rule, std::move(event)); });
   }
 
   void Report(StatementContext& context, std::vector<const Sighting*> matches, const MatchSink& sink) {

@@ -44,7 +44,8 @@ class Correlator::Stage {
       for (std::string& field : needed) field = NameIn(input, field);
       for (std::string& field : carried) field = NameIn(input, field);
       first_rules_.push_back(rules.size());
-      below_.push_back(input.correlation ? std::make_unique<Stage>(*input.correlation, carried, rules) : nullptr);
+      below_.push_back(input.correlation ? std::make_unique<Stage>(*input.correlation, carried, rules)
+                                         : nullptr);
       if (!input.correlation) rules.push_back(Carrying(input.rule, needed, std::move(carried)));
     }
   }
@@ -54,7 +55,8 @@ class Correlator::Stage {
     std::unordered_map<Group*, Touch> touched;
     Changes changes;
     for (std::uint32_t input = 0; input < below_.size(); ++input) {
-      const Changes taken = below_[input] ? below_[input]->Settle(by_rule) : Changes{by_rule[first_rules_[input]]};
+      const Changes taken =
+          below_[input] ? below_[input]->Settle(by_rule) : Changes{by_rule[first_rules_[input]]};
       for (const Sighting* sighting : taken.added) Place(*sighting, input, true, touched);
       for (const Sighting* sighting : taken.removed) Place(*sighting, input, false, touched);
     }
@@ -70,7 +72,8 @@ class Correlator::Stage {
     }
   }
 
-  /// Adds the events that led to a match, back to the one before it, so that a burst is not listed over and over.
+  /// Adds the events that led to a match, back to the one before it, so that a burst is not listed over and
+  /// over.
   void Gather(const Sighting& match, std::vector<Event>& earlier) const {
     if (const auto& below = below_[InputOf(match)]) below->Gather(match, earlier);
     const Group& group = groups_.at(KeyOf(match, correlation_.group_by).value_or(""));
@@ -204,7 +207,8 @@ void Correlator::Add(std::size_t rule, Event event) {
                 Hint{"narrow its rules or its timespan, or write it as a SQL detection"});
   }
   const std::vector<std::string>& carried = rules_[rule].rule->carried_fields;
-  std::erase_if(event.fields, [&](const EventField& field) { return std::ranges::count(carried, field.name) == 0; });
+  std::erase_if(event.fields,
+                [&](const EventField& field) { return std::ranges::count(carried, field.name) == 0; });
   event.fields.shrink_to_fit();
   sightings_.push_back({rule, std::move(event)});
 }

@@ -17,7 +17,8 @@ std::string VersionOf(const std::string& text) { return Sha256(text).substr(0, 1
 
 Level ReadLevel(const std::string& text) {
   if (text.empty()) return Level::kMedium;
-  for (const Level level : {Level::kInformational, Level::kLow, Level::kMedium, Level::kHigh, Level::kCritical}) {
+  for (const Level level :
+       {Level::kInformational, Level::kLow, Level::kMedium, Level::kHigh, Level::kCritical}) {
     if (EqualsIgnoreCase(text, NameOf(level))) return level;
   }
   throw Mistake("`level` must be informational, low, medium, high or critical");
@@ -31,7 +32,8 @@ void ReadCommonKeys(const YAML::Node& node, Rule& rule) {
   }
   rule.title = TextOf(node, "title");
   if (rule.title.empty()) rule.title = rule.id;
-  if (node["action"]) throw Mistake("`action` belongs to Sigma 1's collections", "write each rule out in full");
+  if (node["action"])
+    throw Mistake("`action` belongs to Sigma 1's collections", "write each rule out in full");
   if (node["correlation"]) rule.kind = RuleKind::kCorrelation;
   if (node["sql"]) rule.kind = RuleKind::kSql;
   const auto has = [&](const char* key) { return node[key].IsDefined(); };
@@ -59,7 +61,8 @@ std::shared_ptr<Rule> Unread(const RuleFile& file, std::size_t place) {
 }  // namespace
 
 std::vector<YAML::Node> LoadYaml(const std::string& text) {
-  if (text.size() > kLongestRuleFile) throw Mistake("the file is longer than " + FormatSize(kLongestRuleFile));
+  if (text.size() > kLongestRuleFile)
+    throw Mistake("the file is longer than " + FormatSize(kLongestRuleFile));
   try {
     std::vector<YAML::Node> nodes;
     std::ranges::copy_if(YAML::LoadAll(text), std::back_inserter(nodes),
@@ -129,7 +132,8 @@ void RefuseOtherKeys(const YAML::Node& map, const std::string& what, const std::
   for (const auto& entry : map) {
     const std::string& key = entry.first.Scalar();
     if (std::ranges::find(keys, key) == keys.end())
-      throw Mistake(fmt::format("{} has an unknown key {:?}", what, key), ingest::DidYouMean(key, keys, known));
+      throw Mistake(fmt::format("{} has an unknown key {:?}", what, key),
+                    ingest::DidYouMean(key, keys, known));
   }
 }
 

@@ -45,7 +45,8 @@ std::vector<RuleFile> ReadRuleFiles(const std::vector<fs::path>& paths) {
   std::vector<RuleFile> files;
   std::set<fs::path> taken;
   const auto take = [&](const fs::path& file, const fs::path& folder) {
-    if (taken.insert(fs::canonical(file)).second) files.push_back({file.lexically_relative(folder), Read(file)});
+    if (taken.insert(fs::canonical(file)).second)
+      files.push_back({file.lexically_relative(folder), Read(file)});
   };
   try {
     for (const fs::path& path : paths) {

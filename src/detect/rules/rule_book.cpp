@@ -93,7 +93,8 @@ class Reader {
       applied = true;
     }
     if (!applied)
-      throw Error(ErrorCode::kUnsupported, "the filter applies to no rule: none that it names has its log source");
+      throw Error(ErrorCode::kUnsupported,
+                  "the filter applies to no rule: none that it names has its log source");
   }
 
   const Document& Find(const std::string& reference, const Document& from) const {
@@ -104,8 +105,7 @@ class Reader {
     // A name need only be unique in its file.
     if (found.size() > 1)
       std::erase_if(found, [&](const Document* each) { return each->rule->file != from.rule->file; });
-    if (found.size() != 1)
-      throw Mistake(fmt::format("no one valid rule has the id or name {:?}", reference));
+    if (found.size() != 1) throw Mistake(fmt::format("no one valid rule has the id or name {:?}", reference));
     return *found[0];
   }
 
@@ -174,7 +174,8 @@ RuleSet RuleBook::Compile(const std::function<bool(const Rule&)>& wanted) const 
   std::ranges::copy_if(refused, std::back_inserter(set.refused),
                        [&](const RuleStanding& each) { return wanted(*each.rule); });
   std::vector<SigmaRule> chosen;
-  std::ranges::copy_if(sigma, std::back_inserter(chosen), [&](const SigmaRule& each) { return wanted(*each.rule); });
+  std::ranges::copy_if(sigma, std::back_inserter(chosen),
+                       [&](const SigmaRule& each) { return wanted(*each.rule); });
   if (!chosen.empty()) set.detectors.push_back(NewSigmaDetector(std::move(chosen)));
   for (const Correlation& correlation : correlations) {
     if (wanted(*correlation.rule)) set.detectors.push_back(NewCorrelationDetector(correlation));

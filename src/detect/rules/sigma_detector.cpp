@@ -11,7 +11,9 @@ class SigmaDetector final : public Detector {
   std::vector<catalog::TableName> Tables(query::StatementContext& context) override {
     return scanner_.Tables(context);
   }
-  std::vector<RuleStanding> Check(query::StatementContext& context) override { return scanner_.Check(context); }
+  std::vector<RuleStanding> Check(query::StatementContext& context) override {
+    return scanner_.Check(context);
+  }
 
   void Backtest(query::StatementContext& context, const TimeRange& range, const MatchSink& sink) override {
     for (const catalog::TableName& table : Tables(context)) Scan(context, {table, range}, sink);
