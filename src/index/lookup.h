@@ -8,15 +8,15 @@
 
 namespace tarn::index {
 
-/// A condition that the index can rule out for a file.
+/// A condition that the index can rule out for a file. One that it has no means to test may hold anywhere.
 struct Probe {
   enum class Op : std::uint8_t {
     kAnd,
     kOr,
-    kEquals,     ///< Ignoring the case of ASCII letters, and how an address is spelt.
-    kInNetwork,  ///< The values are CIDRs.
-    kInDomain,   ///< The name itself, or one under it.
-    kHasWords,   ///< Has every word of a value, in any order.
+    kEquals,     ///< Ignoring the case of ASCII letters, dots at the end, and how an address is spelt.
+    kInNetwork,  ///< The values are CIDRs. Also holds of a CIDR within one.
+    kInDomain,   ///< The name itself, or what ends with it after `.` or `@`. For kDomain, kUser and kAny.
+    kHasWords,   ///< Has every word of a value, in any order. For kWords.
   };
 
   Op op = Op::kAnd;
@@ -27,7 +27,7 @@ struct Probe {
 };
 
 /// Removes the files in which no row meets `probe`, as far as the index knows. What it does not cover, or
-/// cannot read, stays. Returns how many bytes of the index it read.
+/// cannot read, stays. Returns how many bytes of the index it read, which depends on all indexed columns.
 std::int64_t SkipFiles(storage::ObjectStore& store, const iceberg::TableMetadata& table, const Probe& probe,
                        std::vector<iceberg::ScanTask>& tasks);
 
