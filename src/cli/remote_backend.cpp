@@ -2,7 +2,7 @@
 
 #include "cli/backend.h"
 #include "cli/formats.h"
-#include "cli/remote.h"
+#include "cli/remote_result.h"
 #include "server/api/reports_json.h"
 #include "server/api/result_events.h"
 
@@ -11,21 +11,28 @@ namespace {
 
 using nlohmann::json;
 
+/// Returns the outcome.
+json ReceiveResult(Remote& remote, net::Call call, query::ResultSink& sink) {
+  server::EventReader events(sink);
+  call.receive = [&](std::string_view bytes) { events.Take(bytes); };
+  remote.Send(std::move(call));
+  return events.Outcome();
+}
+
+query::Stats StatsOf(const json& outcome) {
+  if (outcome.contains("error")) throw ReadError(outcome.at("error"));
+  return server::ReadStats(outcome.at("stats"));
+}
+
 class RemoteSession final : public SqlSession {
  public:
   RemoteSession(Remote& remote, std::string workgroup) : remote_(remote), workgroup_(std::move(workgroup)) {}
 
   query::Stats Run(std::string_view sql, query::ResultSink& sink, bool exports) override {
-    server::EventReader events(sink);
-    net::Call call =
-        JsonCall("POST", "/api/v1/stream",
-                 {{"sql", sql}, {"workgroup", workgroup_}, {"database", database_}, {"export", exports}});
-    call.receive = [&](std::string_view bytes) { events.Take(bytes); };
-    remote_.Send(std::move(call));
-    const json outcome = events.Outcome();
+    const json body = {{"sql", sql}, {"workgroup", workgroup_}, {"database", database_}, {"export", exports}};
+    const json outcome = ReceiveResult(remote_, JsonCall("POST", "/api/v1/stream", body), sink);
     database_ = outcome.at("database");
-    if (outcome.contains("error")) throw ReadError(outcome.at("error"));
-    return server::ReadStats(outcome.at("stats"));
+    return StatsOf(outcome);
   }
 
   query::Stats ExportParquet(std::string_view sql,
@@ -129,6 +136,11 @@ class RemoteBackend final : public Backend {
 };
 
 }  // namespace
+
+query::Stats AskForResult(Remote& remote, const std::string& method, const std::string& target,
+                          const json& body, query::ResultSink& sink) {
+  return StatsOf(ReceiveResult(remote, JsonCall(method, target, body), sink));
+}
 
 std::unique_ptr<Backend> ConnectToServer(const std::string& url) {
   return std::make_unique<RemoteBackend>(url);
