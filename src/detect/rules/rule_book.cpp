@@ -78,7 +78,7 @@ class Reader {
 
   void ApplyFilter(const Document& filter) {
     const LogSource source = ReadLogSource(filter.node);
-    const sigma::Condition condition = sigma::ParseDetection(filter.node["filter"], placeholders_);
+    const sigma::Condition condition = sigma::ParseFilter(filter.node["filter"], placeholders_);
     const std::vector<std::string> named = TextsOf(filter.node["filter"], "rules");
     if (named.empty()) throw Mistake("a filter needs `rules`", "list their ids or names, or write `any`");
     const bool any = named.size() == 1 && EqualsIgnoreCase(named[0], "any");
