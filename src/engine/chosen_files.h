@@ -31,6 +31,8 @@ class ChosenFiles {
   std::unordered_map<std::string, std::vector<bool>> left_out;
   /// Scans are planned as usual, and read those of their files that were chosen.
   bool only_narrows = false;
+  /// Scans pass over those that the indicator index rules out for their conditions.
+  bool use_index = false;
 
  private:
   duckdb::ClientContext& context_;
