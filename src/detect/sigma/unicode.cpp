@@ -44,25 +44,28 @@ void LowerInPlace(char* at, const char* end) {
   for (; at < end; ++at) *at = ToLower(*at);
 }
 
-}  // namespace
-
-bool IsAscii(std::string_view text) {
-  std::uint64_t all = 0;
-  for (std::uint64_t word = 0; text.size() >= 8; text.remove_prefix(8)) {
-    std::memcpy(&word, text.data(), 8);
-    all |= word;
+/// At its start.
+std::size_t CountAscii(std::string_view text) {
+  std::size_t count = 0;
+  for (std::uint64_t word = 0; text.size() - count >= 8; count += 8) {
+    std::memcpy(&word, text.data() + count, 8);
+    if ((word & kHighBits) != 0) break;
   }
-  for (const char byte : text) all |= static_cast<unsigned char>(byte);
-  return (all & kHighBits) == 0;
+  while (count < text.size() && static_cast<unsigned char>(text[count]) < 0x80) ++count;
+  return count;
 }
 
+}  // namespace
+
+bool IsAscii(std::string_view text) { return CountAscii(text) == text.size(); }
+
 void AppendComparable(std::string_view text, bool cased, std::string& out) {
-  if (IsAscii(text)) {
-    out += text;
-    if (!cased) LowerInPlace(out.data() + out.size() - text.size(), out.data() + out.size());
-    return;
-  }
-  while (!text.empty()) {
+  while (true) {
+    const std::size_t plain = CountAscii(text);
+    out.append(text.data(), plain);
+    if (!cased) LowerInPlace(out.data() + out.size() - plain, out.data() + out.size());
+    text.remove_prefix(plain);
+    if (text.empty()) return;
     int code = TakeCharacter(text);
     // Through the capital, so that letters with two small forms, such as sigma, become one.
     if (!cased) code = duckdb::utf8proc_tolower(duckdb::utf8proc_toupper(code));
