@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
-from bench import json_logs, zeek_logs
+from bench import endpoint_logs, json_logs, zeek_logs
 from demo import formats, ordinary
 from demo.logs import DAY_START
 
@@ -47,6 +47,7 @@ KINDS: dict[str, tuple[Callable[[Random, Arrivals, Counter[str]], dict[str, str]
     "zeek": (zeek_logs.tsv_files, 100000),
     "zeek-json": (zeek_logs.json_files, 100000),
     "windows": (partial(json_logs.windows_files, needle=NEEDLE), 10000),
+    "endpoint": (endpoint_logs.endpoint_files, 10000),
     "custom-json": (json_logs.shop_files, 50000),
 }
 

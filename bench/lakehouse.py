@@ -11,6 +11,7 @@ from bench.external_partitions import one_partition
 from bench.governance import filtered_queries, many_grants
 from bench.results import MEMORY_TARGET
 from bench.serve import pushed_logs
+from bench.sigma import windows_rules
 from bench.task import Bench, Finding
 from demo import formats, ordinary
 from demo.logs import DAY_START
@@ -104,6 +105,7 @@ TASKS: dict[str, Callable[[Bench], list[Finding]]] = {
     "row-filter": filtered_queries,
     "many-grants": many_grants,
     "serve": pushed_logs,
+    "sigma": windows_rules,
 }
 
 
