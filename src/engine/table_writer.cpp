@@ -46,8 +46,12 @@ std::vector<const Field*> SourceOf(const iceberg::TableMetadata& table,
 }  // namespace
 
 TableWriter::TableWriter(storage::ObjectStore& store, const iceberg::TableMetadata& table,
-                         iceberg::ChangeFiles& change)
-    : store_(store), table_(table), change_(change), format_(table, table.schema()) {
+                         iceberg::ChangeFiles& change, index::IndexWriter* index)
+    : store_(store),
+      table_(table),
+      change_(change),
+      format_(table, table.schema()),
+      index_(index != nullptr ? *index : own_index_.emplace(store, table)) {
   for (const iceberg::PartitionField& field : table.spec().fields) {
     Source source;
     const std::vector<Field>* siblings = &table.schema().fields;
@@ -95,7 +99,7 @@ void TableWriter::Write(duckdb::DataChunk& chunk) {
     std::string next = iceberg::KeyOf(partition);
     if (next == key) continue;
     WriteRun(columns, std::exchange(first, row), row);
-    Flush();
+    EndFile();
     partition_ = std::move(partition);
     key = std::move(next);
   }
@@ -104,7 +108,7 @@ void TableWriter::Write(duckdb::DataChunk& chunk) {
 
 void TableWriter::WriteRun(const Columns& columns, idx_t first, idx_t end) {
   if (first == end) return;
-  iceberg::DataFileWriter& file = file_ ? *file_ : file_.emplace(store_, format_, partition_);
+  iceberg::DataFileWriter& file = file_ ? *file_ : file_.emplace(store_, format_, partition_, index_.Watch());
   int leaf = 0;
   for (std::size_t i = 0; i < columns.size(); ++i)
     WriteLeaves(columns[i], table_.schema().fields[i], first, end, file, leaf);
@@ -119,10 +123,15 @@ void TableWriter::WriteRun(const Columns& columns, idx_t first, idx_t end) {
   group_rows_ = 0;
   group_start_ = file.EstimatedSize();
   // By its true size, or compaction would find the file too small, time after time.
-  if (group_start_ >= format_.target_size() / 10 * 9) Flush();
+  if (group_start_ >= format_.target_size() / 10 * 9) EndFile();
 }
 
 void TableWriter::Flush() {
+  EndFile();
+  if (own_index_) own_index_->Flush();
+}
+
+void TableWriter::EndFile() {
   if (!file_) return;
   file_->Finish();
   change_.Add(file_->Commit());

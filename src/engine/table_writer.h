@@ -7,6 +7,7 @@
 
 #include "iceberg/change_files.h"
 #include "iceberg/data_file_writer.h"
+#include "index/writer.h"
 
 namespace tarn::engine {
 
@@ -14,12 +15,14 @@ namespace tarn::engine {
 /// partition, but only rows that come partition by partition make few files: see PartitionOrder().
 class TableWriter {
  public:
-  /// Each finished file goes to `change`. Must not outlive the arguments.
-  TableWriter(storage::ObjectStore& store, const iceberg::TableMetadata& table, iceberg::ChangeFiles& change);
+  /// Each finished file goes to `change`. Must not outlive the arguments. Several writers of one commit may
+  /// share an `index`, which the caller then flushes.
+  TableWriter(storage::ObjectStore& store, const iceberg::TableMetadata& table, iceberg::ChangeFiles& change,
+              index::IndexWriter* index = nullptr);
 
   /// The chunk starts with the table's columns.
   void Write(duckdb::DataChunk& chunk);
-  /// Ends the open file, which is otherwise lost.
+  /// Ends the open file, which is otherwise lost, and indexes the files so far.
   void Flush();
 
   std::int64_t rows() const { return rows_; }
@@ -35,11 +38,14 @@ class TableWriter {
 
   std::vector<iceberg::Literal> PartitionOf(const Columns& columns, duckdb::idx_t row) const;
   void WriteRun(const Columns& columns, duckdb::idx_t first, duckdb::idx_t end);
+  void EndFile();
 
   storage::ObjectStore& store_;
   const iceberg::TableMetadata& table_;
   iceberg::ChangeFiles& change_;
   iceberg::DataFileFormat format_;
+  std::optional<index::IndexWriter> own_index_;
+  index::IndexWriter& index_;
   std::vector<std::optional<Source>> sources_;  ///< By partition field; none for a void one.
   std::vector<iceberg::Literal> partition_;
   std::optional<iceberg::DataFileWriter> file_;

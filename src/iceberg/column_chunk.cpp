@@ -89,8 +89,12 @@ class TypedChunk final : public ColumnChunk {
                                    std::is_same_v<Value, parquet::ByteArray>;
 
   TypedChunk(parquet::ColumnChunkMetaDataBuilder& metadata, const ChunkProperties& properties,
-             const std::shared_ptr<arrow::io::OutputStream>& sink)
-      : metadata_(metadata), column_(*metadata.descr()), properties_(properties), sink_(sink) {}
+             const std::shared_ptr<arrow::io::OutputStream>& sink, TextWatcher* watcher = nullptr)
+      : metadata_(metadata),
+        column_(*metadata.descr()),
+        properties_(properties),
+        sink_(sink),
+        watcher_(watcher) {}
 
   void Write(const LeafBatch& batch) override {
     const auto count = static_cast<std::size_t>(batch.count);
@@ -99,10 +103,11 @@ class TypedChunk final : public ColumnChunk {
     const std::span repetitions(batch.repetitions, column_.max_repetition_level() > 0 ? count : 0);
     rows_ += static_cast<std::int64_t>(repetitions.empty() ? count : CountEqual(repetitions, 0));
     const auto* values = static_cast<const Value*>(batch.values);
+    const auto present = [&] {
+      return definitions.empty() ? count : CountEqual(definitions, column_.max_definition_level());
+    };
     if (writer_ == nullptr) {
-      const std::size_t present =
-          definitions.empty() ? count : CountEqual(definitions, column_.max_definition_level());
-      if (Code({values, present}, batch.cycle)) {
+      if (Code({values, present()}, batch.cycle)) {
         definitions_.Append(definitions);
         repetitions_.Append(repetitions);
         count_ += count;
@@ -110,6 +115,7 @@ class TypedChunk final : public ColumnChunk {
       }
       HandOver();
     }
+    if (watcher_ != nullptr) Show({values, batch.cycle == 0 ? present() : batch.cycle});
     Writer().WriteBatch(batch.count, batch.definitions, batch.repetitions, values);
   }
 
@@ -126,6 +132,7 @@ class TypedChunk final : public ColumnChunk {
 
   std::int64_t Close() override {
     if (writer_ != nullptr) return writer_->Close();
+    ShowDictionary();
     const std::unique_ptr<parquet::PageWriter> pages = OpenPages(false);
     const bool coded = codes_.size() > 0;
     std::int64_t size = 0;
@@ -145,6 +152,18 @@ class TypedChunk final : public ColumnChunk {
  private:
   parquet::TypedColumnWriter<Type>& Writer() {
     return static_cast<parquet::TypedColumnWriter<Type>&>(*writer_);
+  }
+
+  void Show(std::span<const Value> values) {
+    if constexpr (std::is_same_v<Value, parquet::ByteArray>)
+      watcher_->See(column_.schema_node()->field_id(), values);
+  }
+
+  /// While there is a dictionary, the watcher is spared all repeats.
+  void ShowDictionary() {
+    if constexpr (kCodable) {
+      if (watcher_ != nullptr) Show(dictionary_.values());
+    }
   }
 
   std::int16_t HighestCode() const {
@@ -180,6 +199,7 @@ class TypedChunk final : public ColumnChunk {
   }
 
   void HandOver() {
+    ShowDictionary();
     const bool plain = unique_ || dictionary_.bytes() > kMostDictionaryBytes;
     writer_ = parquet::ColumnWriter::Make(&metadata_, OpenPages(true),
                                           (plain ? properties_.plain : properties_.usual).get());
@@ -245,6 +265,7 @@ class TypedChunk final : public ColumnChunk {
   const parquet::ColumnDescriptor& column_;
   const ChunkProperties& properties_;
   const std::shared_ptr<arrow::io::OutputStream>& sink_;
+  TextWatcher* watcher_;
   std::int64_t rows_ = 0;
   std::size_t count_ = 0;
   SmallNumbers definitions_;
@@ -259,7 +280,8 @@ class TypedChunk final : public ColumnChunk {
 
 std::unique_ptr<ColumnChunk> ColumnChunk::Make(parquet::ColumnChunkMetaDataBuilder& metadata,
                                                const ChunkProperties& properties,
-                                               const std::shared_ptr<arrow::io::OutputStream>& sink) {
+                                               const std::shared_ptr<arrow::io::OutputStream>& sink,
+                                               TextWatcher* watcher) {
   switch (metadata.descr()->physical_type()) {
     case parquet::Type::BOOLEAN:
       return std::make_unique<TypedChunk<parquet::BooleanType>>(metadata, properties, sink);
@@ -274,7 +296,7 @@ std::unique_ptr<ColumnChunk> ColumnChunk::Make(parquet::ColumnChunkMetaDataBuild
     case parquet::Type::FIXED_LEN_BYTE_ARRAY:
       return std::make_unique<TypedChunk<parquet::FLBAType>>(metadata, properties, sink);
     default:
-      return std::make_unique<TypedChunk<parquet::ByteArrayType>>(metadata, properties, sink);
+      return std::make_unique<TypedChunk<parquet::ByteArrayType>>(metadata, properties, sink, watcher);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "iceberg/leaf_batch.h"
+#include "iceberg/text_watcher.h"
 
 namespace parquet {
 class ColumnChunkMetaDataBuilder;
@@ -27,10 +28,11 @@ struct ChunkProperties {
 /// writer directly. One with many distinct values is handed over to the column writer.
 class ColumnChunk {
  public:
-  /// The arguments must outlive the chunk.
+  /// The arguments must outlive the chunk. `watcher` may be null.
   static std::unique_ptr<ColumnChunk> Make(parquet::ColumnChunkMetaDataBuilder& metadata,
                                            const ChunkProperties& properties,
-                                           const std::shared_ptr<arrow::io::OutputStream>& sink);
+                                           const std::shared_ptr<arrow::io::OutputStream>& sink,
+                                           TextWatcher* watcher);
   virtual ~ColumnChunk() = default;
 
   virtual void Write(const LeafBatch& batch) = 0;

@@ -62,8 +62,8 @@ DataFileFormat::DataFileFormat(const TableMetadata& table, Schema schema, std::o
 }
 
 DataFileWriter::DataFileWriter(storage::ObjectStore& store, const DataFileFormat& format,
-                               std::vector<Literal> partition)
-    : format_(format) {
+                               std::vector<Literal> partition, std::unique_ptr<TextWatcher> watcher)
+    : format_(format), watcher_(std::move(watcher)) {
   const std::string folder =
       partition.empty() ? "" : format.spec_.PathOf(partition, format.partition_sources_) + "/";
   file_.location = format.data_folder_ + "/" + folder + NewUuid() + ".parquet";
@@ -86,7 +86,8 @@ void DataFileWriter::Write(int leaf, const LeafBatch& batch) {
     if (chunks_.empty()) {
       row_group_ = footer_->AppendRowGroup();
       for (int column = 0; column < row_group_->num_columns(); ++column) {
-        chunks_.push_back(ColumnChunk::Make(*row_group_->NextColumnChunk(), format_.properties_, sink_));
+        chunks_.push_back(
+            ColumnChunk::Make(*row_group_->NextColumnChunk(), format_.properties_, sink_, watcher_.get()));
       }
     }
     chunks_[leaf]->Write(batch);
@@ -107,6 +108,7 @@ void DataFileWriter::EndRowGroup() {
     row_group_->set_num_rows(rows);
     row_group_->Finish(size);
   });
+  if (watcher_ != nullptr) watcher_->EndRowGroup();
 }
 
 std::int64_t DataFileWriter::EstimatedSize() const {
@@ -128,6 +130,7 @@ void DataFileWriter::Finish() {
 
 DataFile DataFileWriter::Commit() {
   file_.size = object_->Commit();
+  if (watcher_ != nullptr) watcher_->EndFile(file_);
   return std::move(file_);
 }
 

@@ -45,7 +45,8 @@ class DataFileFormat {
 /// Writes one Parquet data file. Destroyed before Commit(), it leaves nothing behind.
 class DataFileWriter {
  public:
-  DataFileWriter(storage::ObjectStore& store, const DataFileFormat& format, std::vector<Literal> partition);
+  DataFileWriter(storage::ObjectStore& store, const DataFileFormat& format, std::vector<Literal> partition,
+                 std::unique_ptr<TextWatcher> watcher = nullptr);
   ~DataFileWriter();
   DataFileWriter(const DataFileWriter&) = delete;
   DataFileWriter& operator=(const DataFileWriter&) = delete;
@@ -65,6 +66,7 @@ class DataFileWriter {
 
  private:
   const DataFileFormat& format_;
+  std::unique_ptr<TextWatcher> watcher_;
   DataFile file_;
   std::unique_ptr<storage::ObjectWriter> object_;
   std::shared_ptr<arrow::io::OutputStream> sink_;

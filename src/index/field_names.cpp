@@ -81,9 +81,12 @@ constexpr auto kRules = std::to_array<Rule>({
     {"host domain server computer workstation machine device endpoint dns question query san", "name",
      FieldKind::kDomain},
     {"dns", "query", FieldKind::kDomain},
+    {"", "url url_string url_full url_original referrer referer", FieldKind::kDomain},
     {"", kHashes, FieldKind::kHash},
     {kHashes, "value", FieldKind::kHash},
-    {"", "user username userid email upn login owner actor principal sender recipient return_path reply_to",
+    {"",
+     "user username userid email upn mailbox login owner actor principal sender recipient return_path "
+     "reply_to",
      FieldKind::kUser},
     {kPeople, "name full_name display_name uid uid_alt id sid arn", FieldKind::kUser},
     {"account", "name", FieldKind::kUser},

@@ -9,14 +9,15 @@
 namespace tarn::index {
 
 /// A condition that the index can rule out for a file. One that it has no means to test may hold anywhere.
+/// In a field of addresses, domains, users or any kind, it also holds if it does of a part in parts.h.
 struct Probe {
   enum class Op : std::uint8_t {
     kAnd,
     kOr,
     kEquals,     ///< Ignoring the case of ASCII letters, dots at the end, and how an address is spelt.
     kInNetwork,  ///< The values are CIDRs. Also holds of a CIDR within one.
-    kInDomain,   ///< The name itself, or what ends with it after `.` or `@`. For kDomain, kUser and kAny.
-    kHasWords,   ///< Has every word of a value, in any order. For kWords.
+    kInDomain,   ///< The name itself, or what ends with it after `.` or `@`.
+    kHasWords,   ///< Has every word of a value, in any order.
   };
 
   Op op = Op::kAnd;

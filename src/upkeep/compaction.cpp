@@ -71,6 +71,7 @@ class Compaction {
     if (moving) std::erase_if(groups, current);
     for (const Group& group : groups) lost_.erase(PartitionOf(group[0].file));
 
+    index::IndexWriter index(warehouse_.store(), table);
     auto next = groups.begin();
     do {
       iceberg::ChangeFiles change(warehouse_.store(), table, iceberg::Operation::kReplace);
@@ -78,10 +79,11 @@ class Compaction {
       std::int64_t added = 0;
       for (const auto until = Clock::now() + interval;
            next != groups.end() && (next == first || Clock::now() < until); ++next) {
-        added += rewriter_.Rewrite(table, *next, change);
+        added += rewriter_.Rewrite(table, *next, change, index);
         for (const ScanTask& task : *next) change.Remove(task);
       }
       if (next == groups.end()) change.DropIdleDeletes();
+      index.Flush();
       Commit(change, {first, next}, added);
     } while (next != groups.end());
     return moving || report_.partitions_skipped > 0;

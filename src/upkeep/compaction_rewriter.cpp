@@ -115,7 +115,8 @@ void Rewriter::Check(const iceberg::TableMetadata& table) const {
 }
 
 std::int64_t Rewriter::Rewrite(const iceberg::TableMetadata& table,
-                               const std::vector<iceberg::ScanTask>& tasks, iceberg::ChangeFiles& change) {
+                               const std::vector<iceberg::ScanTask>& tasks, iceberg::ChangeFiles& change,
+                               index::IndexWriter& index) {
   if (request_.cancel != nullptr) request_.cancel->ThrowIfCancelled();
   duckdb::ClientContext& context = *connection_->context;
   const std::jthread relay = engine::RelayCancellation(request_.cancel, context);
@@ -124,7 +125,7 @@ std::int64_t Rewriter::Rewrite(const iceberg::TableMetadata& table,
   const std::int64_t expected = LiveRows(store_, table, chosen);
   if (expected == 0) return 0;
 
-  engine::TableWriter writer(store_, table, change);
+  engine::TableWriter writer(store_, table, change, &index);
   engine::CallDuckDb([&] {
     engine::Query rows = engine::Select(engine::ListOf(engine::AllColumns()), Chosen());
     if (tasks[0].file.spec_id != table.default_spec_id) {

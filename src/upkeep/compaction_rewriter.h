@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "iceberg/change_files.h"
+#include "index/writer.h"
 #include "upkeep/compaction.h"
 
 namespace duckdb {
@@ -22,9 +23,9 @@ class Rewriter {
   /// Throws kInvalidSql unless the table has the request's columns.
   void Check(const iceberg::TableMetadata& table) const;
 
-  /// Gives the new files to `change`, and returns their number.
+  /// Gives the new files to `change` and `index`, and returns their number.
   std::int64_t Rewrite(const iceberg::TableMetadata& table, const std::vector<iceberg::ScanTask>& tasks,
-                       iceberg::ChangeFiles& change);
+                       iceberg::ChangeFiles& change, index::IndexWriter& index);
 
   std::int64_t bytes_read() const { return bytes_read_; }
 

@@ -9,6 +9,7 @@
 #include "ingest/dedupe/dedupe_spec.h"
 #include "ingest/definition/column_schema.h"
 #include "ingest/definition/decimal_fields.h"
+#include "ingest/definition/index_spec.h"
 #include "ingest/definition/keep_spec.h"
 #include "ingest/definition/parse_tables.h"
 #include "ingest/definition/source_name.h"
@@ -46,6 +47,8 @@ void ParseSections(const YamlReader& yaml, const YAML::Node& root, SourceDefinit
   ParseTables(yaml, root["tables"], source);
   ParseKeep(yaml, root, source);
   ParseDedupeAndArchive(yaml, root, source);
+  // Only its form is checked here. IndexSettings reads it.
+  if (IndexSpec unused; root["index"]) ParseIndex(yaml, root["index"], unused);
   if (root["enrich"]) ParseEnrichment(yaml, root["enrich"], source);
   ParseNamedValues(yaml, root["fields"], source.fields);
   ParseNamedValues(yaml, root["columns"], source.columns);
@@ -60,26 +63,12 @@ void CheckKeys(const YamlReader& yaml, const YAML::Node& root) {
   if (!root.IsMap())
     yaml.Refuse(root, "expected keys such as format and columns",
                 "`tarn source new NAME SAMPLE` drafts them");
-  yaml.ExpectKeys(root, {
-                            "name",
-                            "description",
-                            "extends",
-                            "format",
-                            "schema",
-                            "recognise",
-                            "fields",
-                            "columns",
-                            "quarantine",
-                            "enrich",
-                            "drop",
-                            "hash",
-                            "redact",
-                            "keep_original",
-                            "tables",
-                            "dedupe",
-                            "archive",
-                            "sigma",
-                        });
+  yaml.ExpectKeys(root,
+                  {
+                      "name",    "description", "extends", "format", "schema", "recognise", "fields",
+                      "columns", "quarantine",  "enrich",  "drop",   "hash",   "redact",    "keep_original",
+                      "tables",  "dedupe",      "archive", "index",  "sigma",
+                  });
 }
 
 /// Reads a definition's files into one, bases first.

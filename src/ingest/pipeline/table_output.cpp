@@ -18,15 +18,16 @@ TableOutput::TableOutput(storage::ObjectStore& store, const iceberg::TableMetada
     : store_(store),
       format_(table, std::move(schema)),
       // One that takes nothing out is recorded as an append.
-      change_(store, table, iceberg::Operation::kOverwrite) {}
+      change_(store, table, iceberg::Operation::kOverwrite),
+      index_(store, table) {}
 
 TableOutput::Writer TableOutput::Borrow(std::int64_t partition) {
   std::unique_lock lock(mutex_);
   const auto found = std::ranges::find(open_, partition, &std::pair<std::int64_t, Writer>::first);
   if (found == open_.end()) {
     lock.unlock();
-    return std::make_unique<iceberg::DataFileWriter>(store_, format_,
-                                                     std::vector<iceberg::Literal>{partition});
+    return std::make_unique<iceberg::DataFileWriter>(
+        store_, format_, std::vector<iceberg::Literal>{partition}, index_.Watch());
   }
   Writer writer = std::move(found->second);
   open_.erase(found);
@@ -67,6 +68,7 @@ void TableOutput::Publish(Writer writer) {
 iceberg::TableUpdate* TableOutput::Finish() {
   for (; !open_.empty(); open_.pop_front()) Publish(std::move(open_.front().second));
   for (; !publishing_.empty(); publishing_.pop_front()) publishing_.front().get();
+  index_.Flush();
   if (change_.empty()) return nullptr;
   return oversight_.dedupe == nullptr ? &change_ : oversight_.dedupe->Guard(&change_);
 }

@@ -10,6 +10,7 @@
 
 #include "iceberg/change_files.h"
 #include "iceberg/data_file_writer.h"
+#include "index/writer.h"
 #include "ingest/pipeline/witness.h"
 
 namespace tarn::ingest {
@@ -35,7 +36,7 @@ class TableOutput {
   /// For rows that are to leave the table in the same snapshot.
   iceberg::ChangeFiles& change() { return change_; }
 
-  /// Closes every file and waits until all are durable. Null if nothing changes.
+  /// Closes every file and waits until all are durable and indexed. Null if nothing changes.
   iceberg::TableUpdate* Finish();
 
   std::int64_t files() const { return files_; }
@@ -47,6 +48,7 @@ class TableOutput {
   storage::ObjectStore& store_;
   iceberg::DataFileFormat format_;
   iceberg::ChangeFiles change_;
+  index::IndexWriter index_;
   Oversight oversight_;
   std::atomic<std::int64_t> files_ = 0;
   std::atomic<std::int64_t> bytes_ = 0;

@@ -8,6 +8,7 @@
 #include "catalog/raw_zone.h"
 #include "ingest/dedupe/dedupe_spec.h"
 #include "ingest/definition/keep_spec.h"
+#include "ingest/pipeline/index_settings.h"
 #include "ingest/pipeline/keep_warnings.h"
 #include "ingest/pipeline/round.h"
 #include "ingest/push/raw_zone.h"
@@ -78,7 +79,8 @@ Summary FillTable(const catalog::Warehouse& warehouse, const Options& options, c
   const LayoutId first_layout = request.fields.empty() ? kDefaultLayout : layouts.Declare(request.fields);
   std::vector<std::string> dedupe_key = DedupeKey(source, mapper, request.dedupe);
   if (request.archive) RefuseClearCopy(source, "--archive");
-  const TargetTable table = OpenLogTable(warehouse, source, mapper, options.tables);
+  const IndexSettings index(SourceLibrary(warehouse.sources_folder()), source);
+  const TargetTable table = index.Apply(warehouse, OpenLogTable(warehouse, source, mapper, options.tables));
   const TargetTable quarantine = OpenQuarantineTable(warehouse, options.tables);
 
   // Without a server, nothing else takes what a killed run left. A watch, which has no paths, runs in one.

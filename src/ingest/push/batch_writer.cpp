@@ -16,6 +16,7 @@
 #include "ingest/family/family.h"
 #include "ingest/family/parcel_parts.h"
 #include "ingest/input/content_hash.h"
+#include "ingest/pipeline/index_settings.h"
 #include "ingest/pipeline/saved_header.h"
 #include "ingest/push/batch_files.h"
 #include "ingest/push/raw_zone.h"
@@ -96,6 +97,15 @@ std::vector<SourceDefinition> MembersOf(const catalog::Warehouse& warehouse, con
   return members;
 }
 
+std::vector<IndexSettings> IndexSettingsOf(const catalog::Warehouse& warehouse,
+                                           const std::vector<SourceDefinition>& members) {
+  std::vector<IndexSettings> settings;
+  settings.reserve(members.size());
+  for (const SourceDefinition& member : members)
+    settings.emplace_back(SourceLibrary(warehouse.sources_folder()), member);
+  return settings;
+}
+
 /// What a writer keeps for one table from commit to commit.
 struct Lane {
   Lane(const catalog::Warehouse& warehouse, const SourceDefinition& member, const Limits& limits)
@@ -132,6 +142,7 @@ struct PushTarget::State {
   const Mapper mapper{source, Mapper::Scope::kAll};
   const std::vector<std::string> tables = TablesOf(source);
   const std::vector<SourceDefinition> members = MembersOf(warehouse, source);
+  const std::vector<IndexSettings> indexes = IndexSettingsOf(warehouse, members);
   /// Writers of one process that raced to commit would only make each other back off.
   std::mutex commit_turn;
 };
@@ -240,8 +251,8 @@ class BatchWriter::Worker {
       Lane& lane =
           lanes_.try_emplace(table, target_.warehouse, target_.members[table], target_.options.limits)
               .first->second;
-      stages.try_emplace(table, lane,
-                         OpenLogTable(target_.warehouse, lane.source, lane.columns, target_.options.tables));
+      TargetTable opened = OpenLogTable(target_.warehouse, lane.source, lane.columns, target_.options.tables);
+      stages.try_emplace(table, lane, target_.indexes[table].Apply(target_.warehouse, std::move(opened)));
     }
     return portions;
   }

@@ -10,6 +10,7 @@
 #include "ingest/dedupe/dedupe_spec.h"
 #include "ingest/family/family.h"
 #include "ingest/family/record_sorter.h"
+#include "ingest/pipeline/index_settings.h"
 #include "ingest/trial/dry_run.h"
 #include "ingest/trial/file_head.h"
 #include "ingest/trial/row_json.h"
@@ -67,6 +68,7 @@ Trial::Trial(const SourceLibrary& library, const std::string& source, TrialOptio
     : options_(std::move(options)), state_(std::make_unique<State>()) {
   SourceDefinition definition = library.Load(source);
   if (definition.tables == nullptr) {
+    static_cast<void>(IndexSettings(library, definition));
     AddLane(std::move(definition));
     return;
   }

@@ -14,6 +14,7 @@
 #include "catalog/locations.h"
 #include "catalog/ocsf.h"
 #include "iceberg/name_mapping.h"
+#include "index/fields.h"
 #include "query/commands/clauses.h"
 #include "upkeep/policy.h"
 #include "upkeep/tiering.h"
@@ -99,6 +100,10 @@ constexpr auto kRules = std::to_array<Rule>({
     {"schema.name-mapping.default", NameMapping},
     {"tarn.cold.after-days", Text},
     {"tarn.cold.storage-class", Text},
+    {index::kEnabledProperty, Boolean},
+    {index::kExcludeProperty, Text},
+    {index::kFieldsProperty, Text},
+    {index::kWordsProperty, Text},
     {"tarn.retention.column", Text},
     {"tarn.retention.days", Number<1>},
     {"tarn.snapshots.max", Number<1>},
@@ -147,7 +152,7 @@ const auto* Find(const Rows& rows, std::string_view text, Member member) {
 
 bool IsTarnsOwn(std::string_view key) {
   return key.starts_with("tarn.view.") || key == "tarn.source" || key == "tarn.lineage" ||
-         key == catalog::kClassesProperty;
+         key == catalog::kClassesProperty || key == index::kDefinedProperty;
 }
 
 /// True for a property that says what every table is anyway.
@@ -247,6 +252,7 @@ void CheckProperties(const catalog::Warehouse& warehouse, const iceberg::TableMe
   }
   upkeep::CheckUpkeepProperties(table, before);
   upkeep::CheckColdStorageProperties(table.properties);
+  index::CheckIndexProperties(table, before);
 }
 
 bool IsKnownProperty(const std::string& key) {

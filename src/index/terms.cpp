@@ -1,0 +1,213 @@
+#include "index/terms.h"
+
+#include <arpa/inet.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+
+#include "base/text.h"
+#include "index/fields.h"
+#include "index/parts.h"
+
+namespace tarn::index {
+namespace {
+
+enum class Space : std::uint8_t { kIpv4, kIpv6, kLongHash, kShortHash };
+
+/// Lists of tens of thousands of names are hunted at once. Ids are looked up a few at a time, and each event
+/// may bring new ones, so every bit of theirs costs a bit an event.
+constexpr int kLongHashBits = 40;
+constexpr int kShortHashBits = 32;
+constexpr int kIpv6Bits = 48;
+constexpr int kMappedBits = 96;
+/// How many of the domains above a name are terms.
+constexpr int kMostLabels = 8;
+constexpr std::uint64_t kParentSalt = 1;
+constexpr std::uint64_t kIpv6Salt = 2;
+
+constexpr Term TermIn(Space space, std::uint64_t value) {
+  return (static_cast<Term>(space) << kSpaceShift) | value;
+}
+
+std::string_view WithoutLastDots(std::string_view name) {
+  return name.substr(0, name.find_last_not_of('.') + 1);
+}
+
+/// An IPv4 address is kept as ::ffff:a.b.c.d.
+class Address {
+ public:
+  static std::optional<Address> Parse(std::string_view text) {
+    std::array<char, INET6_ADDRSTRLEN> spelling{};
+    if (text.size() >= spelling.size()) return std::nullopt;
+    // Most texts are told from addresses by their first five bytes.
+    const std::string_view start = text.substr(0, 5);
+    const bool six = start.find(':') != std::string_view::npos;
+    if ((!six && start.find('.') == std::string_view::npos) || text.find('\0') != std::string_view::npos)
+      return std::nullopt;
+    text.copy(spelling.data(), text.size());
+    Address address;
+    const int parsed = six ? inet_pton(AF_INET6, spelling.data(), address.bytes_.data())
+                           : inet_pton(AF_INET, spelling.data(), &address.bytes_[kMappedBits / 8]);
+    return parsed == 1 ? std::optional(address) : std::nullopt;
+  }
+
+  bool ipv4() const { return Number(0, 8) == 0 && Number(8, 4) == 0xffff; }
+  std::string_view bytes() const { return {reinterpret_cast<const char*>(bytes_.data()), bytes_.size()}; }
+  Term Place() const {
+    return ipv4() ? TermIn(Space::kIpv4, Number(kMappedBits / 8, 4))
+                  : TermIn(Space::kIpv6, Number(0, kIpv6Bits / 8));
+  }
+
+  /// `bits` are of all 128.
+  void AddNetwork(int bits, std::vector<TermRange>& ranges) const {
+    const auto add = [&](Term term, int free_bits) {
+      const Term free = (Term{1} << std::max(free_bits, 0)) - 1;
+      ranges.push_back({term & ~free, term | free});
+    };
+    if (ipv4() && bits >= kMappedBits) return add(Place(), 128 - bits);
+    add(TermIn(Space::kIpv6, Number(0, kIpv6Bits / 8)), kIpv6Bits - bits);
+    if (bits < kMappedBits && ranges.back().first == TermIn(Space::kIpv6, 0))
+      add(TermIn(Space::kIpv4, 0), 32);
+  }
+
+ private:
+  std::uint64_t Number(std::size_t first, std::size_t count) const {
+    std::uint64_t number = 0;
+    for (std::size_t at = first; at < first + count; ++at) number = (number << 8U) | bytes_[at];
+    return number;
+  }
+
+  std::array<std::uint8_t, 16> bytes_{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+};
+
+bool AddNetworkRanges(std::string_view cidr, std::vector<TermRange>& ranges) {
+  const std::size_t slash = cidr.find('/');
+  const std::optional<Address> address = Address::Parse(cidr.substr(0, slash));
+  if (!address) return false;
+  int bits = 128;
+  if (slash != std::string_view::npos) {
+    std::uint8_t written = 0;
+    const auto [end, failure] = std::from_chars(cidr.begin() + slash + 1, cidr.end(), written);
+    bits = written + (cidr.find(':') == std::string_view::npos ? kMappedBits : 0);
+    if (failure != std::errc() || end != cidr.end() || bits > 128) return false;
+  }
+  address->AddNetwork(bits, ranges);
+  return true;
+}
+
+/// Visits what follows each of the last few dots of a name, the shortest first.
+template <typename Visit>
+void ForEachParent(std::string_view name, const Visit& visit) {
+  int labels = 0;
+  for (std::size_t at = name.size(); at > 0 && name[at - 1] != '/' && labels < kMostLabels; --at) {
+    if (name[at - 1] != '.' && name[at - 1] != '@') continue;
+    visit(name.substr(at));
+    ++labels;
+  }
+}
+
+Scheme SchemeOf(FieldKind kind) {
+  if (HasHost(kind) || HasAccount(kind)) return Scheme::kNames;
+  if (kind == FieldKind::kWords) return Scheme::kWords;
+  return kind == FieldKind::kHash ? Scheme::kHashes : Scheme::kIds;
+}
+
+}  // namespace
+
+std::vector<IndexedField> IndexedFields(const iceberg::TableMetadata& table) {
+  // It leaves room for a merge of objects that were written under other properties.
+  constexpr std::size_t kMostFields = 1024;
+  std::vector<IndexedField> fields;
+  if (!IsIndexed(table)) return fields;
+  for (const IndicatorField& field : IndicatorFields(table))
+    fields.push_back({field.field_id, SchemeOf(field.kind)});
+  std::ranges::sort(fields);
+  fields.resize(std::min(fields.size(), kMostFields));
+  return fields;
+}
+
+std::uint64_t SeedOf(const iceberg::TableMetadata& table) {
+  return XXH3_64bits(table.uuid.data(), table.uuid.size());
+}
+
+bool IsAddress(std::string_view value) { return Address::Parse(WithoutLastDots(value)).has_value(); }
+
+Term TermMaker::Hashed(Scheme scheme, std::string_view bytes, std::uint64_t salt) const {
+  const std::uint64_t hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed_ + salt);
+  return scheme == Scheme::kIds || scheme == Scheme::kWords
+             ? TermIn(Space::kShortHash, hash >> (64 - kShortHashBits))
+             : TermIn(Space::kLongHash, hash >> (64 - kLongHashBits));
+}
+
+Term TermMaker::OfText(Scheme scheme, std::string_view text, std::uint64_t salt) {
+  if (folded_.size() < text.size()) folded_.resize(text.size());
+  std::ranges::transform(text, folded_.data(), [](char c) { return ToLower(c); });
+  return Hashed(scheme, {folded_.data(), text.size()}, salt);
+}
+
+bool TermMaker::AddWhole(Scheme scheme, std::string_view value, std::vector<Term>& terms) {
+  const std::optional<Address> address = Address::Parse(value);
+  if (address) terms.push_back(address->Place());
+  if (!address) {
+    terms.push_back(OfText(scheme, value));
+  } else if (!address->ipv4()) {
+    terms.push_back(Hashed(scheme, address->bytes(), kIpv6Salt));
+  }
+  return address.has_value();
+}
+
+void TermMaker::AddDomains(std::string_view name, std::vector<Term>& terms) {
+  ForEachParent(
+      name, [&](std::string_view parent) { terms.push_back(OfText(Scheme::kNames, parent, kParentSalt)); });
+}
+
+void TermMaker::AddTerms(Scheme scheme, std::string_view cell, std::vector<Term>& terms) {
+  if (scheme == Scheme::kWords) return terms.push_back(OfText(scheme, cell));
+  const std::string_view whole = WithoutLastDots(cell);
+  if (AddWhole(scheme, whole, terms)) return;
+  if (const std::size_t slash = whole.find('/'); slash != std::string_view::npos) {
+    if (const auto network = Address::Parse(whole.substr(0, slash))) terms.push_back(network->Place());
+  }
+  if (scheme != Scheme::kNames) return;
+  AddDomains(whole, terms);
+  for (const std::string_view part : {WithoutLastDots(HostOf(cell)), WithoutLastDots(AccountOf(cell))}) {
+    if (part.size() != whole.size() && !AddWhole(scheme, part, terms)) AddDomains(part, terms);
+  }
+}
+
+bool TermMaker::AddDomainRanges(std::string_view name, std::vector<TermRange>& ranges) {
+  // What could be the end of an address or of a path has no term.
+  if (name.empty() || name.find_first_of("/:") != std::string_view::npos ||
+      name.substr(name.rfind('.') + 1).find_first_not_of("0123456789") == std::string_view::npos)
+    return false;
+  std::vector<std::string_view> parents;
+  ForEachParent(name, [&](std::string_view parent) { parents.push_back(parent); });
+  const std::string_view ending = std::ssize(parents) == kMostLabels ? parents.back() : name;
+  for (const Term term : {OfText(Scheme::kNames, name), OfText(Scheme::kNames, ending, kParentSalt)})
+    ranges.push_back({term, term});
+  return true;
+}
+
+bool TermMaker::AddRanges(Scheme scheme, Probe::Op op, std::string_view value,
+                          std::vector<TermRange>& ranges) {
+  const std::string_view whole = WithoutLastDots(value);
+  Term term = 0;
+  if (scheme == Scheme::kWords) {
+    term = OfText(scheme, value);
+  } else if (op == Probe::Op::kInNetwork) {
+    return AddNetworkRanges(value, ranges);
+  } else if (op != Probe::Op::kEquals) {
+    return op == Probe::Op::kInDomain && scheme == Scheme::kNames && AddDomainRanges(whole, ranges);
+  } else if (const std::optional<Address> address = Address::Parse(whole)) {
+    term = address->ipv4() ? address->Place() : Hashed(scheme, address->bytes(), kIpv6Salt);
+  } else {
+    term = OfText(scheme, whole);
+  }
+  ranges.push_back({term, term});
+  return true;
+}
+
+}  // namespace tarn::index
