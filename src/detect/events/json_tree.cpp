@@ -177,6 +177,15 @@ void JsonTree::AddLeaves(NodeId node, std::vector<std::string_view>& texts) {
   }
 }
 
+std::vector<std::string_view> JsonTree::Keys(NodeId root, NodeId node) const {
+  std::vector<std::string_view> keys;
+  for (NodeId at = root; at != node; keys.push_back(nodes_[at].name)) {
+    if (nodes_[at].json.front() != '{' || node >= nodes_[at].end) return {};
+    for (++at; nodes_[at].end <= node;) at = nodes_[at].end;
+  }
+  return keys;
+}
+
 std::vector<JsonTree::NodeId> JsonTree::Elements(NodeId node) const {
   std::vector<NodeId> elements;
   if (node == kNowhere) return elements;

@@ -39,6 +39,8 @@ class JsonTree {
   void AddTexts(NodeId node, std::vector<std::string_view>& texts);
   /// Adds every single value in it, at any depth.
   void AddLeaves(NodeId node, std::vector<std::string_view>& texts);
+  /// Those that lead to it from a document's root. None if an array is on the way, or it is not in there.
+  std::vector<std::string_view> Keys(NodeId root, NodeId node) const;
   /// Of an array.
   std::vector<NodeId> Elements(NodeId node) const;
 
