@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/locations.h"
+#include "policy/alert_reads.h"
 #include "policy/windows.h"
 
 namespace tarn::policy {
@@ -135,7 +136,15 @@ Decision Decide(const Caller& caller, const Securable& securable, const Request&
       decision.basis = Basis::kAdministrator;
   }
   if (securable.sources_read_whole && (decision.sight.whole || decision.filtered)) {
-    CoverOriginals(securable, decision.sight);
+    if (HoldsAlerts(securable.name)) {
+      // First, so that every row of this version has its reads registered.
+      const TableShape& shape = securable.shape();
+      // Who may pass on alerts may not, by that, pass on the cells that they copy.
+      CoverAlerts(shape, request.passing_on ? std::vector<std::string>() : securable.sources_read_whole(),
+                  decision.sight);
+    } else {
+      CoverOriginals(securable, decision.sight);
+    }
     decision.filtered = true;
   }
   if (decision.sight.whole) {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "catalog/external/table.h"
+#include "policy/alert_reads.h"
 #include "policy/audit.h"
 
 namespace tarn::policy {
@@ -83,6 +84,10 @@ Securable Lookup::Table(const catalog::TableRecord& table) const {
                      shape = std::make_shared<std::optional<TableShape>>()]() -> const TableShape& {
     return *shape ? **shape : shape->emplace(shapes(table));
   };
+  if (HoldsAlerts(securable.name))
+    securable.sources_read_whole = [lookup = *this] {
+      return ReadsOpenTo(lookup.caller_, lookup, lookup.catalog_);
+    };
   if (ToLower(table.name.ToString()) != "system.quarantine") return securable;
   securable.sources_read_whole = [lookup = *this] {
     std::vector<std::string> sources;

@@ -35,7 +35,7 @@ class AlertRecorder {
   AlertRecorder(const AlertRecorder&) = delete;
   AlertRecorder& operator=(const AlertRecorder&) = delete;
 
-  /// Runs no query, so it may be called during one.
+  /// It leaves the context's connection alone, so it may be called during a query.
   void Add(Match match);
 
   using Checkpoints = std::function<std::vector<catalog::Checkpoint>(const std::vector<NewAlert>&)>;
