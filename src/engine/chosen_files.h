@@ -33,6 +33,12 @@ class ChosenFiles {
   bool only_narrows = false;
   /// Scans pass over those that the indicator index rules out for their conditions.
   bool use_index = false;
+  /// Only kChosenFilesScan reads them, and a query that names the table reads all of it.
+  bool table_stays_whole = false;
+
+  bool AppliesTo(const iceberg::TableMetadata& scanned) const {
+    return table_stays_whole ? &scanned == &table : scanned.uuid == table.uuid;
+  }
 
  private:
   duckdb::ClientContext& context_;

@@ -110,7 +110,8 @@ class TableReader final : public MultiFileReader {
     const iceberg::ScanTask& task = TaskOf(file.reader->file);
     InsideDuckDb([&] {
       IdentifyColumns(file.reader->columns, target_->name_mapping, LocationOf(file.reader->file));
-      if (io.chosen != nullptr && io.chosen->left_out.contains(task.file.location)) {
+      if (io.chosen != nullptr && io.chosen->AppliesTo(target_->table) &&
+          io.chosen->left_out.contains(task.file.location)) {
         file.reader->deletion_filter =
             duckdb::make_uniq<LiveRows>(io.chosen->left_out.at(task.file.location));
       } else if (!task.deletes.empty()) {

@@ -28,13 +28,11 @@
 #include "query/write/rows.h"
 
 namespace tarn::query {
-namespace {
 
 using duckdb::ColumnBinding;
 using duckdb::LogicalOperator;
 using enum duckdb::LogicalOperatorType;
 
-/// Whether an operator's rows for the union of two inputs at `child` are the union of its rows for each.
 bool Distributes(LogicalOperator& node, std::size_t child) {
   using enum duckdb::JoinType;
   switch (node.type) {
@@ -59,7 +57,6 @@ bool Distributes(LogicalOperator& node, std::size_t child) {
   }
 }
 
-/// Whether it can give another value for the same row. DuckDB's own test misses lambdas and the local time.
 bool Varies(const duckdb::Expression& expression) {
   if (expression.GetExpressionClass() == duckdb::ExpressionClass::BOUND_FUNCTION) {
     const auto& call = expression.Cast<duckdb::BoundFunctionExpression>();
@@ -78,6 +75,8 @@ bool Varies(const duckdb::Expression& expression) {
       expression, [&](const duckdb::Expression& child) { varies = varies || Varies(child); });
   return varies;
 }
+
+namespace {
 
 /// Whether values of the type compare as they did once they are stored. An ENUM's, as text, do not.
 bool SurvivesStoring(const duckdb::LogicalType& type) {

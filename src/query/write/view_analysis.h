@@ -7,8 +7,10 @@
 #include "query/commands/context.h"
 
 namespace duckdb {
+class Expression;
+class LogicalOperator;
 class SelectStatement;
-}
+}  // namespace duckdb
 
 namespace tarn::query {
 
@@ -32,5 +34,11 @@ struct ViewAnalysis {
 };
 
 ViewAnalysis AnalyseView(StatementContext& context, const duckdb::SelectStatement& query);
+
+/// Whether an operator's rows for the union of two inputs at `child` are the union of its rows for each.
+bool Distributes(duckdb::LogicalOperator& node, std::size_t child);
+
+/// Whether it can give another value for the same row. DuckDB's own test misses lambdas and the local time.
+bool Varies(const duckdb::Expression& expression);
 
 }  // namespace tarn::query
