@@ -71,7 +71,9 @@ def test_a_webhook_gets_each_alert_once_and_a_backtest_pages_no_one(new_lake, re
     start(lake, out={"type": "webhook", "url_variable": "HOOK", "secret_file": "key", "headers": headers})
     happen(lake, "A", "B")
 
-    assert len(backtest(lake, lake.path / "rules")) == len(backtest(lake, lake.path / "rules", "--alerts")) == 2
+    assert (
+        len(backtest(lake, lake.path / "rules")) == len(backtest(lake, lake.path / "rules", "--alerts")) == 2
+    )
     assert (receiver.received, counts(lake)) == ([], (0, 0, 0))
 
     once(lake)
@@ -105,7 +107,9 @@ def test_destinations_choose_by_level_rule_and_tag_unless_a_rule_names_them(lake
     happen(lake, "A")
     assert "pagre" in once(lake).stderr
     assert "pagre" in lake.run("detect", "check", "--format", "jsonl", status=None).stdout
-    assert sorted((each.path, each.json()["finding_info"]["analytic"]["uid"]) for each in receiver.received) == [
+    assert sorted(
+        (each.path, each.json()["finding_info"]["analytic"]["uid"]) for each in receiver.received
+    ) == [
         ("/pager", "named"),
         ("/ruled", "high"),
         ("/severe", "high"),
@@ -165,13 +169,19 @@ def test_retry_after_is_obeyed(lake, receiver, wait):
 
 def test_what_is_given_up_is_kept_until_it_is_retried_or_discarded(lake, receiver):
     start(lake, out=hook(receiver), moved=hook(receiver, "/moved", retry_for="1ms"))
-    receiver.answer = lambda request: (307, {"Location": "/elsewhere"}, "") if request.path == "/moved" else 400
+    receiver.answer = lambda request: (
+        (307, {"Location": "/elsewhere"}, "") if request.path == "/moved" else 400
+    )
     happen(lake, "A")
     once(lake)
     once(lake)
     assert counts(lake) == counts(lake, "moved") == (0, 0, 1)
     (failed,) = rows_of(lake, "destinations", "failed", "out")
-    assert ([failed["alert_id"]], failed["attempts"], failed["error"]) == (alert_ids(lake), 1, "it answered 400")
+    assert ([failed["alert_id"]], failed["attempts"], failed["error"]) == (
+        alert_ids(lake),
+        1,
+        "it answered 400",
+    )
     assert "redirect" in status(lake, "moved")["last_error"] and not receiver.at("/elsewhere")
 
     receiver.answer = lambda _: 200
@@ -267,7 +277,9 @@ def test_an_alert_that_was_erased_while_it_waited_is_not_sent(lake, receiver):
 def test_slack_gets_log_text_as_text_within_its_limits(lake, receiver):
     lake.env["SLACK"] = receiver.url
     copies = ", ".join(f"api.operation AS copy{i}" for i in range(20))
-    hostile = rule(sql=f"SELECT ts, {copies} FROM new_events", alert={"title": "Saw {copy0}"}, author="Blue team")
+    hostile = rule(
+        sql=f"SELECT ts, {copies} FROM new_events", alert={"title": "Saw {copy0}"}, author="Blue team"
+    )
     start(lake, hostile, out={"type": "slack", "url_variable": "SLACK"})
     receiver.answer = lambda _: (410, {}, "channel_is_archived")
     happen(lake, HOSTILE)
@@ -280,7 +292,9 @@ def test_slack_gets_log_text_as_text_within_its_limits(lake, receiver):
     assert message["mrkdwn"] is message["unfurl_links"] is False
     assert len(header["text"]["text"]) <= 150 and len(fields["text"]["text"]) <= 3000
     assert {each["type"] for each in (header["text"], fields["text"], *context["elements"])} == {"plain_text"}
-    assert message["text"].startswith("Medium: Saw &lt;!channel&gt; &lt;@U1&gt; &lt;https[:]//example.com|x&gt;")
+    assert message["text"].startswith(
+        "Medium: Saw &lt;!channel&gt; &lt;@U1&gt; &lt;https[:]//example.com|x&gt;"
+    )
     assert not any(mark in sent.body.decode() for mark in ("<", ">", "://", "\\u001b", "\u202e"))
     *lines, rest = fields["text"]["text"].split("\n")
     assert all(line.startswith("copy") for line in lines) and rest == f"and {20 - len(lines)} more fields"
@@ -309,7 +323,10 @@ def test_sns_takes_alerts_on_standard_and_fifo_topics(tmp_path):
             assert notice["Subject"].startswith("High: <!channel>") and notice["Subject"].isprintable()
             assert len(notice["Subject"]) < 100
             assert notice["MessageAttributes"]["level"]["Value"] == "high"
-        assert (counts(lake, "gone"), status(lake, "gone")["last_error"]) == ((0, 1, 0), "it answered 404 NotFound")
+        assert (counts(lake, "gone"), status(lake, "gone")["last_error"]) == (
+            (0, 1, 0),
+            "it answered 404 NotFound",
+        )
 
 
 @pytest.mark.parametrize(
@@ -329,5 +346,7 @@ def test_sns_takes_alerts_on_standard_and_fifo_topics(tmp_path):
     ],
 )
 def test_a_wrong_destination_is_refused_without_its_secret(lake, destination, words):
-    refusal = lake.configure(alerts={"destinations": {"out": destination}}).run("destinations", status=1).stderr
+    refusal = (
+        lake.configure(alerts={"destinations": {"out": destination}}).run("destinations", status=1).stderr
+    )
     assert words in refusal and "tarn.yml:" in refusal and SECRET not in refusal

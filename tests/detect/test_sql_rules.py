@@ -206,12 +206,16 @@ def test_older_history_ends_the_learning_of_keys_already_stored(lake):
 
 
 def test_a_window_spans_tables_and_a_burst_is_one_alert(lake):
-    lake.sql("CREATE TABLE a (ts timestamptz, who text, n int); CREATE TABLE b (who text, n int, ts timestamptz)")
+    lake.sql(
+        "CREATE TABLE a (ts timestamptz, who text, n int); CREATE TABLE b (who text, n int, ts timestamptz)"
+    )
     threshold = {"by": "who", "within": "1m", "at_least": 2}
     rules = start(lake, rule("both", "SELECT ts, n FROM new_events", ["a", "logs.b"], threshold=threshold))
     lake.sql(f"INSERT INTO b VALUES ('raj', 1, '{time_at(10)}')")
     once(lake)
-    lake.sql(f"INSERT INTO a VALUES ('{time_at(0)}', 'raj', 2); INSERT INTO b VALUES ('raj', 3, '{time_at(20)}')")
+    lake.sql(
+        f"INSERT INTO a VALUES ('{time_at(0)}', 'raj', 2); INSERT INTO b VALUES ('raj', 3, '{time_at(20)}')"
+    )
     once(lake)
     assert times(live(lake), "both") == [time_at(10), time_at(20)]
     assert live(lake) == matches(backtest(lake, rules))
