@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "catalog/suppressions.h"
+#include "query/erase/alerts.h"
 #include "query/erase/condition.h"
 #include "query/erase/derived_views.h"
 #include "query/erase/matching_rows.h"
@@ -98,14 +99,16 @@ upkeep::ErasureReceipt Erase(Service& service, const catalog::Warehouse& warehou
       .mentions = upkeep::Mentions(condition.Values())};
   activity.event().statement += " " + erasure.id;
 
+  std::unique_ptr<AlertStore> alerts = NewAlertStore(erasure, service);
   upkeep::ErasableStores stores;
   for (const auto& [record, source] : targets) {
     // Its counts answer any question about the rows, and the question is not audited.
     guard.RequireWhole(record, "erasure");
     erasure.tables.push_back(record);
     if (!source.empty()) erasure.sources.insert(source);
-    stores.push_back(MatchingRowStore(erasure, service.database(), condition, record.name, source));
+    stores.push_back(MatchingRowStore(erasure, service.database(), condition, record.name, source, *alerts));
   }
+  stores.push_back(std::move(alerts));
   stores.push_back(upkeep::QuarantineStore(erasure));
   stores.push_back(RawRecordStore(erasure, condition, service.options().limits));
   stores.push_back(DerivedViewStore(erasure, service));

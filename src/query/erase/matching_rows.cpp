@@ -16,6 +16,7 @@
 #include "engine/types.h"
 #include "ingest/pipeline/log_table.h"
 #include "query/access/ingest_hash.h"
+#include "query/erase/alerts.h"
 #include "query/erase/condition.h"
 #include "query/erase/origins.h"
 #include "query/erase/readings.h"
@@ -299,10 +300,10 @@ std::string SourceOf(const catalog::Warehouse& warehouse, const catalog::TableNa
 std::unique_ptr<upkeep::ErasableStore> MatchingRowStore(Erasure& erasure, engine::Database& database,
                                                         const ErasureCondition& condition,
                                                         const catalog::TableName& table,
-                                                        const std::string& source) {
+                                                        const std::string& source, AlertStore& alerts) {
   auto matcher = std::make_unique<Matcher>(erasure, database, condition, table.ToString(), source);
   Matcher& lent = *matcher;
-  return std::make_unique<MatchingRows>(erasure, table, lent, std::move(matcher));
+  return std::make_unique<MatchingRows>(erasure, table, lent, alerts.Watch(std::move(matcher)));
 }
 
 }  // namespace tarn::query

@@ -11,6 +11,7 @@ class Database;
 
 namespace tarn::query {
 
+class AlertStore;
 class ErasureCondition;
 
 /// The source whose records ingest stores in the table, or did before it was renamed. Empty if there is none.
@@ -22,6 +23,6 @@ std::string SourceOf(const catalog::Warehouse& warehouse, const catalog::TableNa
 std::unique_ptr<upkeep::ErasableStore> MatchingRowStore(upkeep::Erasure& erasure, engine::Database& database,
                                                         const ErasureCondition& condition,
                                                         const catalog::TableName& table,
-                                                        const std::string& source);
+                                                        const std::string& source, AlertStore& alerts);
 
 }  // namespace tarn::query

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "server/api/alert_routes.h"
 #include "server/api/replay_route.h"
 #include "server/api/routes.h"
 
@@ -47,6 +48,7 @@ class NativeApi final : public Part {
     AddSqlRoutes(context_, routes);
     AddCommandRoutes(context_, routes);
     AddReplayRoute(routes);
+    AddAlertRoutes(routes);
   }
 
  private:

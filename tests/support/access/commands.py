@@ -195,6 +195,12 @@ COMMAND_LINES = [
     "audit head",
     "token create {me}",
     "token revoke 0123456789abcdef",
+    "alerts list",
+    "alerts show 0123",
+    "alerts close 0123",
+    "alerts suppress --rule any --reason why",
+    "alerts suppressions",
+    "alerts unsuppress 0123",
     "catalog move",
     "glue sync",
 ]
