@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "cli/command_list.h"
+#include "cli/destinations_command.h"
 #include "cli/interrupt.h"
 #include "cli/replay_command.h"
 #include "cli/terminal.h"
@@ -104,6 +105,7 @@ class CommandLine final : public CommandList {
     AddAlertsCommand(*this);
     AddReplayCommand(*this);
     AddCrawlCommand(*this);
+    AddDestinationsCommand(*this);
     AddUpkeepCommands(*this);
     AddPolicyCommands(*this);
     AddServeCommand(*this);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lake/setting.h"
+#include "lake/settings/alerts.h"
 #include "lake/settings/detect.h"
 #include "lake/settings/postgres.h"
 #include "lake/settings/trino.h"
@@ -164,6 +165,7 @@ Config LoadConfig(const std::filesystem::path& folder) {
           {"iceberg", [&](const Setting& s) { config.iceberg = ReadIceberg(s, folder); }},
           {"glue", [&](const Setting& s) { config.glue = ReadGlue(s, folder); }},
           {"detect", [&](const Setting& s) { config.detect = ReadDetect(s, folder); }},
+          {"alerts", [&](const Setting& s) { config.alerts = ReadDelivery(s, folder); }},
           {"trino", [&](const Setting& s) { config.query.trino = ReadTrino(s, folder); }},
       });
   config.query.limits = config.ingest.limits;

@@ -22,8 +22,8 @@ constexpr auto kTimeToCancel = std::chrono::seconds(4);
 
 struct Server::State {
   explicit State(const Lake& lake) : context{lake, lake.state().config} {
-    for (const auto make :
-         {NewNativeApi, NewQueryApis, NewIcebergApi, NewTrinoRules, NewPushIngest, NewWatchers, NewScheduler})
+    for (const auto make : {NewNativeApi, NewQueryApis, NewIcebergApi, NewTrinoRules, NewPushIngest,
+                            NewWatchers, NewScheduler, NewDelivery})
       parts.push_back(make(context));
     AddMonitoringRoutes(context, parts, routes);
     for (const auto& part : parts) part->AddRoutes(routes);

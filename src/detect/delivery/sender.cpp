@@ -6,8 +6,7 @@
 
 #include "catalog/catalog.h"
 #include "detect/delivery/transport.h"
-#include "query/errand.h"
-#include "query/statement_run.h"
+#include "query/alerts/json_rows.h"
 
 namespace tarn::detect {
 namespace {
@@ -58,13 +57,13 @@ class Round {
     for (const Outbox::Due& due : batch) ids.push_back(due.entry.alert_id);
     try {
       std::vector<StoredAlert> alerts;
-      query::RunErrand(sending_.queries(),
-                       {.session = {.principal = destination.principal},
-                        .action = "deliver alerts",
-                        .text = destination.name,
-                        .cancel = sending_.cancel,
-                        .routine = destination.principal.empty()},
-                       [&](query::StatementRun& run) { alerts = ReadAlerts(run, ids); });
+      query::RunInStatement(sending_.queries(),
+                            {.session = {.principal = destination.principal},
+                             .action = "deliver alerts",
+                             .text = destination.name,
+                             .cancel = sending_.cancel,
+                             .routine = destination.principal.empty()},
+                            [&](query::StatementContext& context) { alerts = ReadAlerts(context, ids); });
       for (const std::string& id : ids) read_[id].reset();
       for (const StoredAlert& alert : alerts) read_[alert.id] = alert;
       return {};

@@ -203,6 +203,8 @@ COMMAND_LINES = [
     "alerts unsuppress 0123",
     "catalog move",
     "glue sync",
+    "destinations",
+    *(f"destinations {verb} soc" for verb in ("test", "failed", "retry", "discard")),
 ]
 
 
