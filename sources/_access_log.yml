@@ -1,6 +1,6 @@
 name: _access_log
 description: A web server's access log in the Common or the Combined Log Format
-extends: _http
+extends: [_http, _sigma_webserver]
 format:
   type: regex
   absent: "-"

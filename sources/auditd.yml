@@ -143,3 +143,26 @@ columns:
   metadata.product.name: {value: auditd}
   metadata.product.vendor_name: {value: Linux}
   metadata.profiles: {value: [host]}
+
+sigma:
+  serves:
+    - {product: linux}
+    - product: linux
+      service: auditd
+      fields:
+        type: $metadata.event_code
+        # Only the ENRICHED log format names the call. These are those that published rules ask for.
+        SYSCALL:
+          - $call
+          - from: $call_number
+            lookup:
+              {c000003e/99: sysinfo, c000003e/103: syslog, c000003e/133: mknod, c000003e/135: personality,
+               c000003e/259: mknodat, c00000b7/33: mknodat, c00000b7/92: personality, c00000b7/116: syslog,
+               c00000b7/179: sysinfo}
+  found_in:
+    - {fields: cmd_line, when: {$metadata.event_code: EXECVE}}
+    - {fields: proctitle, when: {$metadata.event_code: PROCTITLE}}
+    - {fields: name, when: {$metadata.event_code: PATH}}
+    - {fields: cwd, when: {$metadata.event_code: CWD}}
+    - {fields: [enriched.syscall, tty], when: {$metadata.event_code: SYSCALL}}
+    - {fields: _text, when: {$metadata.event_code: [AVC, USER_AVC, SELINUX_ERR]}}

@@ -1,5 +1,6 @@
 name: aws_cloudfront
 description: Amazon CloudFront standard access logs
+extends: _sigma_webserver
 format:
   type: delimited
   separator: "\t"

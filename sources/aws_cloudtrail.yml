@@ -248,3 +248,17 @@ columns:
   metadata.product.vendor_name: {value: AWS}
   metadata.profiles: {value: [cloud, host]}
   metadata.version: {value: 1.8.0}
+
+sigma:
+  serves: {product: aws, service: cloudtrail}
+  found_in:
+    - {fields: [eventName, eventSource], unless: {eventType: AwsCloudTrailInsight}}
+    - fields: [insightDetails.eventName, insightDetails.eventSource, insightDetails.insightType]
+      when: {eventType: AwsCloudTrailInsight}
+    - fields:
+        - userIdentity.sessionContext.sessionIssuer.userName
+        - userIdentity.sessionContext.webIdFederationData.federatedProvider
+      when: {$actor.user.type: AssumedRole}
+    - {fields: userIdentity.onBehalfOf.userId, unless: {$actor.user.uid: ["arn:*", ""]}}
+    - fields: [userIdentity.onBehalfOf.identityStoreArn, userIdentity.credentialId]
+      when: {$actor.idp.uid: "arn:aws:identitystore:*"}

@@ -1,5 +1,6 @@
 name: aws_elb
 description: Access logs of Application, Network and Classic Load Balancers
+extends: _sigma_webserver
 format:
   type: delimited
   separator: " "

@@ -1,6 +1,6 @@
 name: aws_route53resolver
 description: Amazon Route 53 Resolver query logs, with DNS Firewall actions
-extends: _ocsf
+extends: [_ocsf, _sigma_dns]
 format:
   type: json
 recognise:

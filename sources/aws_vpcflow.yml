@@ -1,5 +1,6 @@
 name: aws_vpcflow
 description: Amazon VPC and transit gateway flow logs, as text or Parquet
+extends: _sigma_firewall
 format:
   type: delimited
   separator: " "

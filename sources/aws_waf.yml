@@ -1,5 +1,6 @@
 name: aws_waf
 description: AWS WAF web ACL traffic logs
+extends: _sigma_webserver
 format:
   type: json
 recognise:

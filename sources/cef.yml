@@ -1,6 +1,6 @@
 name: cef
 description: Common Event Format, from any product
-extends: _ocsf
+extends: [_ocsf, _sigma_proxy, _sigma_firewall]
 recognise:
   - when: {cef_version: "*", device_vendor: "*", device_product: "*", event_class_id: "*", name: "*"}
 format:

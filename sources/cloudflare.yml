@@ -1,6 +1,6 @@
 name: cloudflare
 description: Cloudflare Logpush datasets of HTTP requests, firewall events, DNS queries and audit logs
-extends: _http
+extends: [_http, _sigma_webserver, _sigma_dns]
 format:
   type: json
   # The file that Logpush writes to test a destination.

@@ -325,3 +325,17 @@ columns:
   metadata.product.name: {value: Falcon}
   metadata.product.vendor_name: {value: CrowdStrike}
   metadata.profiles: {value: [host]}
+
+sigma:
+  # Not for Windows: the sensor writes a path with its volume's device, and rules' exceptions with a drive.
+  serves:
+    - product: linux
+      category: process_creation
+      where: {type_uid: 100701, device.os.type_id: 200}
+      lacks: "*"
+      fields: &process {Image: $process.file.path, CommandLine: $process.cmd_line, User: $process.user.name}
+    - product: macos
+      category: process_creation
+      where: {type_uid: 100701, device.os.type_id: 300}
+      lacks: "*"
+      fields: *process

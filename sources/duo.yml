@@ -132,3 +132,11 @@ columns:
   metadata.log_name: $log
   metadata.product.name: {value: Duo}
   metadata.product.vendor_name: {value: Cisco}
+
+sigma:
+  serves: {product: cisco, service: duo}
+  found_in:
+    - {fields: [action.name, actor.name, actor.key, outcome.result], when: {$metadata.log_name: activity}}
+    - {fields: [action, username], when: {$metadata.log_name: administrator}}
+    - {fields: event_type, when: {$metadata.log_name: authentication}}
+    - {fields: context, when: {$metadata.log_name: telephony}}

@@ -1,6 +1,6 @@
 name: ecs
 description: Events in the Elastic Common Schema, nested or with dotted keys
-extends: _http
+extends: [_http, _sigma_webserver, _sigma_proxy, _sigma_dns, _sigma_firewall]
 format:
   type: json
   # An answer of Elasticsearch's search API, and the documents in it.
@@ -343,3 +343,48 @@ columns:
   metadata.profiles:
     first: [{value: "host,security_control,cloud", when: {$cloud.provider: "*"}}, {value: "host,security_control"}]
     split: ","
+
+sigma:
+  serves:
+    - product: windows
+      category: process_creation
+      where: {type_uid: 100701, device.os.type_id: 100}
+      lacks: "*"
+      fields: &process
+        Image: $process.file.path
+        CommandLine: $process.cmd_line
+        CurrentDirectory: $process.working_directory
+        ParentImage: process.parent.executable
+        ParentCommandLine: process.parent.command_line
+        User: [{join: [user.domain, user.name], with: \}, user.name]
+        OriginalFileName: process.pe.original_file_name
+        Description: process.pe.description
+        Product: process.pe.product
+        Company: process.pe.company
+        FileVersion: process.pe.file_version
+        IntegrityLevel: [winlog.event_data.IntegrityLevel, process.Ext.token.integrity_level_name]
+    - product: linux
+      category: process_creation
+      where: {type_uid: 100701, device.os.type_id: 200}
+      lacks: "*"
+      fields: *process
+    - product: macos
+      category: process_creation
+      where: {type_uid: 100701, device.os.type_id: 300}
+      lacks: "*"
+      fields: *process
+    - product: windows
+      category: file_event
+      where: {type_uid: 100101, device.os.type_id: 100}
+      lacks: "*"
+      fields: &file {TargetFilename: $file.path, Image: $actor.process.file.path}
+    - product: linux
+      category: file_event
+      where: {type_uid: 100101, device.os.type_id: 200}
+      lacks: "*"
+      fields: *file
+    - product: macos
+      category: file_event
+      where: {type_uid: 100101, device.os.type_id: 300}
+      lacks: "*"
+      fields: *file

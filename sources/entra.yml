@@ -239,3 +239,53 @@ columns:
   metadata.product.name: {value: Microsoft Entra ID}
   metadata.product.vendor_name: {value: Microsoft}
   metadata.profiles: {value: [cloud, host, security_control]}
+
+sigma:
+  within: properties
+  serves:
+    - product: azure
+      service: signinlogs
+      where: {api.operation: Sign-in activity}
+      # Rules use the names of Log Analytics and of the portal.
+      fields:
+        ResultType: $status_code
+        ResultDescription: {any: [resultDescription, $status_detail]}
+        Status: {any: [$status, $status_detail, $message]}
+        ActivityDetails: {value: Sign-ins}
+        ClientApp: $metadata.type
+        Username: $actor.user.name
+        DeviceDetail.deviceId: {from: $device.uid, default: ""}
+        NetworkLocationDetails: {first: [properties.networkLocationDetails, networkLocationDetails], type: json}
+        properties.message:
+          first: [properties.authenticationProtocol, authenticationProtocol]
+          lookup: {deviceCode: Device Code, ropc: ROPC}
+    - product: azure
+      service: auditlogs
+      where: [{api.service.name: "*"}, {metadata.log_name: [AuditLogs, Audit]}]
+      fields:
+        Category: &category $metadata.type
+        category: *category
+        OperationName: &activity $api.operation
+        operationName: *activity
+        ActivityType: *activity
+        # One rule looks here for the changed properties.
+        properties.message: {any: [*activity, {from: $changes, type: json}]}
+        Status: {any: [$status_code, $status_detail]}
+        properties.result: $status_code
+        failure_status_reason: $status_detail
+        Initiatedby: $actor.user.name
+        Target: $entity_name
+        additionalDetails.additionalInfo: {from: $details, find: {key: AdditionalInfo}, get: value}
+        ConsentContext.IsAdminConsent:
+          {from: $changes, find: {displayName: ConsentContext.IsAdminConsent}, get: newValue, match: '\w+'}
+    - {product: azure, service: [riskdetection, pim], where: {riskEventType: "*"}}
+  found_in:
+    - {fields: [riskEventType], when: {$class_uid: 2004}}
+    - fields: [activityDisplayName, result, resultReason, initiatedBy.user.userPrincipalName, initiatedBy.user.id,
+               initiatedBy.user.displayName, initiatedBy.user.ipAddress]
+      when: {$class_uid: [0, 3001, 3004, 3005, 3006, 6003]}
+      unless: {$api.operation: Sign-in activity}
+    - fields: [status.errorCode, status.failureReason, clientAppUsed, userPrincipalName, userId, userDisplayName,
+               ipAddress]
+      when: {$api.operation: Sign-in activity}
+    - {fields: [userPrincipalName, userId, userDisplayName, ipAddress], when: {$class_uid: 2004}}

@@ -1,6 +1,6 @@
 name: gcp
 description: Google Cloud Logging entries, with audit, VPC flow, firewall, DNS and load balancer logs in depth
-extends: _http
+extends: [_http, _sigma_webserver, _sigma_dns, _sigma_firewall]
 format:
   type: json
   records: entries
@@ -218,3 +218,35 @@ columns:
   metadata.product.name: {value: Cloud Logging}
   metadata.product.vendor_name: {value: Google}
   metadata.profiles: {value: [cloud, host, security_control]}
+
+sigma:
+  within: data
+  serves:
+    - product: gcp
+      service: gcp.audit
+      where: {api.operation: "*"}
+      fields:
+        gcp.audit.method_name: $api.operation
+        gcp.audit.service_name: $api.service.name
+        gcp.audit.resource_name: $resource_name
+        data.protoPayload.methodName: $api.operation
+        data.protoPayload.serviceName: $api.service.name
+        data.protoPayload.resource.type: resource.type
+        data.protoPayload.logName: {from: logName, after_last: /, decode: percent}
+    - product: gcp
+      service: google_workspace.admin
+      where: {api.service.name: admin.googleapis.com}
+      fields:
+        eventService: $api.service.name
+        eventName: protoPayload.metadata.event.eventName
+        setting_name: {from: $admin_event, pair: setting_name}
+        new_value: {from: $admin_event, pair: new_value}
+    - {product: gcp, service: google_workspace.login, where: {api.service.name: login.googleapis.com}}
+  found_in:
+    - fields: [protopayload_auditlog.methodName, protopayload_auditlog.serviceName,
+               protopayload_auditlog.resourceName, protopayload_auditlog.authenticationInfo.principalEmail,
+               protopayload_auditlog.authenticationInfo.principalSubject,
+               protopayload_auditlog.requestMetadata.callerIp, protopayload_auditlog.status.code,
+               protopayload_auditlog.status.message, protopayload_auditlog.requestMetadata.callerSuppliedUserAgent]
+      when: {protopayload_auditlog: "*"}
+    - {fields: protoPayload.serviceName, when: {$api.service.name: "*"}, unless: {protopayload_auditlog: "*"}}

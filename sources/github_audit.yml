@@ -180,3 +180,6 @@ columns:
   metadata.type: operation_type
   metadata.product.name: {value: GitHub}
   metadata.product.vendor_name: {value: GitHub}
+
+sigma:
+  serves: {product: github, service: audit}

@@ -280,3 +280,21 @@ columns:
   metadata.labels: {each: events, item: {from: name, default: ""}}
   metadata.product.name: {value: Google Workspace}
   metadata.product.vendor_name: {value: Google}
+
+sigma:
+  # Rules are written for these events as Cloud Logging has them.
+  serves:
+    - product: gcp
+      service: google_workspace.admin
+      where: {id.applicationName: admin}
+      fields:
+        eventService: {value: admin.googleapis.com}
+        eventName: [events.name, $api.operation]
+        setting_name: {from: $parameters, pair: setting_name}
+        new_value: {from: $parameters, pair: new_value}
+    - product: gcp
+      service: google_workspace.login
+      where: {id.applicationName: [login, user_accounts]}
+      fields:
+        protoPayload.serviceName: {value: login.googleapis.com}
+        protoPayload.metadata.event.eventName: [events.name, $api.operation]

@@ -70,3 +70,14 @@ columns:
   metadata.product.vendor_name: {value: CNCF}
   metadata.profiles: {value: [cloud, host, security_control]}
   cloud.provider: {value: Kubernetes}
+
+sigma:
+  serves:
+    - {product: kubernetes, service: audit}
+    - {product: kubernetes, category: application, service: audit}
+  fields:
+    apiGroup: objectRef.apiGroup
+    hostPath: requestObject.spec.volumes.hostPath
+    capabilities: requestObject.spec.containers.securityContext.capabilities
+  found_in:
+    - {fields: user.username, when: {$actor.user.groups: "*"}}

@@ -348,3 +348,28 @@ columns:
   metadata.product.name: {value: Microsoft 365}
   metadata.product.vendor_name: {value: Microsoft}
   metadata.profiles: {value: [cloud, host, security_control]}
+
+sigma:
+  serves:
+    - product: m365
+      service: audit
+      fields:
+        RequestType: [{from: ExtendedProperties, find: {Name: RequestType}, get: Value}, RequestType]
+    - product: m365
+      service: [exchange, threat_detection, threat_management]
+      fields:
+        eventSource: Workload
+        # An alert goes by its policy's name.
+        eventName: {any: [Operation, Name]}
+        status: $status
+        Payload: {any: [Operation, Parameters]}
+  found_in:
+    - {fields: Operation, unless: {$api.operation: MessageTrace}}
+    - {fields: [ErrorNumber, ErrorCode, LogonError], when: {$class_uid: 3002}}
+    - {fields: ApplicationId, when: {$api.service.name: [AzureActiveDirectory, SharePoint, OneDrive]}}
+    - {fields: [AppId, ClientInfoString], when: {$api.service.name: Exchange}}
+    - {fields: [AddOnName, ChannelName, TeamName], when: {$api.service.name: MicrosoftTeams}}
+    - {fields: [FileData.FilePath, FileData.MalwareFamily, Url], when: {$api.service.name: ThreatIntelligence}}
+    - {fields: Name, when: {$api.operation: Alert*}}
+    - {fields: InvestigationName, when: {$api.operation: AirInvestigationData}}
+    - {fields: VirusInfo, when: {$api.operation: FileMalwareDetected}}

@@ -1,6 +1,6 @@
 name: ocsf
 description: Events that are already in OCSF, of any class and version, as JSON or Parquet
-extends: _ocsf
+extends: [_ocsf, _sigma_webserver, _sigma_proxy, _sigma_dns, _sigma_firewall]
 format:
   type: json
   lift: [unmapped]

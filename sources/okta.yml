@@ -227,3 +227,6 @@ columns:
   metadata.product.name: {value: Okta}
   metadata.product.vendor_name: {value: Okta}
   metadata.profiles: {value: [cloud, host, security_control]}
+
+sigma:
+  serves: {product: okta, service: okta}

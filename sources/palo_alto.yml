@@ -1,6 +1,6 @@
 name: palo_alto
 description: Palo Alto Networks PAN-OS logs in the default CSV format
-extends: _ocsf
+extends: [_ocsf, _sigma_proxy, _sigma_firewall]
 recognise:
   - when: {type: "*", receive_time: "*", time_generated: "*", subtype: "*"}
 format:
@@ -291,3 +291,10 @@ columns:
   metadata.product.name: {value: PAN-OS}
   metadata.product.vendor_name: {value: Palo Alto Networks}
   metadata.profiles: {value: [host, security_control]}
+
+sigma:
+  serves:
+    - category: antivirus
+      where: {metadata.type: [virus, wildfire-virus, ml-virus]}
+      lacks: "*"
+      fields: {Signature: $finding_info.title, Filename: misc}

@@ -1,6 +1,6 @@
 name: suricata
 description: Suricata EVE JSON and fast.log
-extends: _http
+extends: [_http, _sigma_webserver, _sigma_proxy, _sigma_dns]
 format:
   type: json
   patterns:

@@ -254,3 +254,26 @@ columns:
   metadata.sequence: {from: sequence, type: int}
   metadata.product.name: [app_name, {value: syslog}]
   metadata.profiles: {value: [host]}
+
+sigma:
+  serves:
+    - {product: linux}
+    - {product: linux, service: syslog}
+    - product: linux
+      service: auth
+      where:
+        - facility: [auth, authpriv]
+        - app_name: [sshd*, sudo, su, login, passwd, gpasswd, useradd, userdel, usermod, groupadd, groupdel]
+        - message|startswith: pam_
+    - {product: linux, service: sshd, where: {app_name: sshd*}}
+    - {product: linux, service: sudo, where: {app_name: sudo}}
+    - {product: linux, service: cron, where: [{facility: cron}, {app_name: [cron, crond, crontab, anacron]}]}
+    - {product: linux, service: clamav, where: {app_name: [clam*, freshclam]}}
+    - {product: linux, service: guacamole, where: {app_name: guac*}}
+    - {product: linux, service: vsftpd, where: {app_name: vsftpd*}}
+    # Their error logs, which the sources apache and nginx do not read.
+    - {product: apache, service: apache, where: {app_name: [apache*, httpd*]}}
+    - {product: nginx, service: nginx, where: {app_name: nginx*}}
+    - {product: [cisco, huawei, juniper], service: [bgp, ldp]}
+  found_in:
+    - {fields: _pattern, when: {$status_id: "*"}}

@@ -651,3 +651,245 @@ columns:
   metadata.product.name: {from: $family, lookup: {sysmon: Sysmon}, default: Microsoft Windows}
   metadata.product.vendor_name: {value: Microsoft}
   metadata.profiles: {value: [host, security_control]}
+
+sigma:
+  fields:
+    EventID: $metadata.event_code
+    Channel: $metadata.log_name
+    Provider_Name: $metadata.log_provider
+    Computer: $device.hostname
+    EventRecordID: $metadata.original_event_uid
+    Level:
+      [Level, {from: log.level, lookup: {critical: 1, error: 2, warning: 3, information: 4, verbose: 5}}]
+    # The values that have no names. Shippers number them, or keep only the rendered message.
+    Data: [Data.#text, Data, Message, param3, param1]
+
+  serves:
+    - {product: windows}
+    - product: windows
+      category: process_creation
+      where:
+        - {Channel: &sysmon Microsoft-Windows-Sysmon/Operational, EventID: 1}
+        - {Channel: Security, EventID: 4688}
+      fields:
+        Image: [$process.file.path, Image, NewProcessName]
+        ParentImage: [ParentImage, ParentProcessName]
+        ProcessId: [$process.pid, ProcessId]
+        ParentProcessId: [$process.parent_process.pid, ParentProcessId]
+        IntegrityLevel: [IntegrityLevel, $process.integrity]
+        # 4688 names a target only if the new process has another user than its creator.
+        User:
+          - User
+          - {join: [TargetDomainName, TargetUserName], with: \, unless: {TargetUserName: ["-", ""]}}
+          - {join: [SubjectDomainName, SubjectUserName], with: \}
+        LogonId: [LogonId, {from: TargetLogonId, unless: {TargetLogonId: "0x0"}}, SubjectLogonId]
+    - {product: windows, category: file_change, where: {Channel: *sysmon, EventID: 2}}
+    - {product: windows, category: network_connection, where: {Channel: *sysmon, EventID: 3}}
+    - {product: windows, category: sysmon_status, where: {Channel: *sysmon, EventID: [4, 16]}}
+    - {product: windows, category: process_termination, where: {Channel: *sysmon, EventID: 5}}
+    - {product: windows, category: driver_load, where: {Channel: *sysmon, EventID: 6}}
+    - {product: windows, category: image_load, where: {Channel: *sysmon, EventID: 7}}
+    - {product: windows, category: create_remote_thread, where: {Channel: *sysmon, EventID: 8}}
+    - {product: windows, category: raw_access_thread, where: {Channel: *sysmon, EventID: 9}}
+    - {product: windows, category: process_access, where: {Channel: *sysmon, EventID: 10}}
+    - {product: windows, category: file_event, where: {Channel: *sysmon, EventID: 11}}
+    - {product: windows, category: registry_event, where: {Channel: *sysmon, EventID: [12, 13, 14]}}
+    - {product: windows, category: registry_set, where: {Channel: *sysmon, EventID: 13}}
+    - {product: windows, category: registry_rename, where: {Channel: *sysmon, EventID: 14}}
+    - {product: windows, category: create_stream_hash, where: {Channel: *sysmon, EventID: 15}}
+    - {product: windows, category: pipe_created, where: {Channel: *sysmon, EventID: [17, 18]}}
+    - {product: windows, category: wmi_event, where: {Channel: *sysmon, EventID: [19, 20, 21]}}
+    - {product: windows, category: dns_query, where: {Channel: *sysmon, EventID: 22}}
+    - {product: windows, category: file_delete, where: {Channel: *sysmon, EventID: [23, 26]}}
+    - {product: windows, category: clipboard_capture, where: {Channel: *sysmon, EventID: 24}}
+    - {product: windows, category: process_tampering, where: {Channel: *sysmon, EventID: 25}}
+    - {product: windows, category: file_delete_detected, where: {Channel: *sysmon, EventID: 26}}
+    - {product: windows, category: file_block_executable, where: {Channel: *sysmon, EventID: 27}}
+    - {product: windows, category: file_block_shredding, where: {Channel: *sysmon, EventID: 28}}
+    - {product: windows, category: file_executable_detected, where: {Channel: *sysmon, EventID: 29}}
+    - {product: windows, category: sysmon_error, where: {Channel: *sysmon, EventID: 255}}
+    # NXLog puts the event's level in place of Sysmon's EventType.
+    - product: windows
+      category: registry_add
+      where: {Channel: *sysmon, EventID: 12, EventType: [Create*, INFO]}
+    - product: windows
+      category: registry_delete
+      where: {Channel: *sysmon, EventID: 12, EventType: [Delete*, INFO]}
+    - product: windows
+      category: file_access
+      where:
+        - {Provider_Name: Microsoft-Windows-Kernel-File}
+        - {Channel: Security, EventID: 4663, ObjectType: File}
+      fields: {FileName: [FileName, ObjectName], Image: [Image, ProcessName]}
+    - {product: windows, category: file_rename, where: {Provider_Name: Microsoft-Windows-Kernel-File}}
+    - product: windows
+      category: ps_module
+      where:
+        Channel: &powershell [Microsoft-Windows-PowerShell/Operational, PowerShellCore/Operational]
+        EventID: 4103
+    - {product: windows, category: ps_script, where: {Channel: *powershell, EventID: 4104}}
+    - {product: windows, category: ps_classic_start, where: {Channel: &classic Windows PowerShell, EventID: 400}}
+    - {product: windows, category: ps_classic_provider_start, where: {Channel: *classic, EventID: 600}}
+    - {product: windows, category: ps_classic_script, where: {Channel: *classic, EventID: 800}}
+
+    - {product: windows, service: application, where: {Channel: Application}}
+    - product: windows
+      service: application-experience
+      where: {Channel: Microsoft-Windows-Application-Experience/*}
+    - {product: windows, service: applocker, where: {Channel: Microsoft-Windows-AppLocker/*}}
+    - product: windows
+      service: appmodel-runtime
+      where: {Channel: Microsoft-Windows-AppModel-Runtime/Admin}
+    - product: windows
+      service: appxdeployment-server
+      where: {Channel: Microsoft-Windows-AppXDeploymentServer/Operational}
+    - product: windows
+      service: appxpackaging-om
+      where: {Channel: Microsoft-Windows-AppxPackaging/Operational}
+    - {product: windows, service: bitlocker, where: {Channel: Microsoft-Windows-BitLocker/*}}
+    - {product: windows, service: bits-client, where: {Channel: Microsoft-Windows-Bits-Client/Operational}}
+    - {product: windows, service: capi2, where: {Channel: Microsoft-Windows-CAPI2/Operational}}
+    - product: windows
+      service: certificateservicesclient-lifecycle-system
+      where: {Channel: Microsoft-Windows-CertificateServicesClient-Lifecycle-System/Operational}
+    - {product: windows, service: dhcp, where: {Channel: Microsoft-Windows-DHCP-Server/Operational}}
+    - product: windows
+      service: diagnosis-scripted
+      where: {Channel: Microsoft-Windows-Diagnosis-Scripted/Operational}
+    - product: windows
+      service: dns-client
+      where: {Channel: [Microsoft-Windows-DNS Client Events/Operational, Microsoft-Windows-DNS-Client/Operational]}
+    - {product: windows, service: dns-server, where: {Channel: DNS Server}}
+    - product: windows
+      service: dns-server-analytic
+      where: {Channel: Microsoft-Windows-DNS*Server/Analytical}
+    - {product: windows, service: dns-server-audit, where: {Channel: Microsoft-Windows-DNS*Server/Audit}}
+    - product: windows
+      service: driver-framework
+      where: {Channel: Microsoft-Windows-DriverFrameworks-UserMode/Operational}
+    - product: windows
+      service: firewall-as
+      where: {Channel: Microsoft-Windows-Windows Firewall With Advanced Security/Firewall}
+    - {product: windows, service: hyper-v-worker, where: {Channel: Microsoft-Windows-Hyper-V-Worker*}}
+    - product: windows
+      service: iis-configuration
+      where: {Channel: Microsoft-IIS-Configuration/Operational}
+    - product: windows
+      service: kernel-event-tracing
+      where: {Channel: Microsoft-Windows-Kernel-EventTracing*}
+    - {product: windows, service: kernel-shimengine, where: {Channel: Microsoft-Windows-Kernel-ShimEngine/*}}
+    - {product: windows, service: [ldap, ldap_debug], where: {Channel: Microsoft-Windows-LDAP-Client/Debug}}
+    - {product: windows, service: lsa-server, where: {Channel: Microsoft-Windows-LSA/Operational}}
+    - {product: windows, service: msexchange-management, where: {Channel: MSExchange Management}}
+    - {product: windows, service: ntfs, where: {Channel: Microsoft-Windows-Ntfs/Operational}}
+    - {product: windows, service: ntlm, where: {Channel: Microsoft-Windows-NTLM/Operational}}
+    - {product: windows, service: openssh, where: {Channel: OpenSSH/Operational}}
+    - {product: windows, service: powershell, where: {Channel: *powershell}}
+    - {product: windows, service: powershell-classic, where: {Channel: *classic}}
+    - {product: windows, service: printservice-admin, where: {Channel: Microsoft-Windows-PrintService/Admin}}
+    - product: windows
+      service: printservice-operational
+      where: {Channel: Microsoft-Windows-PrintService/Operational}
+    - {product: windows, service: security, where: {Channel: Security}}
+    - product: windows
+      service: security-mitigations
+      where: {Channel: Microsoft-Windows-Security-Mitigations/*}
+    - {product: windows, service: sense, where: {Channel: Microsoft-Windows-SENSE/Operational}}
+    - product: windows
+      service: [servicebus-client, microsoft-servicebus-client]
+      where: {Channel: Microsoft-ServiceBus-Client*}
+    - {product: windows, service: shell-core, where: {Channel: Microsoft-Windows-Shell-Core/Operational}}
+    - product: windows
+      service: smbclient-connectivity
+      where: {Channel: Microsoft-Windows-SmbClient/Connectivity}
+    - {product: windows, service: smbclient-security, where: {Channel: Microsoft-Windows-SmbClient/Security}}
+    - product: windows
+      service: smbserver-connectivity
+      where: {Channel: Microsoft-Windows-SMBServer/Connectivity}
+    - {product: windows, service: sysmon, where: {Channel: *sysmon}}
+    - product: windows
+      service: taskscheduler
+      where: {Channel: Microsoft-Windows-TaskScheduler/Operational}
+    - product: windows
+      service: terminalservices-localsessionmanager
+      where: {Channel: Microsoft-Windows-TerminalServices-LocalSessionManager/Operational}
+    - {product: windows, service: vhdmp, where: {Channel: Microsoft-Windows-VHDMP*Operational}}
+    - {product: windows, service: wmi, where: {Channel: Microsoft-Windows-WMI-Activity/Operational}}
+    - product: windows
+      service: system
+      where: {Channel: System}
+      # Of a log that was cleared.
+      fields: {Channel: [$log_name, $metadata.log_name]}
+    # Rules leave the spaces out of these names.
+    - product: windows
+      service: codeintegrity-operational
+      where: {Channel: Microsoft-Windows-CodeIntegrity/Operational}
+      fields:
+        FileNameBuffer: [FileNameBuffer, File Name]
+        ProcessNameBuffer: [ProcessNameBuffer, Process Name]
+        RequestedPolicy: [RequestedPolicy, Requested Signing Level]
+    - product: windows
+      service: windefend
+      where: {Channel: &defender Microsoft-Windows-Windows Defender/Operational}
+      fields:
+        NewValue: [New Value, NewValue]
+        OldValue: [Old Value, OldValue]
+        ProcessName: [Process Name, ProcessName]
+        SourceName: Source Name
+        Feature_Name: [Feature Name, Feature_Name]
+    - category: antivirus
+      where: {Channel: *defender, EventID: [1006, 1116]}
+      fields: {Signature: Threat Name, Filename: [Path, Path Found]}
+
+    - {product: linux, category: process_creation, where: {Channel: &linux Linux-Sysmon/Operational, EventID: 1}}
+    - {product: linux, category: network_connection, where: {Channel: *linux, EventID: 3}}
+    - {product: linux, category: file_event, where: {Channel: *linux, EventID: 11}}
+
+  found_in:
+    - {fields: [ParentImage, ParentProcessGuid, ParentProcessId], when: {$event: sysmon 1}}
+    - fields: [SourceImage, SourceProcessGuid, SourceProcessId, TargetImage, TargetProcessGuid, TargetProcessId]
+      when: {$event: [sysmon 8, sysmon 10]}
+    - {fields: Image, unless: {$event: [security *, sysmon 8, sysmon 10]}}
+    - fields: [TargetObject, Details, SourceIp, SourcePort, DestinationIp, DestinationPort]
+      when: {$family: sysmon}
+    - {fields: SourceHostname, when: {$event: sysmon 3}}
+    - {fields: TargetFilename, when: {$family: sysmon}, unless: {$event: [sysmon 9, sysmon 17, sysmon 18]}}
+    - {fields: Device, when: {$event: sysmon 9}}
+    - {fields: PipeName, when: {$event: [sysmon 17, sysmon 18]}}
+    - {fields: Name, when: {$event: [sysmon 19, sysmon 20]}}
+    - {fields: Consumer, when: {$event: sysmon 21}}
+
+    - {fields: SubjectUserSid, when: {$event: [security *, log 1102]}}
+    - fields: ProcessName
+      when: {$family: security}
+      unless: {$event: [security 4688, security 4798, security 4799, security 515*]}
+    - {fields: ProcessName, when: {$family: other}, unless: {$metadata.log_provider: Linux-Sysmon}}
+    - {fields: [NewProcessName, NewProcessId, ParentProcessName], when: {$event: security 4688}}
+    - {fields: [CallerProcessName, CallerProcessId], when: {$event: [security 4798, security 4799]}}
+    - {fields: [Application, SourceAddress, SourcePort], when: {$event: security 515*}}
+    - {fields: ProcessID, when: {$event: [security 5156, security 5157]}}
+    - {fields: WorkstationName, when: {$event: [security 4624, security 4625]}}
+    - fields: TargetUserSid
+      when: {$event: [security 4624, security 4625, security 4634, security 4647, security 4800, security 4801]}
+    - {fields: TargetServerName, when: {$event: security 4648}}
+    - {fields: Workstation, when: {$event: security 4776}}
+    - fields: [AccountDomain, ClientAddress, ClientName, LogonID]
+      when: {$event: [security 4778, security 4779]}
+    - {fields: OldTargetUserName, when: {$event: security 4781}}
+    - {fields: ObjectName, when: {$family: security}, unless: {$event: [security 4673, security 5447]}}
+    - {fields: Service, when: {$event: security 4673}}
+    - {fields: SourceHandleId, when: {$event: security 4690}}
+    - {fields: [FilterName, FilterKey], when: {$event: security 5447}}
+    - {fields: [ServiceFileName, ServiceAccount], when: {$event: security 4697}}
+    - {fields: [SubcategoryId, SubcategoryGuid], when: {$event: security 4719}}
+    - {fields: [RuleName, RuleId], when: {$event: security 494*}}
+    - {fields: ObjectDN, when: {$event: [security 5136, security 5137, security 5141]}}
+    - {fields: NewObjectDN, when: {$event: security 5139}}
+    - {fields: ShareName, when: {$event: [security 5142, security 5143, security 5144]}}
+    - {fields: RelativeTargetName, when: {$event: security 5145}}
+
+    - {fields: param1, when: {$family: services}, unless: {$event: services 7045}}
+    - {fields: Payload, when: {$event: powershell 4103}}
+    - fields: [Execution.#attributes.ProcessID, Execution_attributes.ProcessID, winlog.process.pid,
+               ExecutionProcessID, ProcessID]
+      when: {$family: powershell}

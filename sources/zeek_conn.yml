@@ -49,3 +49,6 @@ columns:
   traffic.bytes_missed: {from: missed_bytes, type: long}
 
   metadata.uid: uid
+
+sigma:
+  serves: {product: zeek, service: conn}

@@ -14,3 +14,8 @@ columns:
   api.operation: $activity_name
   api.service.name: endpoint
   dst_endpoint.svc_name: named_pipe
+
+sigma:
+  serves: {product: zeek, service: dce_rpc}
+  found_in:
+    - {fields: operation, when: {$activity_id: 99}}

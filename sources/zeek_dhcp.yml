@@ -30,3 +30,6 @@ columns:
   dst_endpoint.ip: {first: [server_addr, id.resp_h], type: ip}
 
   metadata.correlation_uid: [{from: uids, at: 0}, uid]
+
+sigma:
+  serves: {product: zeek, service: dhcp}

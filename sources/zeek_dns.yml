@@ -1,6 +1,6 @@
 name: zeek_dns
 description: Zeek's dns.log
-extends: _zeek_flow
+extends: [_zeek_flow, _sigma_dns]
 
 fields:
   log: {value: dns}
@@ -41,3 +41,6 @@ columns:
 
   connection_info.protocol_name: proto
   connection_info.direction_id: {value: 0, type: int}
+
+sigma:
+  serves: {product: zeek, service: dns}

@@ -36,3 +36,6 @@ columns:
       - {value: {from: sha256, when: {$sent: "*"}}, algorithm_id: {value: 3, type: int}}
 
   metadata.correlation_uid: [uid, {from: conn_uids, at: 0}]
+
+sigma:
+  serves: {product: zeek, service: files}

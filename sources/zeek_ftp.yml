@@ -35,3 +35,6 @@ columns:
   file.mime_type: {from: mime_type, when: {$file: "*"}}
 
   metadata.profiles: {value: [host]}
+
+sigma:
+  serves: {product: zeek, service: ftp}

@@ -1,6 +1,6 @@
 name: zeek_http
 description: Zeek's http.log
-extends: [_zeek_flow, _http]
+extends: [_zeek_flow, _http, _sigma_webserver, _sigma_proxy]
 
 fields:
   log: {value: http}
@@ -31,3 +31,6 @@ columns:
 
   metadata.sequence: {from: trans_depth, type: int}
   metadata.profiles: {value: [host]}
+
+sigma:
+  serves: {product: zeek, service: http, fields: {c-uri: uri, c-useragent: user_agent}}

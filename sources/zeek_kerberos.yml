@@ -24,3 +24,6 @@ columns:
   authentication_token.is_renewable: {from: renewable, type: boolean, when: {$authentication_token.type_id: "*"}}
   authentication_token.expiration_time:
     {from: till, type: epoch_ms, format: [epoch_s, iso], when: {$authentication_token.type_id: "*"}}
+
+sigma:
+  serves: {product: zeek, service: kerberos}

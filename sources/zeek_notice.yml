@@ -26,3 +26,6 @@ columns:
         src_endpoint.port: {from: id.orig_p, type: port, when: {$source: "*"}, optional: true}
         dst_endpoint.ip: {from: $target, type: ip, optional: true}
         dst_endpoint.port: {first: [id.resp_p, p], type: port, when: {$target: "*"}, optional: true}
+
+sigma:
+  serves: {product: zeek, service: notice}

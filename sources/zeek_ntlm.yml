@@ -15,3 +15,6 @@ columns:
   src_endpoint.name: hostname
   dst_endpoint.name: server_nb_computer_name
   dst_endpoint.hostname: server_dns_computer_name
+
+sigma:
+  serves: {product: zeek, service: ntlm}

@@ -30,3 +30,6 @@ columns:
     lookup: {0: Unknown, 1: Primary Server, 2: Secondary Server, 16: Unsynchronized, 17: Reserved}
   delay: {from: root_delay, scale: 1000, type: int}
   dispersion: {from: root_disp, scale: 1000, type: int}
+
+sigma:
+  serves: {product: zeek, service: ntp}

@@ -25,3 +25,6 @@ columns:
   remote_display.color_depth: {from: requested_color_depth, before: bit, type: int}
 
   metadata.uid: uid
+
+sigma:
+  serves: {product: zeek, service: rdp}

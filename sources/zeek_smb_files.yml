@@ -18,3 +18,6 @@ columns:
   file.created_time: {from: times.created, type: epoch_ms, format: [epoch_s, iso], when: {name: "*"}}
   file.modified_time: {from: times.modified, type: epoch_ms, format: [epoch_s, iso], when: {name: "*"}}
   file.accessed_time: {from: times.accessed, type: epoch_ms, format: [epoch_s, iso], when: {name: "*"}}
+
+sigma:
+  serves: {product: zeek, service: smb_files}

@@ -12,3 +12,6 @@ columns:
   share: path
   share_type_id: {from: share_type, lookup: {DISK: 1, PIPE: 2, PRINT: 3, "*": 99}, type: int}
   share_type: [{from: $share_type_id, lookup: {1: File, 2: Pipe, 3: Print}}, share_type]
+
+sigma:
+  serves: {product: zeek, service: smb_mapping}

@@ -33,3 +33,6 @@ columns:
   email.x_originating_ip: {each: x_originating_ip, type: ip, when: {$mail: "*"}}
 
   metadata.sequence: {from: trans_depth, type: int}
+
+sigma:
+  serves: {product: zeek, service: smtp}

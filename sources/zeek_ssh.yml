@@ -30,3 +30,6 @@ columns:
   server_hassh.algorithm: {from: hasshServerAlgorithms, when: {hasshServer: "*"}}
 
   metadata.uid: uid
+
+sigma:
+  serves: {product: zeek, service: ssh}

@@ -23,3 +23,6 @@ columns:
   tls.ja3s_hash.algorithm_id: {value: 1, type: int, when: {$tls.ja3s_hash.value: "*"}}
 
   metadata.uid: uid
+
+sigma:
+  serves: {product: zeek, service: ssl}

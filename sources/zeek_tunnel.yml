@@ -14,3 +14,6 @@ columns:
     type: int
   activity_name: {from: $activity_id, lookup: {0: Unknown, 1: Open, 2: Close}}
   protocol_name: {from: tunnel_type, after: "::", case: lower}
+
+sigma:
+  serves: {product: zeek, service: tunnel}

@@ -11,3 +11,6 @@ columns:
   activity_name: [name, {value: Other}]
   message: addl
   metadata.event_code: name
+
+sigma:
+  serves: {product: zeek, service: weird}

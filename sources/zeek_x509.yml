@@ -40,3 +40,6 @@ columns:
 
   # Before Zeek 4.1, the id of the certificate in files.log.
   metadata.correlation_uid: id
+
+sigma:
+  serves: {product: zeek, service: x509}

@@ -50,7 +50,7 @@ void CellsRead::AddTraced(const ValueNode& node, bool sure) {
   if (node.kind == Kind::kField) {
     Add(graph_.unmapped().cell);
     for (const Origin* outer : node.origin->around) AddOrigin(*outer);
-    if (node.origin->certain != nullptr) AddHolder(*node.origin->certain);
+    if (!sure || node.origin->certain != nullptr) AddOrigin(*node.origin);
     for (const ValueNode* expected : node.origin->expected) {
       if (!sure) Add(*expected);
     }

@@ -83,7 +83,8 @@ FieldGraph::FieldGraph(const ingest::SourceDefinition& source, const SigmaSectio
     for (Origin* field : fields) {
       field->doubles.insert(constants.begin(), constants.end());
       for (const Origin* other : fields) {
-        if (other != field) field->doubles.insert(other->name);
+        if (std::ranges::count(section.Spellings(field->name), other->name) == 0)
+          field->doubles.insert(other->name);
       }
     }
   }
@@ -111,7 +112,10 @@ Origin& FieldGraph::Field(const std::string& name) {
   return *known;
 }
 
-ValueNode& FieldGraph::Meaning(const ValueSpec& value) { return Build(value, std::nullopt); }
+ValueNode& FieldGraph::ValueOf(const ValueSpec& value, FieldMeanings beside) {
+  beside_ = std::move(beside);
+  return Build(value, std::nullopt);
+}
 
 void FieldGraph::AddColumn(const NamedValue& column) {
   const ValueSpec& spec = column.value;
@@ -198,8 +202,10 @@ void FieldGraph::AddFormer(const std::string& path, const std::string& field) {
 void FieldGraph::AddExpectations(const SigmaSection& section) {
   for (const FoundIn& entry : section.found_in) {
     try {
-      ValueNode& expected = Meaning(entry.events);
-      for (const std::string& field : entry.fields) Field(field).expected.push_back(&expected);
+      ValueNode& expected = ValueOf(entry.events);
+      for (const std::string& field : entry.fields) {
+        for (const std::string& name : section.Spellings(field)) Field(name).expected.push_back(&expected);
+      }
     } catch (const Error& error) {
       mistakes_.emplace_back(error.what());
     }
@@ -338,8 +344,13 @@ ValueNode& FieldGraph::Named(const std::string& name, int line) {
     return *(named_[name] = &value);
   }
   const TableColumns::Found column = columns_.Find(bare);
-  if (column.cell == kNoCell && std::ranges::count(source_.columns, bare, &NamedValue::name) == 0)
-    section_.lines.Refuse(line, "'" + name + "' names no entry of fields or columns");
+  if (column.cell == kNoCell && std::ranges::count(source_.columns, bare, &NamedValue::name) == 0) {
+    auto meaning = beside_.extract(bare);
+    if (meaning.empty()) section_.lines.Refuse(line, "'" + name + "' names no entry of fields or columns");
+    ValueNode& value = Build(meaning.mapped().value, std::nullopt);
+    beside_.insert(std::move(meaning));
+    return value;
+  }
   const Kind kind = column.cell == kNoCell ? Kind::kUnknown : Kind::kColumn;
   return *(named_[name] = &Add({.kind = kind, .cell = column.cell, .text = bare}));
 }

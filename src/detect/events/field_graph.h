@@ -147,8 +147,8 @@ class FieldGraph {
   bool Names(const std::string& field) const;
   /// Any field of the record, as a rule names it.
   Origin& Field(const std::string& name);
-  /// A value of the section `sigma`. Throws kInvalidConfig.
-  ValueNode& Meaning(const ingest::ValueSpec& value);
+  /// A value of the section `sigma`, in which `$NAME` may also be one of `beside`. Throws kInvalidConfig.
+  ValueNode& ValueOf(const ingest::ValueSpec& value, FieldMeanings beside = {});
 
   const TableColumns::Found& unmapped() const { return unmapped_; }
   /// Those in which keywords are looked for, the best first.
@@ -183,6 +183,8 @@ class FieldGraph {
   TableColumns::Found unmapped_;
   /// Once it is, the values that are built are the section's, and hold nothing.
   bool finished_ = false;
+  /// Without those that are being built, so that none leads back to itself.
+  FieldMeanings beside_;
 
   std::deque<ValueNode> nodes_;
   std::deque<Holder> holders_;

@@ -267,24 +267,34 @@ RecordReader::Known RecordReader::ValueOf(Origin& origin) {
 RecordReader::Known RecordReader::Held(Origin& origin) {
   bool unknown = false;
   for (Holder* holder : origin.holders) {
-    if (!Unwind(*holder)) unknown = true;
-    if (holder->open) continue;
-    const auto held = std::ranges::find(holder->held, &origin, &Holder::Held::origin);
-    if (held != holder->held.end()) return held->value;
+    const Known value = HeldBy(*holder, origin);
+    if (value && !value->null()) return value;
+    unknown = unknown || !value;
   }
   return unknown ? std::nullopt : Known(Value());
 }
 
+RecordReader::Known RecordReader::HeldBy(Holder& holder, const Origin& origin) {
+  const bool settled = Unwind(holder);
+  const auto held = std::ranges::find(holder.held, &origin, &Holder::Held::origin);
+  if (!holder.open && held != holder.held.end()) return held->value;
+  return settled ? Known(Value()) : std::nullopt;
+}
+
 /// The field's value if the row has it elsewhere. Its slot is kWhole if it would not be there, had the asking
 /// column held it.
-RecordReader::Known RecordReader::Settled(Origin& origin, const Holder& asking) {
+RecordReader::Known RecordReader::Settled(Origin& origin, const Holder& asking, bool sure) {
   const Value left = Left(origin);
   if (origin.is_left) return WithSlot(left, origin.around.empty() ? kWhole : 0);
   if (!origin.around.empty()) {
     if (const Value inner = FindAround(origin); !inner.null()) return inner;
   }
-  if (origin.certain == nullptr || origin.certain == &asking) return std::nullopt;
-  return Held(origin).value_or(Value());
+  if (origin.certain != nullptr && origin.certain != &asking) return Held(origin).value_or(Value());
+  for (Holder* better : origin.holders) {
+    if (better == &asking || sure) break;
+    if (const Value value = HeldBy(*better, origin).value_or(Value()); !value.null()) return value;
+  }
+  return std::nullopt;
 }
 
 /// Works out what the holder holds. False if that rests on one which is still being worked out.
@@ -328,7 +338,7 @@ Value RecordReader::Trace(ValueNode& node, Value stored, bool sure, const Holder
   }
   switch (node.kind) {
     case Kind::kField: {
-      const Known value = Settled(*node.origin, holder);
+      const Known value = Settled(*node.origin, holder, sure);
       met_field_ = met_field_ || (value && !value->null());
       return value ? *value : propose(false);
     }

@@ -69,7 +69,8 @@ class RecordReader {
 
   // Backwards.
   Known Held(Origin& origin);
-  Known Settled(Origin& origin, const Holder& asking);
+  Known HeldBy(Holder& holder, const Origin& origin);
+  Known Settled(Origin& origin, const Holder& asking, bool sure);
   bool Unwind(Holder& holder);
   ingest::Value Trace(ValueNode& node, ingest::Value stored, bool sure, const Holder& holder);
   ingest::Value TraceGuard(ValueNode& guard, ingest::Value stored, const Holder& holder);

@@ -89,12 +89,10 @@ RuleFields::RuleFields(SourcePtr source, const iceberg::TableMetadata& table, po
       reader_(graph_) {}
 
 const RuleField& RuleFields::Find(const std::string& name, Dialect dialect, const Served* served) {
-  const ValueSpec* meaning = nullptr;
-  for (const FieldMeanings* meanings :
-       {&source_->section.fields, served == nullptr ? nullptr : &served->fields}) {
-    if (meanings != nullptr && meanings->contains(name) && dialect != Dialect::kOcsf)
-      meaning = &meanings->at(name);
-  }
+  const FieldMeanings& beside = served != nullptr && MeaningOf(name, served->fields) != nullptr
+                                    ? served->fields
+                                    : source_->section.fields;
+  const Meaning* meaning = dialect == Dialect::kOcsf ? nullptr : MeaningOf(name, beside);
   const bool keywords = name == sigma::kKeywords;
   const bool lacked = served != nullptr && served->lacks.contains(name);
   const bool closed = served != nullptr && served->lacks.contains("*");
@@ -107,7 +105,8 @@ const RuleField& RuleFields::Find(const std::string& name, Dialect dialect, cons
     if (keywords) {
       AddKeywords(field);
     } else if (meaning != nullptr) {
-      AddMeaning(*meaning, field);
+      field.any = meaning->any;
+      AddMeaning(meaning->value, beside, field);
     } else {
       AddName(name, dialect, closed, field);
     }
@@ -127,28 +126,38 @@ const RuleField& RuleFields::Find(const std::string& name, Dialect dialect, cons
   return field;
 }
 
+/// Another spelling counts too, unless it is that of a field which the definition reads.
+const Meaning* RuleFields::MeaningOf(const std::string& name, const FieldMeanings& meanings) const {
+  if (meanings.contains(name)) return &meanings.at(name);
+  const auto alike =
+      std::ranges::find_if(meanings, [&](const auto& entry) { return EqualsIgnoreCase(entry.first, name); });
+  return alike == meanings.end() || graph_.Names(name) ? nullptr : &alike->second;
+}
+
 /// Plain names are kept apart, since a path through an array has several values.
-void RuleFields::AddMeaning(const ValueSpec& meaning, RuleField& field) {
+void RuleFields::AddMeaning(const ValueSpec& meaning, const FieldMeanings& beside, RuleField& field) {
   if (IsPlainName(meaning) && meaning.origin == ValueSpec::Origin::kFirst) {
-    for (const ValueSpec& choice : meaning.first) AddMeaning(choice, field);
+    for (const ValueSpec& choice : meaning.first) AddMeaning(choice, beside, field);
     return;
   }
   if (IsPlainName(meaning) && meaning.origin == ValueSpec::Origin::kFrom) {
     if (!meaning.text.starts_with('$')) return AddSourceField(meaning.text, field);
     const std::string bare = meaning.text.substr(1);
-    if (std::ranges::count(source_->definition.fields, bare, &ingest::NamedValue::name) == 0) {
-      AddColumn(bare, field);
-      return;
-    }
+    const bool computed = std::ranges::count(source_->definition.fields, bare, &ingest::NamedValue::name) > 0;
+    // A base may name a column that only some of its heirs have.
+    if (!computed && (AddColumn(bare, field) || !beside.contains(bare))) return;
   }
-  ValueNode& value = graph_.Meaning(meaning);
+  ValueNode& value = graph_.ValueOf(meaning, beside);
   CheckValue(value, field);
   field.places.push_back({.value = &value});
 }
 
 void RuleFields::AddName(const std::string& name, Dialect dialect, bool closed, RuleField& field) {
-  if (name.starts_with('$') && AddColumn(name.substr(1), field)) return;
-  if (dialect != Dialect::kOcsf && graph_.Names(name)) return AddSourceField(name, field);
+  if (name.starts_with('$')) return AddMeaning({.text = name}, {}, field);
+  const auto add_own = [&] {
+    for (const std::string& spelling : source_->section.Spellings(name)) AddSourceField(spelling, field);
+  };
+  if (dialect != Dialect::kOcsf && graph_.Names(name)) return add_own();
   // A vendor's `status` or `Message` is never OCSF's.
   const bool column =
       dialect != Dialect::kVendor ||
@@ -159,7 +168,7 @@ void RuleFields::AddName(const std::string& name, Dialect dialect, bool closed, 
     Origin& own = graph_.Field(name);
     field.places.insert(field.places.begin(), {.field = &own});
   } else if (dialect != Dialect::kOcsf && !closed) {
-    AddSourceField(name, field);
+    add_own();
   }
 }
 
@@ -192,6 +201,7 @@ bool RuleFields::AddColumn(const std::string& path, RuleField& field) {
 
 void RuleFields::AddKeywords(RuleField& field) {
   field.keywords = true;
+  field.any = true;
   if (!source_->definition.columns.empty()) return;
   for (int id = 1, last = columns_.schema().HighestFieldId(); id <= last; ++id) {
     const iceberg::Field* leaf = columns_.schema().FindById(id);
@@ -267,13 +277,15 @@ void RuleFields::CheckValue(const ValueNode& value, RuleField& field) const {
 
 bool RuleFields::Read(const RuleField& field, RecordReader::Texts& texts) {
   if (field.keywords) reader_.AddEverything(texts);
+  bool any = field.keywords;
   for (const RuleField::Place& place : field.places) {
     const bool exists = place.field != nullptr   ? reader_.AddField(*place.field, texts)
                         : place.value != nullptr ? reader_.AddValue(*place.value, texts)
                                                  : reader_.AddColumn(place.cell, place.path, texts);
-    if (exists && !field.keywords) return true;
+    any = any || exists;
+    if (any && !field.any) break;
   }
-  return field.keywords;
+  return any;
 }
 
 std::string RuleFields::SqlOf(const RuleField& field, std::string_view text) {

@@ -24,6 +24,8 @@ struct RuleField {
 
   /// The first that a row has counts. With none, the table's events never have it.
   std::vector<Place> places;
+  /// All of the places count.
+  bool any = false;
   bool keywords = false;
   /// Some column that can be read may have it.
   bool somewhere = false;
@@ -58,7 +60,8 @@ class RuleFields {
   std::string SqlOf(const RuleField& field, std::string_view text);
 
  private:
-  void AddMeaning(const ingest::ValueSpec& meaning, RuleField& field);
+  const Meaning* MeaningOf(const std::string& name, const FieldMeanings& meanings) const;
+  void AddMeaning(const ingest::ValueSpec& meaning, const FieldMeanings& beside, RuleField& field);
   void AddName(const std::string& name, Dialect dialect, bool closed, RuleField& field);
   void AddSourceField(const std::string& name, RuleField& field);
   bool AddColumn(const std::string& path, RuleField& field);

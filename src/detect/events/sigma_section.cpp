@@ -35,7 +35,9 @@ void ParseFields(const YamlReader& yaml, const YAML::Node& map, const SigmaSecti
   if (!map) return;
   for (const auto& [name, node] : yaml.Entries(map)) {
     if (node.IsNull() && fields.erase(name) > 0) continue;
-    CheckMeaning(section, fields[name] = ParseValue(yaml, node));
+    const bool any = node.IsMap() && node.size() == 1 && node["any"];
+    fields[name] = {ParseValue(yaml, any ? node["any"] : node), any};
+    CheckMeaning(section, fields[name].value);
   }
 }
 
@@ -67,7 +69,8 @@ FoundIn ParseFoundIn(const YamlReader& yaml, const YAML::Node& node) {
 void ParseSection(const YAML::Node& node, SigmaSection& section) {
   const YamlReader yaml(section.lines);
   if (node.IsNull()) return section.serves.clear();
-  yaml.ExpectKeys(node, {"serves", "fields", "found_in"});
+  yaml.ExpectKeys(node, {"serves", "fields", "found_in", "within"});
+  if (node["within"]) section.within = yaml.Text(node["within"]) + ".";
   if (node["serves"] && node["serves"].IsNull()) section.serves.clear();
   std::vector<Served> added;
   for (const YAML::Node& entry : yaml.Items(node["serves"]))
@@ -94,6 +97,11 @@ bool Served::Serves(const LogSource& wanted) const {
   return agree(categories, wanted.category, false) &&
          agree(services, wanted.service, !wanted.category.empty()) &&
          agree(products, wanted.product, !wanted.category.empty() || !wanted.service.empty());
+}
+
+std::vector<std::string> SigmaSection::Spellings(const std::string& field) const {
+  if (within.empty()) return {field};
+  return {field, field.starts_with(within) ? field.substr(within.size()) : within + field};
 }
 
 bool SigmaSection::Serves(const LogSource& wanted) const {

@@ -13,8 +13,14 @@
 // The section `sigma` of a source definition, as docs/sigma-sources.md describes it.
 namespace tarn::detect {
 
+struct Meaning {
+  ingest::ValueSpec value;
+  /// It has the texts of all of the value's choices, and not just of the first.
+  bool any = false;
+};
+
 /// By the name that rules give it.
-using FieldMeanings = std::map<std::string, ingest::ValueSpec>;
+using FieldMeanings = std::map<std::string, Meaning>;
 
 /// Log sources whose events are those of a table that pass one test.
 struct Served {
@@ -43,7 +49,11 @@ struct SigmaSection {
   std::vector<Served> serves;
   FieldMeanings fields;
   std::vector<FoundIn> found_in;
+  /// An object and its dot, which a field's name means the same with and without. May be empty.
+  std::string within;
 
+  /// The name, and then the other that `within` gives it.
+  std::vector<std::string> Spellings(const std::string& field) const;
   bool Serves(const LogSource& wanted) const;
 };
 

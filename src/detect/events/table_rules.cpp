@@ -216,6 +216,7 @@ Event TableRules::EventOf(const Fit& fit, const StoredRow& row) {
   for (const auto& [name, field] : fit.fields) {
     texts.clear();
     if (std::ranges::count(event.fields, name, &EventField::name) == 0) fields_.Read(*field, texts);
+    if (field->any) texts.erase(std::ranges::unique(texts).begin(), texts.end());
     if (!texts.empty())
       event.fields.push_back({name, texts.size() == 1 ? fields_.SqlOf(*field, texts[0]) : "", Joined(texts)});
   }
