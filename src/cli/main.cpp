@@ -103,6 +103,7 @@ class CommandLine final : public CommandList {
     register_->add_flag("--adopt", adopt_,
                         "Take it over: this lake then changes it, keeps it up and may remove its files");
     AddAlertsCommand(*this);
+    AddSearchCommands(*this);
     AddReplayCommand(*this);
     AddCrawlCommand(*this);
     AddDestinationsCommand(*this);

@@ -9,6 +9,7 @@
 #include "query/athena/functions.h"
 #include "query/lake_catalog.h"
 #include "query/ocsf/view.h"
+#include "query/search/functions.h"
 #include "query/trino/rows.h"
 
 namespace tarn::query {
@@ -20,6 +21,7 @@ void AddFunctions(duckdb::Connection& setup) {
   AddAthenaFunctions(setup);
   AddCallerFunctions(setup);
   AddIngestHash(setup);
+  search::AddSearchFunctions(setup);
   trino::AddRowsFunction(setup);
   ExpandGovernedScans(*setup.context->db);
   ocsf::ExpandViews(*setup.context->db);

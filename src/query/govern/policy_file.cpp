@@ -12,6 +12,7 @@
 #include "query/govern/edit.h"
 #include "query/govern/spelling.h"
 #include "query/script.h"
+#include "query/search/saved_lists.h"
 
 namespace tarn::query::govern {
 namespace {
@@ -127,6 +128,7 @@ void KeepWhatFilesCannotKnow(Edit& edit) {
   for (const Fact& fact : edit.policy.Find({{.kind = kinds::kAuthor},
                                             {.kind = kinds::kCredential},
                                             {.kind = kinds::kLogin},
+                                            {.kind = search::kListReaderFact},
                                             {.kind = kinds::kFormerHistory}})) {
     if (!edit.policy.FindOne({.kind = kinds::kPrincipal, .subject = fact.subject})) edit.policy.Remove(fact);
   }

@@ -7,6 +7,7 @@
 #include "server/api/alert_routes.h"
 #include "server/api/replay_route.h"
 #include "server/api/routes.h"
+#include "server/api/search_routes.h"
 
 namespace tarn::server {
 namespace {
@@ -49,6 +50,7 @@ class NativeApi final : public Part {
     AddCommandRoutes(context_, routes);
     AddReplayRoute(routes);
     AddAlertRoutes(routes);
+    AddSearchRoutes(routes);
   }
 
  private:
