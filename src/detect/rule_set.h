@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct RuleFile {
 
 /// The values of Sigma's `%name%`.
 using Placeholders = std::map<std::string, std::vector<std::string>>;
+
+/// At any depth, but for hidden ones. Throws std::filesystem::filesystem_error.
+std::set<std::filesystem::path> YamlFilesIn(const std::filesystem::path& folder);
 
 /// Each is a file, or a folder with .yml and .yaml files at any depth. Throws kNotFound.
 std::vector<RuleFile> ReadRuleFiles(const std::vector<std::filesystem::path>& paths);

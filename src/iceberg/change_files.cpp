@@ -18,6 +18,7 @@
 #include "iceberg/manifest_writer.h"
 #include "iceberg/metadata_file.h"
 #include "iceberg/metadata_json.h"
+#include "iceberg/snapshot_properties.h"
 #include "iceberg/snapshot_summary.h"
 #include "iceberg/stored_file.h"
 #include "iceberg/touched_files.h"
@@ -185,6 +186,7 @@ struct ChangeFiles::State {
     for (ManifestFile& manifest : list) AssignToSnapshot(manifest, snapshot);
     std::ranges::move(inherited, std::back_inserter(list));
     snapshot.summary = Summarize(OperationName(removed), added, removed, parent, list);
+    snapshot.summary.insert(snapshot_properties.begin(), snapshot_properties.end());
     snapshot.manifest_list =
         MetadataLocation(base, fmt::format("snap-{}-{}-{}.avro", snapshot_id, ++attempts, name));
     store.Write(attempt_files.emplace_back(snapshot.manifest_list), SerializeManifestList(snapshot, list),
@@ -238,6 +240,7 @@ struct ChangeFiles::State {
   Predicate phantom_filter;
   bool drop_idle_deletes = false;
   Properties properties;
+  Properties snapshot_properties;
   std::deque<EncodedEntry> pending;  ///< The files that no written manifest lists yet.
   std::size_t pending_bytes = 0;
   std::vector<ManifestFile> manifests;
@@ -290,7 +293,11 @@ void ChangeFiles::DropIdleDeletes() {
 
 void ChangeFiles::SetProperty(const std::string& key, const std::string& value) {
   const std::scoped_lock lock(state_->mutex);
-  state_->properties[key] = value;
+  if (key.starts_with(kSnapshotProperty)) {
+    state_->snapshot_properties[key.substr(kSnapshotProperty.size())] = value;
+  } else {
+    state_->properties[key] = value;
+  }
 }
 
 bool ChangeFiles::empty() const {

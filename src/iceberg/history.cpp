@@ -5,9 +5,10 @@
 #include <ranges>
 
 #include "base/error.h"
+#include "iceberg/added_files.h"
 #include "iceberg/holds.h"
-#include "iceberg/manifest_list.h"
 #include "iceberg/pruning.h"
+#include "iceberg/snapshot_properties.h"
 #include "iceberg/touched_files.h"
 
 namespace tarn::iceberg {
@@ -32,11 +33,6 @@ Ancestry AncestryOf(const TableMetadata& table, std::optional<std::int64_t> sinc
     id = ancestry.snapshots.emplace_back(found.mapped())->parent_id;
   }
   return ancestry;
-}
-
-bool Did(const Snapshot& snapshot, std::string_view operation) {
-  const auto found = snapshot.summary.find("operation");
-  return found != snapshot.summary.end() && found->second == operation;
 }
 
 }  // namespace
@@ -80,15 +76,8 @@ std::optional<std::vector<ScanTask>> AppendedSince(storage::ObjectStore& store, 
     return std::nullopt;
   std::vector<ScanTask> tasks;
   for (const Snapshot* snapshot : std::views::reverse(since.snapshots)) {
-    if (!Did(*snapshot, "append")) continue;
-    for (const ManifestFile& manifest : ReadManifestList(store, table, *snapshot)) {
-      if (manifest.holds_deletes || manifest.added_snapshot_id != snapshot->id || manifest.files.added == 0)
-        continue;
-      ReadLiveEntries(store, table, manifest, {}, [&](ManifestEntry& entry) {
-        if (entry.status == EntryStatus::kAdded && entry.snapshot_id == snapshot->id)
-          tasks.push_back({std::move(entry.file), snapshot->sequence_number});
-      });
-    }
+    if (Did(*snapshot, "append"))
+      std::ranges::move(FilesAddedBy(store, table, *snapshot), std::back_inserter(tasks));
   }
   return tasks;
 }

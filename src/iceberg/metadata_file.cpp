@@ -12,6 +12,7 @@
 #include "base/uuid.h"
 #include "iceberg/compression.h"
 #include "iceberg/metadata_json.h"
+#include "iceberg/pins.h"
 #include "iceberg/stored_file.h"
 
 namespace tarn::iceberg {
@@ -53,7 +54,7 @@ void CapSnapshots(TableMetadata& table) {
     throw Error(ErrorCode::kInvalidConfig, "the table property 'tarn.snapshots.max' must be at least 1");
   if (std::ssize(table.snapshots) <= max) return;
 
-  std::set<std::int64_t> named;
+  std::set<std::int64_t> named = PinnedSnapshots(table);
   for (const auto& [name, ref] : table.refs) named.insert(ref.snapshot_id);
   std::ranges::stable_sort(table.snapshots, {}, &Snapshot::sequence_number);
   std::set<std::int64_t> dropped;

@@ -20,6 +20,7 @@
 #include "query/external/external_entry.h"
 #include "query/federated/federated_entry.h"
 #include "query/ocsf/view.h"
+#include "query/rewind.h"
 #include "query/time_travel.h"
 #include "upkeep/audit_table.h"
 
@@ -42,6 +43,7 @@ class LakeTable final : public duckdb::TableCatalogEntry {
         described_(std::move(described)) {}
 
   const iceberg::TableMetadata& metadata() const { return metadata_; }
+  void Rewind(std::optional<std::int64_t> snapshot_id) { metadata_.current_snapshot_id = snapshot_id; }
 
   duckdb::TableFunction GetScanFunction(ClientContext& context,
                                         duckdb::unique_ptr<duckdb::FunctionData>& bind_data) override {
@@ -255,6 +257,10 @@ CatalogEntry* FindUngoverned(duckdb::SchemaCatalogEntry& database, const std::st
 const iceberg::TableMetadata* MetadataOf(const CatalogEntry& entry) {
   const auto* table = dynamic_cast<const LakeTable*>(&entry);
   return table == nullptr ? nullptr : &table->metadata();
+}
+
+void Rewind(CatalogEntry& table, std::optional<std::int64_t> snapshot_id) {
+  dynamic_cast<LakeTable&>(table).Rewind(snapshot_id);
 }
 
 void RefuseChange() {

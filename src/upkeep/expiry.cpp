@@ -7,6 +7,7 @@
 
 #include "base/time.h"
 #include "iceberg/manifest_list.h"
+#include "iceberg/pins.h"
 #include "upkeep/policy.h"
 
 namespace tarn::upkeep {
@@ -100,8 +101,10 @@ Expiry ExpireHistory(TableMetadata& table) {
                            RetentionOf(named.second, "max-ref-age-ms").value_or(policy.ref_age_ms));
   }));
 
+  expiry.refs += DropLapsedPins(table);
   Ids kept = KeptByAgeAndCount(table, history, policy);
   ApplyCap(table, kept);
+  kept.merge(PinnedSnapshots(table));
   for (const auto& [name, ref] : table.refs) kept.insert(ref.snapshot_id);
   if (table.current_snapshot_id) kept.insert(*table.current_snapshot_id);
   expiry.snapshots = static_cast<std::int64_t>(

@@ -21,6 +21,8 @@ std::string Read(const fs::path& file) {
   return text;
 }
 
+}  // namespace
+
 std::set<fs::path> YamlFilesIn(const fs::path& folder) {
   std::set<fs::path> files;
   fs::recursive_directory_iterator walk(folder, fs::directory_options::follow_directory_symlink);
@@ -34,8 +36,6 @@ std::set<fs::path> YamlFilesIn(const fs::path& folder) {
   }
   return files;
 }
-
-}  // namespace
 
 bool HoldsSamples(const std::string& file) {
   return EqualsIgnoreCase(fs::path(file).stem().extension().string(), ".test");

@@ -110,6 +110,9 @@ class RawBatch {
     Rerun rerun(replayer_, attempt_, {inputs_, &changed, &leaving, request_.dry_run});
     for (const Summary& part : rerun.summaries()) AddSummary(part, summary_);
     if (request_.dry_run) return true;
+    rerun.NoteInserted(std::ranges::count_if(rerun.outcomes(), [&](const auto& outcome) {
+      return IsRow(outcome.second.fate) && !records_.at(outcome.first).row;
+    }));
     RecordTrails(rerun);
     return rerun.Commit({});
   }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "iceberg/position_deletes.h"
+#include "iceberg/snapshot_properties.h"
 #include "ingest/archive/row_hash.h"
 #include "ingest/family/member_share.h"
 #include "ingest/family/record_sorter.h"
@@ -136,6 +137,10 @@ void Rerun::Label(std::size_t input, Batch& batch) {
   if (kind.empty()) return;
   batch.BeginRow();
   batch.SetHeld(slot, Value::Of(batch.arena().Copy(kind), slot));
+}
+
+void Rerun::NoteInserted(std::int64_t rows) {
+  files_->change().SetProperty(iceberg::kInsertedRowsProperty, std::to_string(rows));
 }
 
 bool Rerun::Commit(const Removal& from_quarantine) {

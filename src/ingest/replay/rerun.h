@@ -78,6 +78,8 @@ class Rerun final : private Witness {
   /// By input.
   const std::vector<Summary>& summaries() const { return summaries_; }
 
+  /// Says how many of the new rows take the place of none that leaves.
+  void NoteInserted(std::int64_t rows);
   /// Publishes the new rows, the removals and the attempt's ledger in one transaction. False if another
   /// writer was first. Not for a rehearsal.
   bool Commit(const Removal& from_quarantine);

@@ -9,6 +9,7 @@
 #include "engine/statement_io.h"
 #include "engine/table_writer.h"
 #include "iceberg/position_deletes.h"
+#include "iceberg/snapshot_properties.h"
 #include "query/write/rows.h"
 
 namespace tarn::query {
@@ -156,6 +157,7 @@ RowChanges::Counts RowChanges::Commit() {
   if (!to_rewrite.empty()) Rewrite(to_rewrite);
   if (counts_.inserted + counts_.updated > 0 && table_.properties.contains(catalog::kClassesProperty))
     change_.SetProperty(catalog::kClassesProperty, catalog::kAnyClass);
+  change_.SetProperty(iceberg::kInsertedRowsProperty, std::to_string(counts_.inserted));
   query::Commit(context_, target_.name, change_);
   context_.guard().activity().event().row_count = counts_.inserted + counts_.updated + counts_.deleted;
   return counts_;
