@@ -22,8 +22,9 @@ constexpr auto kTimeToCancel = std::chrono::seconds(4);
 
 struct Server::State {
   explicit State(const Lake& lake) : context{lake, lake.state().config} {
-    for (const auto make : {NewNativeApi, NewQueryApis, NewIcebergApi, NewTrinoRules, NewPushIngest,
-                            NewWatchers, NewScheduler, NewDelivery})
+    // Detection fixes its starting point before anything takes logs in.
+    for (const auto make : {NewNativeApi, NewQueryApis, NewIcebergApi, NewTrinoRules, NewDetection,
+                            NewPushIngest, NewWatchers, NewScheduler, NewDelivery})
       parts.push_back(make(context));
     AddMonitoringRoutes(context, parts, routes);
     for (const auto& part : parts) part->AddRoutes(routes);
