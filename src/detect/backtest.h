@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/cancel.h"
+#include "detect/rule_set.h"
+#include "query/result.h"
+
+namespace tarn::query {
+class StatementRun;
+}
+
+namespace tarn::detect {
+
+struct RuleChoice {
+  /// By default the lake's own.
+  std::optional<std::vector<RuleFile>> files;
+  /// Ids or names. By default all.
+  std::vector<std::string> only;
+};
+
+struct BacktestRequest {
+  enum class Report : std::uint8_t { kMatches, kAlerts, kRules };
+
+  RuleChoice rules;
+  TimeRange range;
+  /// What each row of the result is.
+  Report report = Report::kMatches;
+  std::string workgroup;
+  /// Called for each rule, before the first row.
+  std::function<void(const RuleStanding&)> on_standing;
+  const CancelToken* cancel = nullptr;
+};
+
+/// Throws kNotFound for one of `only` that names no rule.
+RuleSet CompileChosen(const std::vector<RuleFile>& files, const Placeholders& placeholders,
+                      const std::vector<std::string>& only);
+
+/// The lake's own rules tell what is watched for, so they are for administrators and for readers of alerts.
+void RequireRightToRules(query::StatementRun& run);
+
+/// By file. It takes out the detectors that have no rule that runs.
+std::vector<RuleStanding> SiftRules(query::StatementRun& run, RuleSet& rules);
+
+void Backtest(query::StatementRun& run, RuleSet rules, const BacktestRequest& request, query::ResultSink& sink);
+
+}  // namespace tarn::detect
