@@ -1,6 +1,7 @@
 #include "detect/rules/samples.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -16,8 +17,20 @@ namespace {
 
 using nlohmann::json;
 
+std::vector<std::string> Repeated(const std::vector<std::string>& events, int times) {
+  constexpr int kMostTimes = 1000;
+  if (times < 1 || times > kMostTimes) throw Mistake(fmt::format("`repeat` must be from 1 to {}", kMostTimes));
+  const RE2 number(R"(\$n\b)");
+  std::vector<std::string> repeated;
+  for (int n = 1; n <= times; ++n) {
+    for (const std::string& event : events)
+      RE2::GlobalReplace(&repeated.emplace_back(event), number, std::to_string(n));
+  }
+  return repeated;
+}
+
 SampleCase ReadCase(const YAML::Node& node, std::size_t place) {
-  RefuseOtherKeys(node, "a case", {"name", "matches", "events"});
+  RefuseOtherKeys(node, "a case", {"name", "matches", "events", "repeat"});
   SampleCase sample{TextOf(node, "name")};
   if (sample.name.empty()) sample.name = fmt::format("case {}", place + 1);
   const std::string matches = ToLower(TextOf(node, "matches"));
@@ -33,6 +46,7 @@ SampleCase ReadCase(const YAML::Node& node, std::size_t place) {
     sample.events.push_back(event.is_string() ? event.get<std::string>()
                                               : event.dump(-1, ' ', false, json::error_handler_t::replace));
   }
+  if (node["repeat"]) sample.events = Repeated(sample.events, node["repeat"].as<int>(0));
   return sample;
 }
 
