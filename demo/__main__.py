@@ -7,6 +7,7 @@ import subprocess
 import textwrap
 from pathlib import Path
 
+from demo.intrusion import INTRUDER
 from demo.logs import write_logs
 from demo.story import STORY
 
@@ -26,9 +27,23 @@ def main() -> None:
     print(
         f"One day at a small online shop: {sum(records.values()):,} records from {len(records)} AWS services."
     )
+
+    def show(*words: str) -> None:
+        print(f"\n$ tarn {shlex.join(words)}", flush=True)
+        subprocess.run([*tarn, *words], check=True)
+
+    # Live detection starts from what the lake has at its first pass.
+    show("detect", "init")
+    subprocess.run([*tarn, "sql", "CREATE DATABASE IF NOT EXISTS logs"], check=True, capture_output=True)
+    subprocess.run([*tarn, "detect", "once"], check=True, capture_output=True)
     for source in records:
-        print(f"\n$ tarn ingest {source} {logs / source}", flush=True)
-        subprocess.run([*tarn, "ingest", source, logs / source], check=True)
+        show("ingest", source, str(logs / source))
+
+    print("\nThe starter rules look at what has arrived, as `tarn serve` would on each commit.")
+    show("detect", "once")
+    show("alerts", "list")
+    print("\nOne address runs through them. Where else has it been?")
+    show("search", "--summary", INTRUDER)
 
     for number, step in enumerate(STORY, 1):
         print(f"\n{number}. {step.question}\n\n{textwrap.indent(step.sql, '   ')}\n", flush=True)
@@ -37,6 +52,7 @@ def main() -> None:
 
     print("\nTo explore further:\n")
     print(f"  export TARN_LAKE={shlex.quote(str(lake))}")
+    print(f"  {args.tarn} search {INTRUDER}")
     print(f"  {args.tarn} sql 'SHOW TABLES'")
     print(f"  {args.tarn} sql 'DESCRIBE aws_cloudtrail'")
     print(f"  {args.tarn} sql    # a shell with history and completion")

@@ -9,7 +9,7 @@
 #include "cli/command_list.h"
 #include "cli/detect_live.h"
 #include "cli/interrupt.h"
-#include "cli/remote.h"
+#include "cli/remote_result.h"
 #include "cli/terminal.h"
 #include "lake/rules.h"
 #include "server/api/detect_routes.h"
@@ -81,7 +81,10 @@ ExitStatus Run(const CommonArguments& common, const Arguments& arguments, Output
     body["workgroup"] = request.workgroup;
     if (request.range.since) body["since"] = FormatTime(*request.range.since);
     if (request.range.until) body["until"] = FormatTime(*request.range.until);
-    const json outcome = Remote(*common.server).Stream("/api/v1/detect/run", body, *printer);
+    body["stream"] = true;
+    Remote remote(*common.server);
+    const json outcome = ReceiveResult(remote, JsonCall("POST", "/api/v1/detect/run", body), *printer);
+    if (outcome.contains("error")) throw ReadError(outcome.at("error"));
     stats = server::ReadStats(outcome.at("stats"));
     invalid = outcome.at("invalid_rules") != 0;
   } else {
@@ -95,7 +98,8 @@ ExitStatus Run(const CommonArguments& common, const Arguments& arguments, Output
 }
 
 json Standings(const CommonArguments& common, const detect::RuleChoice& choice) {
-  if (common.server) return Remote(*common.server).Ask("POST", "/api/v1/detect/check", BodyOf(choice)).at("rules");
+  if (common.server)
+    return Remote(*common.server).Ask("POST", "/api/v1/detect/check", BodyOf(choice)).at("rules");
   json rules = json::array();
   for (const detect::RuleStanding& standing : lake::CheckRules(OpenLake(common), choice))
     rules.push_back(server::WriteStanding(standing));
@@ -115,9 +119,11 @@ ExitStatus Check(const CommonArguments& common, const Arguments& arguments, Outp
     for (const query::Column& column : columns) row.push_back(rule.at(column.name));
   }
   PrintRows(format, out, columns, rows);
-  std::string tally = fmt::format("of {}, {} can run here", Counted(std::ssize(rows), "rule"), FormatCount(counts["runs"]));
-  for (const auto& [state, what] : {std::pair("no_table", "no events yet"), std::pair("no_source", "no source"),
-                                    std::pair("cannot_run", "cannot run"), std::pair("invalid", "invalid")}) {
+  std::string tally =
+      fmt::format("of {}, {} can run here", Counted(std::ssize(rows), "rule"), FormatCount(counts["runs"]));
+  for (const auto& [state, what] :
+       {std::pair("no_table", "no events yet"), std::pair("no_source", "no source"),
+        std::pair("cannot_run", "cannot run"), std::pair("invalid", "invalid")}) {
     if (counts[state] > 0) tally += fmt::format("; {}: {}", what, FormatCount(counts[state]));
   }
   PrintMessage("note", tally);
@@ -135,16 +141,19 @@ ExitStatus Test(const CommonArguments& common, const Arguments& arguments, Outpu
   rows.reserve(outcomes.size());
   for (const auto& [file, name, problem] : outcomes)
     rows.push_back({problem.empty() ? "passed" : "failed", file, name, problem});
-  PrintRows(common.format.value_or(Format::kTable), out, {{"outcome"}, {"file"}, {"case"}, {"problem"}}, rows);
+  PrintRows(common.format.value_or(Format::kTable), out, {{"outcome"}, {"file"}, {"case"}, {"problem"}},
+            rows);
   const std::int64_t passed = std::ranges::count(outcomes, "", &lake::SampleOutcome::problem);
-  PrintMessage("note", fmt::format("{} of {} passed", FormatCount(passed), Counted(std::ssize(outcomes), "case")));
+  PrintMessage("note",
+               fmt::format("{} of {} passed", FormatCount(passed), Counted(std::ssize(outcomes), "case")));
   return passed == std::ssize(outcomes) ? ExitStatus::kDone : ExitStatus::kFailed;
 }
 
 ExitStatus Init(const CommonArguments& common, const Arguments& /*arguments*/, Output& /*out*/) {
   const lake::WrittenRules rules = lake::WriteStarterRules(OpenLake(common));
-  PrintMessage("done", fmt::format("wrote {} to {}{}", Counted(rules.written, "starter rule"), rules.folder,
-                                   rules.kept > 0 ? fmt::format(", and kept {} that were there", rules.kept) : ""));
+  PrintMessage("done",
+               fmt::format("wrote {} to {}{}", Counted(rules.written, "starter rule"), rules.folder,
+                           rules.kept > 0 ? fmt::format(", and kept {} that were there", rules.kept) : ""));
   return ExitStatus::kDone;
 }
 
@@ -170,14 +179,17 @@ void AddDetectCommand(CommandList& commands) {
   AddLiveVerbs(command, arguments->verbs);
 
   for (CLI::App* verb : {run, check, test})
-    verb->add_option("--rules", arguments->paths, "Files or folders; by default the lake's own")->type_name("PATH");
+    verb->add_option("--rules", arguments->paths, "Files or folders; by default the lake's own")
+        ->type_name("PATH");
   for (CLI::App* verb : {run, check})
     verb->add_option("--rule", arguments->only, "Only the rule with this id or name")->type_name("ID");
   run->add_option("--since", arguments->since, "From this time, date or age, such as 7d")->type_name("TIME");
   run->add_option("--until", arguments->until, "Only events before this")->type_name("TIME");
-  CLI::Option* alerts = run->add_flag("--alerts", arguments->alerts, "One row for each alert that it would raise");
+  CLI::Option* alerts =
+      run->add_flag("--alerts", arguments->alerts, "One row for each alert that it would raise");
   run->add_flag("--summary", arguments->summary, "One row for each rule that matches")->excludes(alerts);
-  run->add_option("--workgroup", arguments->workgroup, "Run under this workgroup's limits")->type_name("NAME");
+  run->add_option("--workgroup", arguments->workgroup, "Run under this workgroup's limits")
+      ->type_name("NAME");
   run->add_flag("--stats", arguments->stats, "End standard error with what was scanned, as JSON");
 }
 

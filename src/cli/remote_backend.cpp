@@ -12,13 +12,6 @@ namespace {
 using nlohmann::json;
 
 /// Returns the outcome.
-json ReceiveResult(Remote& remote, net::Call call, query::ResultSink& sink) {
-  server::EventReader events(sink);
-  call.receive = [&](std::string_view bytes) { events.Take(bytes); };
-  remote.Send(std::move(call));
-  return events.Outcome();
-}
-
 query::Stats StatsOf(const json& outcome) {
   if (outcome.contains("error")) throw ReadError(outcome.at("error"));
   return server::ReadStats(outcome.at("stats"));
@@ -136,6 +129,13 @@ class RemoteBackend final : public Backend {
 };
 
 }  // namespace
+
+json ReceiveResult(Remote& remote, net::Call call, query::ResultSink& sink) {
+  server::EventReader events(sink);
+  call.receive = [&](std::string_view bytes) { events.Take(bytes); };
+  remote.Send(std::move(call));
+  return events.Outcome();
+}
 
 query::Stats AskForResult(Remote& remote, const std::string& method, const std::string& target,
                           const json& body, query::ResultSink& sink) {

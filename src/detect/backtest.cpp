@@ -82,8 +82,9 @@ void ReportMatches(query::StatementRun& run, query::ResultSink& sink, const Matc
   const auto flush = [&] {
     std::ranges::sort(lines, {}, &Line::order);
     for (const Line& line : lines) {
-      report.Write({FormatTime(line.ts), std::string(NameOf(line.rule->level)), line.rule->title, line.table->name,
-                    line.rule->id, line.uid.empty() ? std::nullopt : std::optional(line.uid), line.fields});
+      report.Write({FormatTime(line.ts), std::string(NameOf(line.rule->level)), line.rule->title,
+                    line.table->name, line.rule->id,
+                    line.uid.empty() ? std::nullopt : std::optional(line.uid), line.fields});
     }
     lines.clear();
     size = 0;
@@ -154,6 +155,11 @@ void WarnOfIdleRules(query::StatementRun& run, const std::vector<RuleStanding>& 
 
 }  // namespace
 
+std::string_view NameOf(State state) {
+  constexpr std::array kNames = {"runs", "no_table", "no_source", "cannot_run", "invalid"};
+  return kNames.at(static_cast<std::size_t>(state));
+}
+
 RuleSet CompileChosen(const std::vector<RuleFile>& files, const Placeholders& placeholders,
                       const std::vector<std::string>& only) {
   std::set<std::string> unmet(only.begin(), only.end());
@@ -172,7 +178,8 @@ RuleSet CompileChosen(const std::vector<RuleFile>& files, const Placeholders& pl
 void RequireRightToRules(query::StatementRun& run) {
   policy::Guard& guard = run.guard();
   if (guard.is_owner()) return;
-  const std::optional<catalog::TableRecord> alerts = run.warehouse().catalog().FindTable({"system", "alerts"});
+  const std::optional<catalog::TableRecord> alerts =
+      run.warehouse().catalog().FindTable({"system", "alerts"});
   if (!alerts || !guard.Decide(*alerts, {}).allowed())
     guard.RequireAdministrator("use the lake's own rules without SELECT on system.alerts");
 }
@@ -188,7 +195,8 @@ std::vector<RuleStanding> SiftRules(query::StatementRun& run, RuleSet& rules) {
   return standings;
 }
 
-void Backtest(query::StatementRun& run, RuleSet rules, const BacktestRequest& request, query::ResultSink& sink) {
+void Backtest(query::StatementRun& run, RuleSet rules, const BacktestRequest& request,
+              query::ResultSink& sink) {
   const std::vector<RuleStanding> standings = SiftRules(run, rules);
   if (request.on_standing) std::ranges::for_each(standings, request.on_standing);
   WarnOfIdleRules(run, standings);

@@ -16,6 +16,9 @@ class StatementRun;
 
 namespace tarn::detect {
 
+/// As in "no_table".
+std::string_view NameOf(RuleStanding::State state);
+
 struct RuleChoice {
   /// By default the lake's own.
   std::optional<std::vector<RuleFile>> files;
@@ -46,6 +49,7 @@ void RequireRightToRules(query::StatementRun& run);
 /// By file. It takes out the detectors that have no rule that runs.
 std::vector<RuleStanding> SiftRules(query::StatementRun& run, RuleSet& rules);
 
-void Backtest(query::StatementRun& run, RuleSet rules, const BacktestRequest& request, query::ResultSink& sink);
+void Backtest(query::StatementRun& run, RuleSet rules, const BacktestRequest& request,
+              query::ResultSink& sink);
 
 }  // namespace tarn::detect

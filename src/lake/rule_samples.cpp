@@ -35,15 +35,18 @@ void Ingest(Lake& scratch, const std::string& source, const std::vector<std::str
   const ingest::Summary summary = scratch.Ingest({source, {file}});
   if (!summary.failures.empty()) throw Mistake("the events cannot be read: " + summary.failures[0].text);
   if (summary.quarantined > 0 || summary.stored == 0) {
-    throw Mistake(fmt::format("{} stored {} of {}", source, summary.stored, Counted(summary.records, "event")),
-                  "`tarn source test` says why; each event needs its time");
+    throw Mistake(
+        fmt::format("{} stored {} of {}", source, summary.stored, Counted(summary.records, "event")),
+        "`tarn source test` says why; each event needs its time");
   }
 }
 
 class Tester {
  public:
   Tester(const Lake& lake, const std::vector<detect::RuleFile>& files)
-      : lake_(lake), files_(files), book_(detect::ReadRuleBook(files, lake.state().config.detect->placeholders)) {}
+      : lake_(lake),
+        files_(files),
+        book_(detect::ReadRuleBook(files, lake.state().config.detect->placeholders)) {}
 
   std::vector<SampleOutcome> Run(const CancelToken* cancel) {
     for (const detect::RuleStanding& standing : book_.Compile([](const auto&) { return true; }).refused) {
@@ -82,9 +85,8 @@ class Tester {
 
   std::string RulesBeside(const std::string& samples) const {
     const fs::path stem = fs::path(samples).replace_extension().replace_extension();
-    const auto file = std::ranges::find(files_, stem, [](const detect::RuleFile& each) {
-      return fs::path(each.name).replace_extension();
-    });
+    const auto file = std::ranges::find(
+        files_, stem, [](const detect::RuleFile& each) { return fs::path(each.name).replace_extension(); });
     if (file == files_.end()) throw Mistake("there is no " + stem.string() + ".yml beside it");
     return file->name;
   }
@@ -108,7 +110,8 @@ class Tester {
     if (!samples.setup.empty()) scratch.lake().NewSession().Run(samples.setup, ignored);
     // Or a case that expects no match would pass for the wrong reason.
     const auto require_running = [](const detect::RuleStanding& standing) {
-      if (standing.state != State::kRuns) throw Mistake("the rule does not run on these events: " + standing.reason);
+      if (standing.state != State::kRuns)
+        throw Mistake("the rule does not run on these events: " + standing.reason);
     };
     RowCounter matches;
     query::RunErrand(scratch.lake().state().Queries(), {.routine = true}, [&](query::StatementRun& run) {
@@ -125,7 +128,8 @@ class Tester {
 
 }  // namespace
 
-std::vector<SampleOutcome> TestRules(const Lake& lake, const std::optional<std::vector<detect::RuleFile>>& files,
+std::vector<SampleOutcome> TestRules(const Lake& lake,
+                                     const std::optional<std::vector<detect::RuleFile>>& files,
                                      const CancelToken* cancel) {
   // `setup` is SQL that runs with the owner's rights.
   if (!lake.principal().empty())

@@ -40,8 +40,11 @@ detect::RuleSet Compile(const Lake& lake, query::StatementRun& run, const detect
 query::Stats Lake::Backtest(const detect::BacktestRequest& request, query::ResultSink& sink) {
   state_->Require();
   return query::RunErrand(
-      state_->Queries(), {{principal_, request.workgroup}, "backtest", Describe(request.rules), &sink, request.cancel},
-      [&](query::StatementRun& run) { detect::Backtest(run, Compile(*this, run, request.rules), request, sink); });
+      state_->Queries(),
+      {{principal_, request.workgroup}, "backtest", Describe(request.rules), &sink, request.cancel},
+      [&](query::StatementRun& run) {
+        detect::Backtest(run, Compile(*this, run, request.rules), request, sink);
+      });
 }
 
 namespace lake {
@@ -50,8 +53,10 @@ std::vector<detect::RuleStanding> CheckRules(const Lake& lake, const detect::Rul
   std::optional<ScratchLake> empty;
   if (lake.principal().empty() && lake.state().Find() == nullptr) empty.emplace(lake);
   std::vector<detect::RuleStanding> standings;
-  const query::Errand errand{
-      .session = {lake.principal()}, .action = "check rules", .text = Describe(choice), .routine = lake.principal().empty()};
+  const query::Errand errand{.session = {lake.principal()},
+                             .action = "check rules",
+                             .text = Describe(choice),
+                             .routine = lake.principal().empty()};
   query::RunErrand((empty ? empty->lake() : lake).state().Queries(), errand, [&](query::StatementRun& run) {
     detect::RuleSet rules = Compile(lake, run, choice);
     standings = detect::SiftRules(run, rules);
@@ -83,7 +88,9 @@ WrittenRules WriteStarterRules(const Lake& lake) {
 
 std::vector<detect::RuleFile> OwnRules(const Lake& lake) {
   std::vector<fs::path> paths = lake.state().config.detect->rules;
-  std::erase_if(paths, [&](const fs::path& path) { return path == lake.state().folder / "rules" && !fs::exists(path); });
+  std::erase_if(paths, [&](const fs::path& path) {
+    return path == lake.state().folder / "rules" && !fs::exists(path);
+  });
   std::vector<detect::RuleFile> files = detect::ReadRuleFiles(paths);
   if (files.empty()) {
     throw Error(ErrorCode::kNotFound, "the lake has no rules",

@@ -21,8 +21,10 @@ struct SampleOutcome {
 };
 
 /// Runs the sample events that lie beside rules, each case in a temporary lake with this one's sources.
-/// An invalid rule fails too, with or without samples. Without `files` it takes the lake's own. For the owner.
-std::vector<SampleOutcome> TestRules(const Lake& lake, const std::optional<std::vector<detect::RuleFile>>& files,
+/// An invalid rule fails too, with or without samples. Without `files` it takes the lake's own. For the
+/// owner.
+std::vector<SampleOutcome> TestRules(const Lake& lake,
+                                     const std::optional<std::vector<detect::RuleFile>>& files,
                                      const CancelToken* cancel = nullptr);
 
 struct WrittenRules {

@@ -21,6 +21,20 @@ def shop(tmp_path_factory):
     return Lake(folder / "lake")
 
 
+def test_the_starter_rules_catch_each_stage_of_the_intrusion_and_nothing_else(shop):
+    alerts = shop.sql("SELECT finding_info.title, ts FROM system.alerts ORDER BY ts, 1")
+    assert [alert["title"] for alert in alerts] == [
+        "Web firewall blocks one client again and again",
+        "Web server gave out a file that holds secrets",
+        "AWS user seen at a new address",
+        "AWS key identified, then refused a change to IAM",
+        "CloudTrail stopped or deleted",
+        "Database or login port opened to the internet",
+        "Over a gigabyte left for one outside address",
+    ]
+    assert all("2026-03-10T02:10" < alert["ts"] < "2026-03-10T03:15" for alert in alerts)
+
+
 def test_the_firewall_log_singles_out_the_intruder(shop):
     first, second, _ = shop.sql(story.BLOCKED.sql)
     assert (first["client"], first["blocked"]) == (INTRUDER, 120)

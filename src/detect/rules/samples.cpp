@@ -19,7 +19,8 @@ using nlohmann::json;
 
 std::vector<std::string> Repeated(const std::vector<std::string>& events, int times) {
   constexpr int kMostTimes = 1000;
-  if (times < 1 || times > kMostTimes) throw Mistake(fmt::format("`repeat` must be from 1 to {}", kMostTimes));
+  if (times < 1 || times > kMostTimes)
+    throw Mistake(fmt::format("`repeat` must be from 1 to {}", kMostTimes));
   const RE2 number(R"(\$n\b)");
   std::vector<std::string> repeated;
   for (int n = 1; n <= times; ++n) {
@@ -39,7 +40,8 @@ SampleCase ReadCase(const YAML::Node& node, std::size_t place) {
   } else if (matches != "true" && matches != "yes") {
     sample.matches = node["matches"].as<std::int64_t>(-1);
   }
-  if (sample.matches.value_or(0) < 0) throw Mistake(sample.name + " needs `matches`: true, false or a number");
+  if (sample.matches.value_or(0) < 0)
+    throw Mistake(sample.name + " needs `matches`: true, false or a number");
   if (!node["events"] || !node["events"].IsSequence() || node["events"].size() == 0)
     throw Mistake(sample.name + " needs a list of `events`");
   for (const json& event : ingest::YamlToJson(node["events"])) {

@@ -4,6 +4,7 @@
 
 #include "base/time_range.h"
 #include "lake/rules.h"
+#include "server/api/result_answer.h"
 #include "server/api/result_events.h"
 #include "server/api/routes.h"
 
@@ -39,24 +40,25 @@ net::Response Check(Call& call) {
 }
 
 net::Response Run(Call& call) {
-  const json body = ReadFields(call, {"files", "only", "since", "until", "report", "workgroup"});
+  const json body = ReadFields(call, {"files", "only", "since", "until", "report", "workgroup", "stream"});
   const auto text = [&](const char* key) {
     return body.contains(key) ? std::optional(body.at(key).get<std::string>()) : std::nullopt;
   };
-  const auto request = std::make_shared<BacktestRequest>(BacktestRequest{
-      .rules = ReadChoice(body),
-      .range = ReadTimeRange(text("since"), text("until"), ""),
-      .report = ReadReport(body.value("report", "matches")),
-      .workgroup = body.value("workgroup", ""),
-      .cancel = &call.cancel()});
-  return StreamResult([&call, request](query::ResultSink& sink) {
+  const auto request = std::make_shared<BacktestRequest>(
+      BacktestRequest{.rules = ReadChoice(body),
+                      .range = ReadTimeRange(text("since"), text("until"), ""),
+                      .report = ReadReport(body.value("report", "matches")),
+                      .workgroup = body.value("workgroup", ""),
+                      .cancel = &call.cancel()});
+  ResultWork work = [&call, request](query::ResultSink& sink) {
     int invalid = 0;
     request->on_standing = [&](const detect::RuleStanding& standing) {
       if (standing.state == detect::RuleStanding::State::kInvalid) ++invalid;
     };
     json stats = WriteStats(call.lake().Backtest(*request, sink));
     return json{{"stats", std::move(stats)}, {"invalid_rules", invalid}};
-  });
+  };
+  return body.value("stream", false) ? StreamedAnswer(std::move(work)) : WholeAnswer(work);
 }
 
 }  // namespace

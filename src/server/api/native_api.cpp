@@ -5,6 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "server/api/alert_routes.h"
+#include "ingest/definition/yaml_json.h"
+#include "server/api/detect_routes.h"
 #include "server/api/replay_route.h"
 #include "server/api/routes.h"
 #include "server/api/search_routes.h"
@@ -14,29 +16,12 @@ namespace {
 
 using nlohmann::json;
 
-json ToJson(const YAML::Node& node) {
-  if (node.IsNull()) return nullptr;
-  if (node.IsScalar()) {
-    const bool quoted = node.Tag() == "!";
-    return !quoted && json::accept(node.Scalar()) ? json::parse(node.Scalar()) : json(node.Scalar());
-  }
-  json converted = node.IsMap() ? json::object() : json::array();
-  for (const auto& child : node) {
-    if (node.IsMap()) {
-      converted[child.first.Scalar()] = ToJson(child.second);
-    } else {
-      converted.push_back(ToJson(child));
-    }
-  }
-  return converted;
-}
-
 json Describe() {
   json description = json::object();
   for (const char* fragment : {
 #include "openapi.inc"
        })
-    description.update(ToJson(YAML::Load(fragment)), true);
+    description.update(ingest::YamlToJson(YAML::Load(fragment)), true);
   return description;
 }
 

@@ -57,10 +57,13 @@ paths:
                 until: {type: string}
                 report: {type: string, enum: [matches, alerts, rules], default: matches, description: What a row is.}
                 workgroup: {type: string}
+                stream: {type: boolean, default: false}
       responses:
         "200":
-          description: Lines as from /api/v1/stream. The last has `stats` and `invalid_rules`, or `error`.
-          content: {application/x-ndjson: {schema: {type: string}}}
+          description: As from /api/v1/query or, with `stream`, /api/v1/stream; also the count `invalid_rules`.
+          content:
+            application/json: {schema: {type: object}}
+            application/x-ndjson: {schema: {type: string}}
         default: {$ref: "#/components/responses/Error"}
 components:
   schemas:
