@@ -11,7 +11,6 @@ namespace {
 
 using nlohmann::json;
 
-/// Returns the outcome.
 query::Stats StatsOf(const json& outcome) {
   if (outcome.contains("error")) throw ReadError(outcome.at("error"));
   return server::ReadStats(outcome.at("stats"));

@@ -85,7 +85,7 @@ def percentile(values, percent):
 
 
 SIZE = {"field": "requestParameters.size"}
-# By name: the type, the condition, whether it needs a whole window, and what it says of a window and its event.
+# The type, the condition, whether it needs a whole window, and what it says of a window and its event.
 MODELS = {
     "count": ("event_count", {"gte": 5}, False, lambda w, _: len(w) >= 5),
     "few": ("event_count", {"lt": 3}, True, lambda w, _: len(w) < 3),

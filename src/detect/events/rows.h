@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/time.h"
+#include "base/time_range.h"
 #include "catalog/catalog.h"
 #include "iceberg/scan.h"
 
@@ -19,11 +19,7 @@ class StatementContext;
 
 namespace tarn::detect {
 
-/// From `since`, and before `until`.
-struct TimeRange {
-  std::optional<Micros> since;
-  std::optional<Micros> until;
-};
+using tarn::TimeRange;
 
 /// Some of a table's files, which need not be in its present snapshot.
 struct FileChoice {
