@@ -102,6 +102,7 @@ class CommandLine final : public CommandList {
         ->type_name("");
     register_->add_flag("--adopt", adopt_,
                         "Take it over: this lake then changes it, keeps it up and may remove its files");
+    AddDetectCommand(*this);
     AddAlertsCommand(*this);
     AddSearchCommands(*this);
     AddReplayCommand(*this);

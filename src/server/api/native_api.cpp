@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "server/api/alert_routes.h"
 #include "ingest/definition/yaml_json.h"
+#include "server/api/alert_routes.h"
 #include "server/api/detect_routes.h"
 #include "server/api/replay_route.h"
 #include "server/api/routes.h"
@@ -34,6 +34,7 @@ class NativeApi final : public Part {
     AddSqlRoutes(context_, routes);
     AddCommandRoutes(context_, routes);
     AddReplayRoute(routes);
+    AddDetectRoutes(routes);
     AddAlertRoutes(routes);
     AddSearchRoutes(routes);
   }
