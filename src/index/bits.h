@@ -28,7 +28,7 @@ class BitWriter {
  public:
   /// `number` must fit in `count` bits, which are at most kMostBitsAtOnce.
   void Put(std::uint64_t number, int count) {
-    if (size_ + sizeof word_ > bytes_.size()) bytes_.resize((2 * size_) + 64);
+    if (size_ + sizeof word_ > bytes_.size()) Grow();
     word_ |= number << used_;
     used_ += count;
     std::memcpy(&bytes_[size_], &word_, sizeof word_);
@@ -55,6 +55,8 @@ class BitWriter {
   }
 
  private:
+  [[gnu::noinline]] void Grow() { bytes_.resize((2 * size_) + 64); }
+
   std::string bytes_;
   std::size_t size_ = 0;
   std::uint64_t word_ = 0;

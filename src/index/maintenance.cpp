@@ -116,17 +116,18 @@ Updated Update(storage::ObjectStore& store, const iceberg::TableMetadata& table,
                const CancelToken* cancel) {
   const Folder folder(store, table, cancel);
   Updated updated;
-  for (bool again = !folder.fields.empty(); again;) {
-    Survey survey(folder, table, std::exchange(depth, Depth::kDirectories));
+  if (folder.fields.empty()) return updated;
+  // A merge reads every block, so it may find damage that the first survey did not.
+  for (const Depth how_deep : {depth, Depth::kDirectories}) {
+    Survey survey(folder, table, how_deep);
     for (const storage::ObjectInfo& object : survey.damaged) store.Remove(object.location);
     std::erase_if(survey.files, [&](const auto& file) { return survey.covered.contains(FileId::Of(file)); });
     updated.files_left = 0;
     IndexFiles(folder, table, survey.files, updated);
     const Merged merged = MergeLevels(folder, kThoroughMerges);
     updated.objects_merged += merged.objects;
-    // A merge reads every block, so it may find damage that the survey did not. Once more is enough.
-    again = merged.damaged_removed > 0 && updated.damaged_removed == 0;
     updated.damaged_removed += std::ssize(survey.damaged) + merged.damaged_removed;
+    if (merged.damaged_removed == 0) break;
   }
   return updated;
 }

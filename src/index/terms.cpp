@@ -20,7 +20,7 @@ enum class Space : std::uint8_t { kIpv4, kIpv6, kLongHash, kShortHash };
 /// Lists of tens of thousands of names are hunted at once. Ids are looked up a few at a time, and each event
 /// may bring new ones, so every bit of theirs costs a bit an event.
 constexpr int kLongHashBits = 40;
-constexpr int kShortHashBits = 32;
+constexpr int kShortHashBits = 30;
 constexpr int kIpv6Bits = 48;
 constexpr int kMappedBits = 96;
 /// How many of the domains above a name are terms.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <cstddef>
 #include <string_view>
 
 // What a word is, for the word index and for every search that it serves.
@@ -20,10 +20,5 @@ void ForEachWord(std::string_view text, const Visit& visit) {
     if (end > start) visit(text.substr(start, end - start));
   }
 }
-
-/// Whether `text` has `phrase`, but for the case of ASCII letters, at a place where that cuts no word in two.
-/// Such a text has every word of the phrase, so Probe::Op::kHasWords keeps its file. No text has an empty
-/// one.
-bool HasPhrase(std::string_view text, std::string_view phrase);
 
 }  // namespace tarn::index
