@@ -15,6 +15,7 @@
 #include "engine/errors.h"
 #include "engine/file_system.h"
 #include "engine/isolated_try.h"
+#include "engine/join_keys.h"
 #include "engine/statement_io.h"
 
 namespace tarn::engine {
@@ -97,6 +98,7 @@ std::unique_ptr<duckdb::DuckDB> Start(const DatabaseOptions& options) {
   }
   // It stores nothing that an internal error could damage, so one query's must not end every session.
   config.SetOptionByName("disable_database_invalidation", duckdb::Value::BOOLEAN(true));
+  config.SetOptionByName("dynamic_or_filter_threshold", duckdb::Value::UBIGINT(kMostJoinKeys));
   return std::make_unique<duckdb::DuckDB>(nullptr, &config);
 }
 
@@ -126,6 +128,7 @@ Database::Database(const DatabaseOptions& options) : limits_(options.limits) {
     });
     if (options.prepare) options.prepare(setup);
     IsolateTries(instance());
+    PruneByJoinKeys(instance());
     // Without the file cache, a statement's count of bytes does not depend on those before it.
     Execute(setup, std::string("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian';"
                                "SET enable_external_file_cache = false; SET allowed_directories = ['") +

@@ -11,6 +11,8 @@
 #include "engine/types.h"
 #include "iceberg/manifest_list.h"
 #include "iceberg/manifest_reader.h"
+#include "index/fields.h"
+#include "index/maintenance.h"
 
 namespace tarn::engine {
 namespace {
@@ -238,6 +240,22 @@ void ReadPartitions(const Reading& reading) {
   }
 }
 
+LogicalType IndexedFieldType() { return LogicalType::STRUCT({{"name", kText}, {"kind", kText}}); }
+
+void ReadIndex(const Reading& reading) {
+  Row fields;
+  for (const index::IndicatorField& field : index::IndicatorFields(reading.table)) {
+    const std::string kind(index::KindNames().at(static_cast<std::size_t>(field.kind)));
+    const std::string name = duckdb::StringUtil::Join(field.path, field.path.size(), ".", std::identity());
+    fields.push_back(Value::STRUCT(IndexedFieldType(), {name, kind}));
+  }
+  const index::Health health = index::Check(reading.store, reading.table, index::Depth::kDirectories);
+  reading.emit({Value::BOOLEAN(index::IsIndexed(reading.table)), Long(health.files),
+                Long(health.covered_files), Long(health.data_bytes), Long(health.covered_bytes),
+                Long(health.bytes), Long(health.objects), Long(std::ssize(health.damaged)),
+                Value::LIST(IndexedFieldType(), fields)});
+}
+
 }  // namespace
 
 std::optional<MetadataTable> FindMetadataTable(std::string_view kind, const TableMetadata& table) {
@@ -300,6 +318,18 @@ std::optional<MetadataTable> FindMetadataTable(std::string_view kind, const Tabl
               {"split_offsets", LogicalType::LIST(kLong)},
               {"equality_ids", LogicalType::LIST(kInt)}},
              ReadFiles}};
+  }
+  if (name == "index") {
+    return {{{{"enabled", kBoolean},
+              {"data_files", kLong},
+              {"covered_files", kLong},
+              {"data_bytes", kLong},
+              {"covered_bytes", kLong},
+              {"index_bytes", kLong},
+              {"index_objects", kLong},
+              {"damaged_objects", kLong},
+              {"fields", LogicalType::LIST(IndexedFieldType())}},
+             ReadIndex}};
   }
   if (name != "partitions") return std::nullopt;
   MetadataTable partitions{{{"record_count", kLong}, {"file_count", kLong}, {"total_size", kLong}},

@@ -1,7 +1,6 @@
 #include "engine/pruning.h"
 
 #include <algorithm>
-#include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/main/client_context.hpp>
 #include <duckdb/planner/expression/bound_between_expression.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
@@ -19,6 +18,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "engine/scan_terms.h"
 #include "engine/types.h"
 
 namespace tarn::engine {
@@ -149,11 +149,11 @@ class ConditionTranslator {
  public:
   ConditionTranslator(duckdb::ClientContext& context, const iceberg::Schema& schema,
                       const duckdb::MultiFilePushdownInfo& scan)
-      : context_(context), schema_(schema), scan_(scan) {}
+      : terms_{context, schema, scan} {}
 
   Predicate Translate(const Expression& condition, bool wanted) const {
     if (const auto flag = FindOperand(condition)) return flag->Compare(Op::kEqual, Value::BOOLEAN(wanted));
-    if (const auto value = Constant(condition))
+    if (const auto value = terms_.Constant(condition))
       return !value->IsNull() && *value == Value::BOOLEAN(wanted) ? Anything() : Nothing();
     switch (condition.GetExpressionClass()) {
       case ExpressionClass::BOUND_CONJUNCTION: {
@@ -188,7 +188,7 @@ class ConditionTranslator {
   Predicate WhereNull(const Expression& expression) const {
     if (const auto operand = FindOperand(expression))
       return {.op = Op::kIsNull, .field_id = operand->field->id};
-    if (const auto value = Constant(expression)) return value->IsNull() ? Anything() : Nothing();
+    if (const auto value = terms_.Constant(expression)) return value->IsNull() ? Anything() : Nothing();
     const ExpressionType type = expression.GetExpressionType();
     if (type == ExpressionType::OPERATOR_IS_NULL || type == ExpressionType::OPERATOR_IS_NOT_NULL)
       return Nothing();
@@ -218,8 +218,8 @@ class ConditionTranslator {
       if (name.find("json") != std::string::npos || name.starts_with("->")) return;
       // The dialect may have put another function in the place of the one that was written.
       // A query that is planned for Trino is not running, so DuckDB does not have its text.
-      const bool written = context_.transaction.GetActiveQuery() != duckdb::MAXIMUM_QUERY_ID &&
-                           ToLower(context_.GetCurrentQuery()).find(name) != std::string::npos;
+      const bool written = terms_.context.transaction.GetActiveQuery() != duckdb::MAXIMUM_QUERY_ID &&
+                           ToLower(terms_.context.GetCurrentQuery()).find(name) != std::string::npos;
       const std::string named = worded ? name + "()" : "the operator " + name;
       found.push_back({operand->field->id, written ? named : "a function", compared});
     });
@@ -232,7 +232,7 @@ class ConditionTranslator {
     if (!wanted) type = duckdb::NegateComparisonExpression(type);
     const bool flipped = left.IsFoldable();
     const auto operand = FindOperand(flipped ? right : left);
-    const auto value = operand ? Constant(flipped ? left : right) : std::nullopt;
+    const auto value = operand ? terms_.Constant(flipped ? left : right) : std::nullopt;
     const auto op = ComparisonOp(flipped ? duckdb::FlipComparisonExpression(type) : type);
     return operand && value && op ? operand->Compare(*op, *value) : Anything();
   }
@@ -250,7 +250,7 @@ class ConditionTranslator {
 
     std::vector<Value> values;
     for (std::size_t i = 1; i < condition.children.size(); ++i) {
-      auto value = Constant(*condition.children[i]);
+      auto value = terms_.Constant(*condition.children[i]);
       if (!value) return Anything();
       values.push_back(std::move(*value));
     }
@@ -268,7 +268,7 @@ class ConditionTranslator {
     const bool like = name == "~~";
     if (!like && name != "prefix" && name != "starts_with" && name != "^@") return Anything();
     const auto operand = FindOperand(*call.children[0]);
-    const auto pattern = Constant(*call.children[1]);
+    const auto pattern = terms_.Constant(*call.children[1]);
     if (!operand || operand->field->type.id != iceberg::TypeId::kString || !pattern) return Anything();
     if (pattern->IsNull()) return Nothing();
     std::string prefix = duckdb::StringValue::Get(*pattern);
@@ -307,38 +307,15 @@ class ConditionTranslator {
   }
 
   const Field* FindField(const Expression& expression) const {
-    if (expression.GetExpressionClass() == ExpressionClass::BOUND_COLUMN_REF) {
-      const auto& column = expression.Cast<duckdb::BoundColumnRefExpression>();
-      if (column.depth != 0 || column.binding.table_index != scan_.table_index) return nullptr;
-      const duckdb::idx_t index = scan_.column_ids[column.binding.column_index];
-      return index < schema_.fields.size() ? &schema_.fields[index] : nullptr;
-    }
+    if (expression.GetExpressionClass() == ExpressionClass::BOUND_COLUMN_REF)
+      return terms_.Column(expression.Cast<duckdb::BoundColumnRefExpression>());
     if (expression.GetExpressionClass() != ExpressionClass::BOUND_FUNCTION) return nullptr;
     const auto& call = expression.Cast<duckdb::BoundFunctionExpression>();
     if (call.function.name != "struct_extract" && call.function.name != "array_extract") return nullptr;
-    const Field* parent = FindField(*call.children[0]);
-    if (parent == nullptr || parent->type.id != iceberg::TypeId::kStruct) return nullptr;
-    const auto name = Constant(*call.children[1]);
-    if (!name || name->IsNull() || name->type().id() != LogicalTypeId::VARCHAR) return nullptr;
-    const auto child = std::ranges::find_if(parent->type.fields, [&](const Field& field) {
-      return EqualsIgnoreCase(field.name, duckdb::StringValue::Get(*name));
-    });
-    return child == parent->type.fields.end() ? nullptr : &*child;
+    return terms_.Member(FindField(*call.children[0]), *call.children[1]);
   }
 
-  /// now() counts: it stands still within a statement.
-  std::optional<Value> Constant(const Expression& expression) const {
-    Value value;
-    if (!expression.IsFoldable() ||
-        !duckdb::ExpressionExecutor::TryEvaluateScalar(context_, expression, value)) {
-      return std::nullopt;
-    }
-    return value;
-  }
-
-  duckdb::ClientContext& context_;
-  const iceberg::Schema& schema_;
-  const duckdb::MultiFilePushdownInfo& scan_;
+  ScanTerms terms_;
 };
 
 Predicate CombineFilters(Op op, const duckdb::ConjunctionFilter& filter, const Field& column) {

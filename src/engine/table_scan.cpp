@@ -152,17 +152,23 @@ const ScanTarget& TargetOf(const FunctionData& bind_data) {
   return bind_data.Cast<MultiFileBindData>().multi_file_reader->Cast<TableReader>().target();
 }
 
+unique_ptr<duckdb::GlobalTableFunctionState> Start(ClientContext& context,
+                                                   duckdb::TableFunctionInitInput& input) {
+  input.bind_data->Cast<MultiFileBindData>().file_list->Cast<FileList>().CollectJoinKeys(input);
+  return StatementIo::Of(context).parquet_scan().init_global(context, input);
+}
+
 std::string Fraction(std::int64_t part, std::int64_t whole) {
   return std::to_string(part) + " of " + std::to_string(whole);
 }
 
 PlanDetails Explain(duckdb::TableFunctionToStringInput& input) {
-  const iceberg::ScanPlan& plan =
-      input.bind_data->Cast<MultiFileBindData>().file_list->Cast<FileList>().plan();
+  const FileList::Plan& plan = input.bind_data->Cast<MultiFileBindData>().file_list->Cast<FileList>().plan();
   PlanDetails details;
   details["Table"] = TargetOf(*input.bind_data).name;
   details["Manifests"] = Fraction(plan.manifests_read, plan.manifests_total);
   details["Files"] = Fraction(std::ssize(plan.tasks), plan.files_total);
+  if (plan.skipped_by_index > 0) details["Skipped by index"] = std::to_string(plan.skipped_by_index);
   return details;
 }
 
@@ -200,6 +206,7 @@ TableFunction BindScan(ClientContext& context, duckdb::TableCatalogEntry* entry,
   scan.get_virtual_columns = [](ClientContext&, optional_ptr<FunctionData> data) {
     return data->Cast<MultiFileBindData>().virtual_columns = VirtualColumns();
   };
+  scan.init_global = Start;
   scan.to_string = Explain;
   scan.dynamic_to_string = ExplainAnalyze;
   KeepDistinct(scan);

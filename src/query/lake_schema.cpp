@@ -204,9 +204,9 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
     if (dollar != std::string::npos) {
       described = engine::FindMetadataTable(asked.substr(dollar + 1), metadata);
       if (!described) {
-        throw Error(
-            ErrorCode::kNotFound, "there is no table " + name + "." + asked,
-            Hint{"the metadata tables are $files, $history, $manifests, $partitions, $refs and $snapshots"});
+        throw Error(ErrorCode::kNotFound, "there is no table " + name + "." + asked,
+                    Hint{"the metadata tables are $files, $history, $index, $manifests, $partitions, $refs "
+                         "and $snapshots"});
       }
     }
     return derived_.emplace_back(MakeTable(asked, std::move(metadata), std::move(described))).get();

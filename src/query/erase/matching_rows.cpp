@@ -214,7 +214,8 @@ class Matcher final : public upkeep::RowFinder {
       tasks.push_back({file});
       by_number[io.FileNumber(file.location)] = &file;
     }
-    const engine::ChosenFiles chosen(context, table, std::move(tasks));
+    engine::ChosenFiles chosen(context, table, std::move(tasks));
+    chosen.use_index = true;
     const iceberg::Field* time = FindColumn(reading.schema, Time());
     const bool with_cells = suppressor && erasure_.request.confirmed && time != nullptr &&
                             time->type.id == iceberg::TypeId::kTimestampTz;
