@@ -8,6 +8,8 @@
 
 #include "iceberg/columns.h"
 #include "iceberg/manifest_list.h"
+#include "index/fields.h"
+#include "index/maintenance.h"
 #include "upkeep/expiry.h"
 #include "upkeep/manifests.h"
 #include "upkeep/packing.h"
@@ -24,6 +26,7 @@ using iceberg::TransformKind;
 constexpr std::int64_t kSurplusFiles = 4;
 constexpr std::int64_t kManyDeleteFiles = 2;
 constexpr std::int64_t kManyExpiredSnapshots = 10;
+constexpr std::int64_t kManyIndexObjects = 8;
 constexpr std::int64_t kEnoughSnapshots = 100;
 
 std::string Quote(std::string_view name) {
@@ -58,6 +61,7 @@ class Adviser {
     Deletes(due);
     Manifests();
     Snapshots();
+    Index();
     return std::move(advice_);
   }
 
@@ -161,6 +165,23 @@ class Adviser {
           fmt::format("{} of {} are past what the table asks to keep", FormatCount(expired), all),
           "VACUUM " + quoted_);
     }
+  }
+
+  void Index() {
+    if (!index::IsIndexed(table_)) return;
+    const index::Health health = index::Check(store_, table_, index::Depth::kDirectories);
+    std::string detail;
+    if (health.covered_files < health.files) {
+      detail = fmt::format("every search scans {} of {} ({}), which the index does not cover",
+                           FormatCount(health.files - health.covered_files), Counted(health.files, "file"),
+                           Bytes(health.data_bytes - health.covered_bytes));
+    } else if (!health.damaged.empty()) {
+      detail = "the index has " + Counted(std::ssize(health.damaged), "damaged object");
+    } else if (health.mergeable_objects >= kManyIndexObjects) {
+      detail = fmt::format("every search opens {}, of which {} could be merged",
+                           Counted(health.objects, "index object"), FormatCount(health.mergeable_objects));
+    }
+    if (!detail.empty()) Add("index", std::move(detail), "OPTIMIZE " + quoted_ + " REWRITE INDEX");
   }
 
   storage::ObjectStore& store_;

@@ -5,7 +5,9 @@
 #include <set>
 
 #include "iceberg/manifest_list.h"
+#include "index/fields.h"
 #include "upkeep/compaction.h"
+#include "upkeep/index_care.h"
 #include "upkeep/manifests.h"
 #include "upkeep/packing.h"
 #include "upkeep/policy.h"
@@ -38,7 +40,8 @@ class Maintenance {
                                      {"compaction", &Maintenance::Pack},
                                      {"manifests", &Maintenance::SortManifests},
                                      {"cold-storage", &Maintenance::Cool},
-                                     {"vacuum", &Maintenance::Clean}}) {
+                                     {"vacuum", &Maintenance::Clean},
+                                     {"index", &Maintenance::Index}}) {
       if (request_.cancel != nullptr) request_.cancel->ThrowIfCancelled();
       task_ = name;
       try {
@@ -188,6 +191,20 @@ class Maintenance {
     if (report.files_waiting == 0) return;
     Tell(TaskStatus::kSkipped, report.files_waiting, DescribeWaiting(report));
     patience_ = {};  // What outlasted one wait would outlast one for each table.
+  }
+
+  void Index() {
+    const auto lease = Lease();
+    const TableMetadata table = Load();
+    if (!index::IsIndexed(table)) return;
+    storage::ObjectStore& store = warehouse_.store();
+    const index::Depth depth = RoutineDepth(store, table);
+    const index::Updated updated = request_.dry_run
+                                       ? upkeep::Foresee(index::Check(store, table, depth, request_.cancel))
+                                       : index::Update(store, table, depth, request_.cancel);
+    if (std::string detail = DescribeUpdate(updated, request_.dry_run); !detail.empty())
+      Tell(TaskStatus::kDone, updated.files_indexed, std::move(detail));
+    if (updated.files_left > 0) Tell(TaskStatus::kSkipped, updated.files_left, DescribeFilesLeft(updated));
   }
 
   const catalog::Warehouse& warehouse_;

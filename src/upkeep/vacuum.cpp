@@ -6,6 +6,7 @@
 
 #include "iceberg/change_metadata.h"
 #include "iceberg/parallel_reads.h"
+#include "index/maintenance.h"
 #include "upkeep/expiry.h"
 #include "upkeep/neighbours.h"
 #include "upkeep/policy.h"
@@ -69,12 +70,15 @@ class VacuumRun {
     Note(expiry);
     if (expiry.changed && !request_.dry_run) CommitExpiry();
 
+    const Micros settled = SettledTime();
     const TableVersion now = request_.dry_run ? std::move(planned) : Reload();
     DropReachable(now);
     FindExpired(store_, forms_, folder_, first_, now, request_.purge, files_, request_.cancel);
     waiting.Resume(files_);
     DropDoubtfulOrphans(now.metadata);
     DropNeighbours();
+    // An erasure has stricter needs, and sees to the index itself.
+    if (has_index_ && !request_.purge) PruneIndex(now.metadata, settled);
     lease_.reset();
 
     if (!request_.dry_run) {
@@ -84,7 +88,7 @@ class VacuumRun {
           std::erase_if(files_, [](const UnusedFile& file) { return file.need != Need::kNone; }));
       Remove();
     }
-    report_.files_removed = std::ssize(files_);
+    report_.files_removed += std::ssize(files_);
     for (const UnusedFile& file : files_) report_.bytes_removed += file.size;
     return report_;
   }
@@ -129,8 +133,11 @@ class VacuumRun {
             !normal.starts_with(folder_ + "/"))
           return;
         std::string path = normal.substr(folder_.size() + 1);
-        if (path != kWaitingPath && path != "metadata/version-hint.text")
+        if (path.starts_with("index/") && index::IsIndexObject(path)) {
+          has_index_ = true;
+        } else if (path != kWaitingPath && path != "metadata/version-hint.text") {
           files_.push_back({std::move(path), object.size, object.modified});
+        }
       });
       reachable_.RequireAllSeen(kept);
     } catch (const Error& error) {
@@ -220,6 +227,21 @@ class VacuumRun {
     });
   }
 
+  /// Files that were indexed before it have been committed by now, or never will be. If that is wrong of one,
+  /// it is only scanned until it is indexed again, so a clock will do.
+  Micros SettledTime() const {
+    const Micros now = Now();
+    return leases_.Live().size() == 1 ? now : now - kMicrosPerHour;
+  }
+
+  /// No reader needs to be waited for, since it scans a file that has lost its entry.
+  void PruneIndex(const TableMetadata& table, Micros settled) {
+    const index::Forgotten forgotten = index::KeepOnly(store_, table, index::FilesOfSnapshots(store_, table),
+                                                       settled, request_.dry_run, request_.cancel);
+    report_.files_removed += forgotten.objects_removed;
+    report_.bytes_removed += forgotten.bytes_freed;
+  }
+
   void Wait(Waiting& waiting) {
     const auto deadline = std::chrono::steady_clock::now() + request_.patience;
     while (waiting.Advance(files_, deadline, request_.cancel)) {
@@ -251,6 +273,7 @@ class VacuumRun {
   const std::string folder_;
   Reachable reachable_;
   UnusedFiles files_;
+  bool has_index_ = false;
   VacuumReport report_;
 };
 

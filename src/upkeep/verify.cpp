@@ -15,6 +15,7 @@
 #include "iceberg/metadata_file.h"
 #include "iceberg/parallel_reads.h"
 #include "iceberg/scan.h"
+#include "upkeep/index_care.h"
 #include "upkeep/locations.h"
 #include "upkeep/stray_versions.h"
 #include "upkeep/verify_file.h"
@@ -313,6 +314,12 @@ void VerifyTable(const catalog::Warehouse& warehouse, engine::Database* database
                       ledger->second, table.last_sequence_number));
   }
   Problems problems = TableCheck(warehouse.store(), database, *version, request, report).Run();
+  // The index cannot be judged by a table that is itself at fault.
+  if (problems.empty()) {
+    const index::Depth depth = request.quick ? index::Depth::kDirectories : index::Depth::kData;
+    for (Problem& problem : FindIndexProblems(warehouse.store(), record, table, depth, request.cancel))
+      problems.emplace(std::move(problem.file), std::move(problem.cause));
+  }
   if (record.managed()) problems.merge(CheckForOtherWriters(warehouse, record.name, table, request.cancel));
   if (problems.empty()) return;
   // DROP TABLE waits for no lease.

@@ -4,7 +4,6 @@ import json
 import shutil
 import signal
 import time
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -13,7 +12,7 @@ from demo.logs import DAY_START
 from support.lake import Lake
 from support.numbered_logs import api_call_line
 from support.traces import erase, item, traces
-from support.upkeep import TableFolder, resume, run_sql, running, stopped_before_commit
+from support.upkeep import TableFolder, resume, run_sql, running, stopped_before_commit, writes_of
 
 NAME = "zyxmira"
 HERS = f"name = '{NAME}'"
@@ -98,13 +97,6 @@ def test_a_long_query_keeps_its_files_and_the_receipt_says_so(lake):
         assert query.wait() == 0
     erase(lake, HERS)
     assert not files & TableFolder(lake, "t").files()
-
-
-def writes_of(process):
-    try:
-        return int(Path(f"/proc/{process.pid}/io").read_text().split("syscw: ")[1].split()[0])
-    except (PermissionError, ProcessLookupError):
-        return 0  # It is exiting.
 
 
 def test_after_a_kill_the_same_command_finishes(tmp_path):

@@ -141,6 +141,13 @@ def stopped_before_commit(folder: TableFolder, *args: str | Path) -> Iterator[su
             yield process
 
 
+def writes_of(process: subprocess.Popen[str]) -> int:
+    try:
+        return int(Path(f"/proc/{process.pid}/io").read_text().split("syscw: ")[1].split()[0])
+    except (PermissionError, ProcessLookupError):
+        return 0  # It is exiting.
+
+
 def resume(process: subprocess.Popen[str], status: int = 0) -> str:
     """Lets a stopped process finish, and returns its standard error."""
     process.send_signal(signal.SIGCONT)

@@ -15,6 +15,7 @@
 #include "query/erase/readings.h"
 #include "query/search/list_erasure.h"
 #include "upkeep/audit_table.h"
+#include "upkeep/erase/index_store.h"
 #include "upkeep/erase/run.h"
 #include "upkeep/erase/stores.h"
 #include "upkeep/neighbours.h"
@@ -114,6 +115,7 @@ upkeep::ErasureReceipt Erase(Service& service, const catalog::Warehouse& warehou
   stores.push_back(RawRecordStore(erasure, condition, service.options().limits));
   stores.push_back(DerivedViewStore(erasure, service));
   stores.push_back(upkeep::AuditTextStore(erasure));
+  stores.push_back(upkeep::IndexStore(erasure));
   stores.push_back(upkeep::SavedResultStore(erasure));
   stores.push_back(search::SavedListStore(erasure));
   stores.push_back(upkeep::LeftoverStore(erasure, service.options().scratch_folder));

@@ -7,6 +7,7 @@
 #include "query/write/statements.h"
 #include "query/write/target.h"
 #include "upkeep/compaction.h"
+#include "upkeep/index_care.h"
 #include "upkeep/manifests.h"
 
 namespace tarn::query {
@@ -72,7 +73,12 @@ void Optimize(Cursor& sql, StatementContext& context) {
                                FormatCount(report.manifests_after)));
     return;
   }
-  if (!sql.Take("rewrite data")) sql.Fail("REWRITE DATA or REWRITE MANIFESTS");
+  if (sql.Take("rewrite index")) {
+    sql.ExpectEnd();
+    RequireWritableTable(context, request.table);
+    return context.Report(upkeep::RewriteIndex(context.warehouse(), request.table, context.cancel()));
+  }
+  if (!sql.Take("rewrite data")) sql.Fail("REWRITE DATA, REWRITE MANIFESTS or REWRITE INDEX");
   if (sql.Take("using")) ReadLayout(sql, request);
   const std::string condition = sql.Take("where") ? sql.SqlUntil() : "";
   sql.ExpectEnd();

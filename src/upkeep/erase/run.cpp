@@ -8,20 +8,6 @@ namespace {
 
 constexpr int kMostPasses = 6;
 
-/// False if some lease that is held now outlasts the request's patience.
-bool WaitForOthers(const Erasure& erasure) {
-  catalog::Leases& leases = erasure.warehouse.catalog().leases();
-  const auto deadline = std::chrono::steady_clock::now() + erasure.request.patience;
-  const std::vector<catalog::LeaseId> first = leases.Live();
-  const auto lasts = [&](catalog::LeaseId id) { return std::ranges::binary_search(first, id); };
-  while (std::ranges::any_of(leases.Live(), lasts)) {
-    erasure.CheckCancelled();
-    if (std::chrono::steady_clock::now() >= deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  return true;
-}
-
 /// A writer that began before a pass may have read the rows, or missed their suppression. So passes go on
 /// until one finds nothing after all such writers have ended. Returns why not, if it gives up.
 std::string EraseUntilQuiet(Erasure& erasure, const ErasableStores& stores) {
@@ -37,6 +23,19 @@ std::string EraseUntilQuiet(Erasure& erasure, const ErasableStores& stores) {
 }
 
 }  // namespace
+
+bool WaitForOthers(const Erasure& erasure) {
+  catalog::Leases& leases = erasure.warehouse.catalog().leases();
+  const auto deadline = std::chrono::steady_clock::now() + erasure.request.patience;
+  const std::vector<catalog::LeaseId> first = leases.Live();
+  const auto lasts = [&](catalog::LeaseId id) { return std::ranges::binary_search(first, id); };
+  while (std::ranges::any_of(leases.Live(), lasts)) {
+    erasure.CheckCancelled();
+    if (std::chrono::steady_clock::now() >= deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return true;
+}
 
 ErasureReceipt RunErasure(Erasure& erasure, const ErasableStores& stores) {
   catalog::Catalog& catalog = erasure.warehouse.catalog();
