@@ -35,7 +35,6 @@ dependencies:
   - librdkafka=2.14.1
   - re2=2025.11.05
   - libmaxminddb=1.12.2
-  - vectorscan=5.4.11
   # Scripts and tests
   - python=3.13
   - pip

@@ -9,9 +9,7 @@ foreach(rule ${rules})
 endforeach()
 file(CONFIGURE OUTPUT starter_rules.inc CONTENT "@embedded@" @ONLY)
 
-find_library(hs_LIBRARY hs REQUIRED NO_CMAKE_SYSTEM_PATH)
 tarn_library(detect
   PUBLIC tarn_query
-  PRIVATE tarn_engine tarn_ingest tarn_net yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json
-    dep::re2 dep::xxhash ${hs_LIBRARY})
+  PRIVATE tarn_engine tarn_ingest tarn_net yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json dep::re2 dep::xxhash)
 target_include_directories(tarn_detect PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

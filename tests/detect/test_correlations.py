@@ -189,14 +189,13 @@ def test_a_broken_correlation_is_reported_and_its_parts_do_not_run_alone(lake, t
     assert reason in found["broken"]["reason"]
 
 
-def test_a_group_that_the_table_never_has_is_reported(lake, tmp_path):
-    lake.ingest(
-        "aws_vpcflow",
-        "-",
-        stdin=b"2 1 eni-1 192.0.2.1 10.0.0.1 1 22 6 1 40 1773133260 1773133261 ACCEPT OK\n",
+def test_a_group_that_the_source_drops_is_reported(lake, tmp_path):
+    (lake.path / "sources").mkdir(parents=True)
+    (lake.path / "sources/aws_cloudtrail.yml").write_text(
+        "extends: aws_cloudtrail\ndrop: {fields: [userAgent]}\n"
     )
-    flow = sigma("flow", {"dst_endpoint.port": 22}, {"product": "tarn", "service": "aws_vpcflow"})
-    rules = write_rules(tmp_path / "r", flow, correlation("by_user", "event_count", ["flow"], {"gte": 1}))
-    standing = standings(lake, rules)["by_user"]
+    ingest_calls(lake, [call(0, "A")])
+    by_agent = correlation("by_agent", "event_count", "A", {"gte": 1}, **{"group-by": ["userAgent"]})
+    standing = standings(lake, write_rules(tmp_path / "r", PARTS[0], by_agent))["by_agent"]
     assert standing["state"] == "cannot_run"
-    assert USER in standing["reason"]
+    assert "userAgent" in standing["reason"]
