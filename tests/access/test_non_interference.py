@@ -1,14 +1,16 @@
 """Two lakes that differ only in what is hidden from a principal give that principal the same answers."""
 
+import json
 from contextlib import contextmanager
 
 import pyarrow.parquet as pq
 import pytest
 
-from support.access import twins
+from support.access import flow_twins, twins
 from support.access.probes import every_expression, probes
 from support.access.seeds import seeds
 from support.access.shell import Shell
+from support.queries import Queries, athena_client, await_execution
 
 TABLES = ["cells", "jp_only", "columns_only", "external", "text", "invoker", "definer", "filtered_view"]
 
@@ -26,7 +28,7 @@ ABOUT_A_TABLE = [
     "EXPLAIN ACCESS SELECT (secret) ON d.{}",
     *(
         f'FROM d."{{}}${name}"'
-        for name in ("files", "partitions", "snapshots", "manifests", "history", "refs")
+        for name in ("files", "partitions", "snapshots", "manifests", "history", "refs", "index")
     ),
     *(
         f'SELECT "{name}" FROM d.{{}}'
@@ -170,3 +172,91 @@ def test_hidden_values_share_dictionaries_with_visible_ones(lakes):
         group = pq.read_metadata(path.removeprefix("file://")).row_group(0)
         columns = {column.path_in_schema: column for column in map(group.column, range(group.num_columns))}
         assert all(columns[name].has_dictionary_page for name in ("digits", "doc", "who.name"))
+
+
+@pytest.fixture(scope="module")
+def flow_lakes(tmp_path_factory):
+    return [flow_twins.build(tmp_path_factory.mktemp("flows"), hostile) for hostile in (False, True)]
+
+
+def hunts(column, value):
+    """The forms of a condition that the indicator index can serve."""
+    conditions = [
+        f"{column} = '{value}'",
+        f"{column} IN ('{value}', '{flow_twins.SEEN}')",
+        f"{column} = '{value}' OR dst_endpoint.ip = '{flow_twins.SEEN}'",
+        f"lower({column}) = '{value}'",
+        f"contains('{value}/32', {column})",
+        f"{column} IN (SELECT unnest(['{value}', '{flow_twins.SEEN_SOURCE}']))",
+    ]
+    return [
+        f"SELECT ts, src_endpoint.ip AS source, device.interface_uid FROM {table} WHERE {condition}"
+        for table in ("aws_vpcflow", "ocsf.network_activity")
+        for condition in conditions
+    ]
+
+
+def test_conditions_that_the_index_serves(flow_lakes):
+    queries = [query for column, value in flow_twins.HIDDEN.values() for query in hunts(column, value)]
+    assert_same(flow_lakes, queries + [f"EXPLAIN {query}" for query in queries], share_with_rows=0.4)
+    differences, _ = compare(flow_lakes, "auditor", queries)
+    assert len(differences) > len(queries) * 0.8
+
+
+def all_that_a_server_tells(server, principal, queries):
+    """By the way in which it was asked."""
+    http = server.client(principal)
+    remote, runs, athena = server.cli(principal), Queries(http), athena_client(server, principal, "json")
+    told = {way: [] for way in ("query", "export", "stats", "status", "athena", "athena statistics")}
+    for query in queries:
+        told["query"].append(http.post("/api/v1/query", json={"sql": query}).json())
+        told["export"].append(
+            json.loads(http.post("/api/v1/export", json={"sql": query}).headers["tarn-stats"])
+        )
+        *warnings, figures = remote.run("sql", query, "--stats").stderr.splitlines()
+        told["stats"].append([warnings, json.loads(figures)])
+        told["status"].append(runs.wait(runs.submit(query)))
+        execution = {"QueryExecutionId": athena.start_query_execution(QueryString=query)["QueryExecutionId"]}
+        told["athena"].append(await_execution(athena, execution["QueryExecutionId"]))
+        told["athena statistics"].append(athena.get_query_runtime_statistics(**execution))
+    told["runs"] = runs.history()
+    told["history"] = http.sql("SHOW QUERY HISTORY")
+    told["explain"] = [http.sql(f"EXPLAIN {query}") for query in queries]
+    told["analyze"] = http.post("/api/v1/query", json={"sql": f"EXPLAIN ANALYZE {queries[0]}"}).json()
+    told["index"] = http.post("/api/v1/query", json={"sql": 'FROM "aws_vpcflow$index"'}).json()
+    told["workgroups"] = http.sql("SHOW WORKGROUPS")
+    return {way: flow_twins.without_chance(answer, server.lake) for way, answer in told.items()}
+
+
+def test_the_statistics_of_a_query(tmp_path):
+    lakes = [flow_twins.build(tmp_path / str(hostile), hostile) for hostile in (False, True)]
+    queries = [
+        f"SELECT count(*) FROM aws_vpcflow WHERE {condition}"
+        for condition in (
+            f"dst_endpoint.ip = '{flow_twins.HIDDEN['in a hidden row'][1]}'",
+            f"src_endpoint.ip = '{flow_twins.HIDDEN['in a hidden cell'][1]}'",
+            "reverse(dst_endpoint.ip) = '1'",  # It earns a warning.
+        )
+    ]
+    with flow_twins.serving_both(lakes) as servers:
+        harmless, hostile = (all_that_a_server_tells(server, "reader", queries) for server in servers)
+        assert harmless == hostile
+        harmless, hostile = (all_that_a_server_tells(server, "auditor", queries[:1]) for server in servers)
+    assert [way for way in harmless if harmless[way] == hostile[way]] == ["workgroups"]
+
+
+def test_the_index_prunes_only_by_columns_that_always_show(flow_lakes):
+    """Otherwise the time of a query would tell. With --as, the owner sees what was read."""
+
+    def files_read(lake, column, value):
+        rows, stats = lake.sql_with_stats(f"SELECT ts FROM aws_vpcflow WHERE {column} = '{value}'")
+        return len(rows), stats["files_scanned"]
+
+    owner = flow_lakes[1]
+    reader, every = owner.acting_as("reader"), flow_twins.HOURS
+    for place in ("in a hidden cell", "under a mask"):
+        assert files_read(owner, *flow_twins.HIDDEN[place]) == (1, 1)
+        assert files_read(reader, *flow_twins.HIDDEN[place]) == (0, every)
+    assert files_read(reader, "src_endpoint.ip", flow_twins.SEEN_SOURCE) == (1, every)
+    assert files_read(reader, "device.interface_uid", flow_twins.MASKED) == (2 * every + 4, every)
+    assert files_read(flow_lakes[0].acting_as("reader"), "dst_endpoint.ip", flow_twins.SEEN) == (1, 1)

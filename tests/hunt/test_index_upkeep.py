@@ -88,7 +88,8 @@ def test_verify_reports_damage_and_maintain_mends_it(flows, damage):
     path.write_bytes(DAMAGES[damage](path.read_bytes(), Random(1)))
     assert find(flows, needle(2))[0] == 1
     (problem,) = rows_of(flows, "verify", status=1)
-    assert problem["file"] == str(path) and "`tarn maintain` mends it" in problem["problem"]
+    assert plain_path(problem["file"]) == str(path)
+    assert "`tarn maintain` mends it" in problem["problem"]
     flows.run("maintain")
     flows.run("verify")
     assert find(flows, needle(2)) == (1, 1)

@@ -100,7 +100,7 @@ def test_encryption_covers_every_object(minio, tmp_path, large_record_log, setti
 
     bucket = lake.settings["storage"]["location"].split("/")[2]
     objects = {key: minio.client.head_object(Bucket=bucket, Key=key) for key in minio.keys(bucket)}
-    assert {key.rsplit(".")[-1] for key in objects} == {"parquet", "avro", "json"}
+    assert {key.rsplit(".")[-1] for key in objects} == {"parquet", "avro", "json", "tix"}
     assert any("-" in head["ETag"] for head in objects.values()), "no object was uploaded in parts"
     for key, head in objects.items():
         assert head.get("ServerSideEncryption") == header, key

@@ -51,7 +51,7 @@ class TableFolder:
         return {file.path for file in found if file.is_file}
 
     def needed(self) -> set[str]:
-        """The files that PyIceberg finds from the table's current version."""
+        """The files that PyIceberg finds from the table's current version, and the indicator index."""
         table = load_table(self.lake, self.name)
         found = {table.metadata_location, *(entry.metadata_file for entry in table.metadata.metadata_log)}
         for snapshot in table.snapshots():
@@ -59,7 +59,7 @@ class TableFolder:
             for manifest in snapshot.manifests(table.io):
                 found.add(manifest.manifest_path)
                 found.update(entry.data_file.file_path for entry in manifest.fetch_manifest_entry(table.io))
-        return set(map(plain_path, found))
+        return set(map(plain_path, found)) | {path for path in self.files() if path.endswith(".tix")}
 
     def plant(self, name: str) -> str:
         path = f"{self.path}/{name}"

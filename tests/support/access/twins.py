@@ -37,6 +37,8 @@ SCHEMA = pa.schema(
 COLUMNS = """id int, region string, n int, digits string, doc string, items array<string>,
     attrs map<string, string>, who struct<name: string, docs: array<string>, pin: string>,
     card string, salary string, secret string"""
+INDEXED = """'tarn.index.enabled' = 'true',
+    'tarn.index.fields' = 'region, digits, doc, items, who, card, salary, secret'"""
 
 # The reader has all of a jp row but `secret`, `who.pin`, `salary` and the middle of `card`; of a us row only
 # `id`, `region` and `n`; and nothing of the others. In the tables named jp_only they have no us row.
@@ -156,6 +158,10 @@ def build(folder: Path, hostile: bool) -> Lake:
     jp = _write(rows := _rows(hidden, ["jp"]), folder / "jp")
     every = _write(_rows(hidden, ["jp"], with_hidden_rows=False), folder / "every")
     lake.ingest("aws_vpcflow", "-", stdin=_flow_log(hidden), status=3)
+    indexes = "".join(
+        f"ALTER TABLE {table} SET TBLPROPERTIES ({INDEXED}); OPTIMIZE {table} REWRITE INDEX;"
+        for table in ("d.cells", "d.jp_only", "d.columns_only")
+    )
     lake.sql(f"""
         CREATE DATABASE d; CREATE DATABASE mine; CREATE DATABASE private;
         CREATE EXTERNAL TABLE d.external ({COLUMNS}) STORED AS PARQUET LOCATION '{mixed}';
@@ -172,6 +178,7 @@ def build(folder: Path, hostile: bool) -> Lake:
         DELETE FROM d.cells WHERE id = 7 OR (secret = '2' AND region = 'eu');
         CREATE TABLE d.jp_only WITH (partitioning = ARRAY['bucket(3, secret)']) AS FROM private.jp;
         CREATE TABLE d.columns_only AS FROM private.every;
+        {indexes}
         CREATE TABLE mine.empty (id int);
         CREATE TABLE private.base AS FROM private.jp;
         CREATE TABLE private.{SECRET if hostile else "other"} ({SECRET} int);
