@@ -35,12 +35,17 @@ const std::vector<std::uint32_t>& Workspace::Find(LiteralSet& literals, std::str
   std::vector<std::uint32_t>* found = &found_;
   if (text.size() <= kLongestRemembered) {
     remembered_.resize(kRemembered);
-    const auto seed = reinterpret_cast<std::uintptr_t>(&literals);
-    Remembered& slot = remembered_[(XXH3_64bits(text.data(), text.size()) ^ (seed / 8)) % kRemembered];
-    if (slot.literals == &literals && slot.text == text) return slot.found;
-    slot.literals = &literals;
-    slot.text = text;
-    found = &slot.found;
+    const std::uint64_t wide =
+        XXH3_64bits(text.data(), text.size()) ^ (reinterpret_cast<std::uintptr_t>(&literals) / 8);
+    const auto hash = static_cast<std::uint32_t>(wide >> 32);
+    Remembered& slot = remembered_[wide % kRemembered];
+    if (slot.hash == hash && slot.literals == &literals && slot.text == text) return slot.found;
+    if (std::exchange(slot.missed, hash) == hash) {
+      slot.literals = &literals;
+      slot.hash = hash;
+      slot.text = text;
+      found = &slot.found;
+    }
   }
   Frame(text, false, scratch_);
   literals.Find(scratch_, *found);
@@ -48,7 +53,10 @@ const std::vector<std::uint32_t>& Workspace::Find(LiteralSet& literals, std::str
 }
 
 Evaluator::Evaluator(Program program, Workspace& workspace)
-    : program_(std::move(program)), workspace_(workspace), literals_(program_.fields.size()) {}
+    : program_(std::move(program)),
+      workspace_(workspace),
+      literals_(program_.fields.size()),
+      sieves_(program_.fields.size()) {}
 
 const std::vector<std::uint32_t>& Evaluator::Run() {
   met_.clear();
@@ -70,7 +78,11 @@ void Evaluator::Search(std::uint32_t place) {
   Program::Field& field = program_.fields[place];
   Set(field.searched_bit);
   for (const std::string_view text : workspace_.Get(field.place).texts) {
-    if (!literals_[place]) literals_[place].emplace(std::exchange(field.literals, {}));
+    if (!literals_[place]) {
+      sieves_[place] = Sieve::For(field.literals);
+      literals_[place].emplace(std::exchange(field.literals, {}));
+    }
+    if (sieves_[place] != nullptr && !sieves_[place]->MayHave(text)) continue;
     for (const std::uint32_t literal : workspace_.Find(*literals_[place], text)) {
       const Program::Bits* end = field.effects.data() + field.first_effect[literal + 1];
       for (const auto* effect = field.effects.data() + field.first_effect[literal]; effect != end; ++effect) {

@@ -8,6 +8,7 @@
 #include "detect/sigma/literal_set.h"
 #include "detect/sigma/matcher.h"
 #include "detect/sigma/program.h"
+#include "detect/sigma/sieve.h"
 
 namespace tarn::detect::sigma {
 
@@ -32,6 +33,9 @@ class Workspace {
   /// Most fields repeat a few values, such as the paths of programs.
   struct Remembered {
     const LiteralSet* literals = nullptr;
+    std::uint32_t hash = 0;
+    /// The hash of the last text that was not here. Only one that comes again is worth a copy.
+    std::uint32_t missed = 0;
     std::string text;
     std::vector<std::uint32_t> found;
   };
@@ -64,8 +68,9 @@ class Evaluator {
 
   Program program_;
   Workspace& workspace_;
-  /// For each of the program's fields, once an event has had it.
+  /// For each of the program's fields, once an event has had it. A sieve may be null.
   std::vector<std::optional<LiteralSet>> literals_;
+  std::vector<std::unique_ptr<const Sieve>> sieves_;
   std::vector<std::uint64_t> bits_;
   std::vector<std::uint32_t> met_;
 };

@@ -6,10 +6,11 @@
 namespace tarn::detect::sigma {
 namespace {
 
-/// Not 256: rows would then all compete for the same few sets of the cache.
-constexpr std::size_t kRowSize = 288;
-/// 9 MiB of moves. A text that needs more starts the table anew.
+/// About 3 MiB of moves, and 8 MiB at most. Texts that need more start the table anew.
 constexpr std::size_t kMostRows = 16384;
+constexpr std::size_t kBlockSize = 512;
+constexpr std::size_t kLanes = 4;
+constexpr std::size_t kShortestLane = 8;
 constexpr std::size_t kFirstRow = 1;
 
 }  // namespace
@@ -20,6 +21,8 @@ LiteralSet::LiteralSet(const std::vector<std::string>& literals) : literals_(lit
   for (std::uint32_t parent = 0; parent + 1 < prefixes_.size(); ++parent) {
     for (auto place = prefixes_[parent].first_child; place < prefixes_[parent + 1].first_child; ++place) {
       Prefix& child = prefixes_[place];
+      child.length = prefixes_[parent].length + 1;
+      if (columns_[child.last_byte] == 0) columns_[child.last_byte] = static_cast<std::uint16_t>(row_size_++);
       child.suffix = parent == 0 ? 0 : Next(prefixes_[parent].suffix, child.last_byte);
       (child.literal == kNone ? child.literal : literals_[child.literal].shorter) =
           prefixes_[child.suffix].literal;
@@ -76,37 +79,67 @@ void LiteralSet::ClearMoves() {
 std::uint16_t LiteralSet::RowOf(std::uint32_t prefix) {
   if (prefixes_[prefix].row == 0) {
     prefixes_[prefix].row = static_cast<std::uint16_t>(rows_.size());
-    rows_.push_back({prefix, prefixes_[prefix].literal});
-    moves_.resize(rows_.size() * kRowSize);
+    rows_.push_back({prefix, prefixes_[prefix].literal, prefixes_[prefix].length});
+    moves_.resize(rows_.size() * row_size_);
   }
   return prefixes_[prefix].row;
 }
 
-LiteralSet::Move LiteralSet::Learn(std::size_t row, unsigned char byte) {
+[[gnu::cold]] LiteralSet::Move LiteralSet::Learn(std::size_t row, unsigned char byte) {
   const std::uint32_t next = Next(rows_[row].prefix, byte);
-  const bool full = prefixes_[next].row == 0 && rows_.size() == kMostRows;
-  if (full) ClearMoves();
   const auto move = static_cast<Move>((2 * RowOf(next)) + (prefixes_[next].literal == kNone ? 0 : 1));
-  if (!full) moves_[(row * kRowSize) + byte] = move;
-  return move;
+  return moves_[(row * row_size_) + columns_[byte]] = move;
+}
+
+/// Returns the row that it ends in. Each move waits for the one before it to come from memory, so the block
+/// is cut into lanes that are walked side by side, all but the first as if a text started there.
+std::size_t LiteralSet::FindInBlock(std::size_t row, std::string_view block,
+                                    std::vector<std::uint32_t>& found) {
+  std::array<Move, 2 * kBlockSize> endings;
+  std::size_t count = 0;
+  const auto advance = [&](std::size_t& from, std::size_t at) __attribute__((always_inline)) {
+    const auto byte = static_cast<unsigned char>(block[at]);
+    Move move = moves_[(from * row_size_) + columns_[byte]];
+    if (move == 0) move = Learn(from, byte);
+    from = move / 2;
+    endings[count] = move;
+    count += move % 2;
+  };
+  const std::size_t length = block.size() < kLanes * kShortestLane ? 0 : block.size() / kLanes;
+  std::array<std::size_t, kLanes> lanes{row, kFirstRow, kFirstRow, kFirstRow};
+  for (std::size_t at = 0; at < length; ++at) {
+#pragma GCC unroll 4
+    for (std::size_t lane = 0; lane < kLanes; ++lane) advance(lanes[lane], (lane * length) + at);
+  }
+  row = lanes[0];
+  for (std::size_t lane = 1; lane < kLanes; ++lane) {
+    // The true walk goes on into the lane until its prefix lies wholly in there. From then on the two agree.
+    std::size_t at = 0;
+    for (; at < length && rows_[row].length > at; ++at) advance(row, (lane * length) + at);
+    if (at < length) row = lanes[lane];
+  }
+  for (std::size_t at = kLanes * length; at < block.size(); ++at) advance(row, at);
+
+  for (std::size_t i = 0; i < count; ++i) {
+    // Those that a literal ends with were found along with it.
+    for (auto at = rows_[endings[i] / 2].literal; at != kNone && !literals_[at].found;
+         at = literals_[at].shorter) {
+      literals_[at].found = true;
+      found.push_back(at);
+    }
+  }
+  return row;
 }
 
 void LiteralSet::Find(std::string_view text, std::vector<std::uint32_t>& found) {
   found.clear();
-  std::size_t row = kFirstRow;
-  for (const char character : text) {
-    const auto byte = static_cast<unsigned char>(character);
-    Move move = moves_[(row * kRowSize) + byte];
-    if (move == 0) [[unlikely]] {
-      move = Learn(row, byte);
+  for (std::size_t at = 0, row = kFirstRow; at < text.size(); at += kBlockSize) {
+    if (rows_.size() + (2 * kBlockSize) > kMostRows) {
+      const std::uint32_t prefix = rows_[row].prefix;
+      ClearMoves();
+      row = RowOf(prefix);
     }
-    row = move / 2;
-    if (move % 2 == 0) continue;
-    // Those that a literal ends with were found along with it.
-    for (auto at = rows_[row].literal; at != kNone && !literals_[at].found; at = literals_[at].shorter) {
-      literals_[at].found = true;
-      found.push_back(at);
-    }
+    row = FindInBlock(row, text.substr(at, kBlockSize), found);
   }
   for (const std::uint32_t literal : found) literals_[literal].found = false;
 }

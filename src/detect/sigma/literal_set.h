@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -29,6 +30,7 @@ class LiteralSet {
     std::uint32_t suffix = 0;
     /// The longest literal that it ends with.
     std::uint32_t literal = kNone;
+    std::uint32_t length = 0;
     /// Its row in the table of moves, or 0.
     std::uint16_t row = 0;
     unsigned char last_byte = 0;
@@ -43,6 +45,7 @@ class LiteralSet {
   struct Row {
     std::uint32_t prefix = 0;
     std::uint32_t literal = kNone;
+    std::uint32_t length = 0;
   };
 
   /// Twice a row, plus one if some literal ends there. 0 is a move that is not worked out yet.
@@ -50,6 +53,7 @@ class LiteralSet {
 
   void Grow(const std::vector<std::string>& literals);
   std::uint32_t Next(std::uint32_t prefix, unsigned char byte) const;
+  std::size_t FindInBlock(std::size_t row, std::string_view block, std::vector<std::uint32_t>& found);
   Move Learn(std::size_t row, unsigned char byte);
   std::uint16_t RowOf(std::uint32_t prefix);
   void ClearMoves();
@@ -57,6 +61,9 @@ class LiteralSet {
   /// And one more, which only ends the children of the last.
   std::vector<Prefix> prefixes_;
   std::vector<Literal> literals_;
+  /// Each byte's column in the table. Those that no literal has share the first.
+  std::array<std::uint16_t, 256> columns_{};
+  std::size_t row_size_ = 1;
   std::vector<Row> rows_;
   std::vector<Move> moves_;
 };

@@ -51,6 +51,11 @@ std::size_t CountAscii(std::string_view text) {
     std::memcpy(&word, text.data() + count, 8);
     if ((word & kHighBits) != 0) break;
   }
+  if (text.size() >= 8 && text.size() - count < 8) {
+    std::uint64_t last = 0;
+    std::memcpy(&last, text.data() + text.size() - 8, 8);
+    if ((last & kHighBits) == 0) return text.size();
+  }
   while (count < text.size() && static_cast<unsigned char>(text[count]) < 0x80) ++count;
   return count;
 }

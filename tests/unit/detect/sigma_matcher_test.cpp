@@ -5,6 +5,7 @@
 #include <functional>
 #include <random>
 
+#include "base/text.h"
 #include "detect/sigma/literal_set.h"
 #include "unit/detect/sigma_events.h"
 
@@ -279,7 +280,27 @@ TEST(SigmaMatcher, AllOfNothingHoldsAndAnyOfNothingDoesNot) {
   EXPECT_FALSE(Meets(AnyOf({}), {}));
 }
 
-TEST(LiteralSet, FindsTheSameWhenItsTableOverflows) {
+TEST(SigmaMatcher, FindsLongKeywordsAtEveryPositionAndInAnyCase) {
+  for (std::size_t length = 6; length <= 10; ++length) {
+    const std::string keyword = std::string("Sk::tH_q9z").substr(0, length);
+    Matcher matcher({Search("['" + keyword + "', 'other keyword']")});
+    std::vector<TestEvent> events;
+    for (std::size_t before = 0; before < 12; ++before) {
+      for (std::size_t after = 0; after < 7; ++after) {
+        for (const std::string& text :
+             {keyword, keyword.substr(1), ToLower(keyword), std::string("OTHER \u212aEYWORD")}) {
+          events.push_back({{"f", {std::string(before, 'x') + text + std::string(after, 'x')}}});
+        }
+      }
+    }
+    TestBatch batch(matcher, events);
+    const std::vector<Hit> hits = matcher.Run(batch);
+    EXPECT_EQ(hits.size(), events.size() / 4 * 3) << keyword;
+    for (const Hit& hit : hits) EXPECT_NE(hit.row % 4, 1) << keyword;
+  }
+}
+
+TEST(LiteralSet, FindsEachLiteralOnceAcrossLanesAndWhenItsTableOverflows) {
   std::mt19937 random(1);
   std::set<std::string> distinct;
   while (distinct.size() < 3000) {
@@ -289,9 +310,11 @@ TEST(LiteralSet, FindsTheSameWhenItsTableOverflows) {
   }
   const Texts literals(distinct.begin(), distinct.end());
   LiteralSet set(literals);
-  for (int round = 0; round < 3; ++round) {
+  for (int round = 0; round < 200; ++round) {
     std::string text;
-    for (int i = 0; i < 1500; ++i) text += literals[random() % literals.size()].substr(random() % 2);
+    for (int i = round % 100 == 0 ? 1500 : round % 9; i > 0; --i) {
+      text += literals[random() % literals.size()].substr(random() % 2);
+    }
     std::vector<std::uint32_t> expected;
     for (std::uint32_t i = 0; i < literals.size(); ++i) {
       if (text.find(literals[i]) != std::string::npos) expected.push_back(i);
