@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from random import Random
 
+from bench.alerting import alert_latency
 from bench.external_partitions import one_partition
 from bench.governance import filtered_queries, many_grants
 from bench.results import MEMORY_TARGET
@@ -106,6 +107,7 @@ TASKS: dict[str, Callable[[Bench], list[Finding]]] = {
     "many-grants": many_grants,
     "serve": pushed_logs,
     "sigma": windows_rules,
+    "alert-latency": alert_latency,
 }
 
 

@@ -98,7 +98,7 @@ def _percentile(values: list[float], share: float) -> float:
     return sorted(values)[math.ceil(share * len(values)) - 1]
 
 
-def _bodies(count: int, events: int) -> list[bytes]:
+def cloudtrail_bodies(count: int, events: int) -> list[bytes]:
     rng, now = Random(1), time.time()
 
     def line() -> str:
@@ -111,10 +111,11 @@ def _bodies(count: int, events: int) -> list[bytes]:
 
 
 @contextmanager
-def _serving(bench: Bench, upkeep_seconds: int) -> Iterator[Server]:
+def serving(bench: Bench, settings: str) -> Iterator[Server]:
+    """`settings` is its tarn.yml."""
     bench.tarn("sql", PRINCIPAL)
     token = bench.tarn("token", "create", "bench").output.strip()
-    (bench.folder / "lake" / "tarn.yml").write_text(f"schedule: {{upkeep: {upkeep_seconds}s}}\n")
+    (bench.folder / "lake" / "tarn.yml").write_text(settings)
     log = bench.folder / "serve.log"
     command = [str(bench.binary), "--lake", "lake", "serve", "--listen", "127.0.0.1:0"]
     with log.open("wb") as errors, subprocess.Popen(command, cwd=bench.folder, stderr=errors) as process:
@@ -197,8 +198,9 @@ def _over_time(what: str, values: tuple[int, ...], most: float) -> Finding:
 
 def pushed_logs(bench: Bench) -> list[Finding]:
     seconds, events = max(2, SECONDS * bench.scale), min(EVENTS_A_BODY, bench.scaled(EVENTS_A_BODY))
-    bodies = _bodies(BODIES, events)
-    with _serving(bench, math.ceil(seconds / UPKEEP_RUNS)) as server, ThreadPoolExecutor(1) as pool:
+    bodies = cloudtrail_bodies(BODIES, events)
+    settings = f"schedule: {{upkeep: {math.ceil(seconds / UPKEEP_RUNS)}s}}\n"
+    with serving(bench, settings) as server, ThreadPoolExecutor(1) as pool:
         server.push(bodies[0])
         sampling = pool.submit(_sample, server, seconds)
         steady = _push(server, bodies, seconds, EVENTS_A_BODY / OFFERED_RATE)

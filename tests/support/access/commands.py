@@ -196,7 +196,7 @@ COMMAND_LINES = [
     "audit head",
     "token create {me}",
     "token revoke 0123456789abcdef",
-    *(f"detect {verb}" for verb in ("run", "check", "test", "init")),
+    *(f"detect {verb}" for verb in ("run", "check", "test", "init", "once", "status")),
     "alerts list",
     "alerts show 0123",
     "alerts close 0123",
