@@ -148,33 +148,27 @@ Term TermMaker::OfText(Scheme scheme, std::string_view text, std::uint64_t salt)
   return Hashed(scheme, {folded_.data(), text.size()}, salt);
 }
 
-bool TermMaker::AddWhole(Scheme scheme, std::string_view value, std::vector<Term>& terms) {
-  const std::optional<Address> address = Address::Parse(value);
+bool TermMaker::AddValue(Scheme scheme, std::string_view value, std::vector<Term>& terms) {
+  const std::size_t slash = value.find('/');
+  const std::optional<Address> address = Address::Parse(value.substr(0, slash));
   if (address) terms.push_back(address->Place());
-  if (!address) {
-    terms.push_back(OfText(scheme, value));
-  } else if (!address->ipv4()) {
-    terms.push_back(Hashed(scheme, address->bytes(), kIpv6Salt));
+  if (address && slash == std::string_view::npos) {
+    if (!address->ipv4()) terms.push_back(Hashed(scheme, address->bytes(), kIpv6Salt));
+    return true;
   }
-  return address.has_value();
-}
-
-void TermMaker::AddDomains(std::string_view name, std::vector<Term>& terms) {
-  ForEachParent(
-      name, [&](std::string_view parent) { terms.push_back(OfText(Scheme::kNames, parent, kParentSalt)); });
+  terms.push_back(OfText(scheme, value));
+  if (scheme == Scheme::kNames)
+    ForEachParent(value,
+                  [&](std::string_view parent) { terms.push_back(OfText(scheme, parent, kParentSalt)); });
+  return false;
 }
 
 void TermMaker::AddTerms(Scheme scheme, std::string_view cell, std::vector<Term>& terms) {
   if (scheme == Scheme::kWords) return terms.push_back(OfText(scheme, cell));
   const std::string_view whole = WithoutLastDots(cell);
-  if (AddWhole(scheme, whole, terms)) return;
-  if (const std::size_t slash = whole.find('/'); slash != std::string_view::npos) {
-    if (const auto network = Address::Parse(whole.substr(0, slash))) terms.push_back(network->Place());
-  }
-  if (scheme != Scheme::kNames) return;
-  AddDomains(whole, terms);
+  if (AddValue(scheme, whole, terms) || scheme != Scheme::kNames) return;
   for (const std::string_view part : {WithoutLastDots(HostOf(cell)), WithoutLastDots(AccountOf(cell))}) {
-    if (part.size() != whole.size() && !AddWhole(scheme, part, terms)) AddDomains(part, terms);
+    if (part.size() != whole.size()) AddValue(scheme, part, terms);
   }
 }
 

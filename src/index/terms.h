@@ -57,9 +57,8 @@ class TermMaker {
  private:
   Term Hashed(Scheme scheme, std::string_view bytes, std::uint64_t salt) const;
   Term OfText(Scheme scheme, std::string_view text, std::uint64_t salt = 0);
-  /// Adds the terms of a value as a whole. True if it is an address.
-  bool AddWhole(Scheme scheme, std::string_view value, std::vector<Term>& terms);
-  void AddDomains(std::string_view name, std::vector<Term>& terms);
+  /// Adds the terms of a cell or of a part of it. True if it is an address.
+  bool AddValue(Scheme scheme, std::string_view value, std::vector<Term>& terms);
   bool AddDomainRanges(std::string_view name, std::vector<TermRange>& ranges);
 
   std::uint64_t seed_;

@@ -1,10 +1,12 @@
 #include <arpa/inet.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include <array>
 #include <optional>
+#include <random>
 
 #include "base/text.h"
 #include "index/directory.h"
@@ -18,50 +20,27 @@ namespace {
 using namespace tarn::testing;  // NOLINT(google-build-using-namespace)
 using Op = Probe::Op;
 
-std::size_t Below(std::size_t limit) {
-  return *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, limit));
-}
+/// A case draws thousands of numbers, which rapidcheck's own generators are slow to give.
+std::mt19937_64 dice;
+void SeedDice() { dice.seed(*rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()))); }
+std::size_t Below(std::size_t limit) { return dice() % limit; }
 
-/// Few enough pieces that texts often meet, glued in any order.
+/// Few enough pieces that texts often meet: a name in its surroundings, or the same pieces in any order.
 std::string AnyText() {
-  static const std::vector<std::string> pieces = {"192.0.2.7",
-                                                  "192.0.2.200",
-                                                  "198.51.100.7",
-                                                  "::ffff:",
-                                                  "::FFFF:c000:207",
-                                                  "2001:db8::1",
-                                                  "2001:DB8:0::1",
-                                                  "2001:db8:5::9",
-                                                  "::",
-                                                  "/24",
-                                                  "/32",
-                                                  "/120",
-                                                  "/0",
-                                                  "/50",
-                                                  "example",
-                                                  "EXAMPLE.com",
-                                                  ".com",
-                                                  ".",
-                                                  "www.",
-                                                  "a.b.c.d.e.f.g.",
-                                                  "mira",
-                                                  "@",
-                                                  "CORP\\",
-                                                  "https://",
-                                                  ":443",
-                                                  "/",
-                                                  "[",
-                                                  "]",
-                                                  "<",
-                                                  ">",
-                                                  " ",
-                                                  "7",
-                                                  "é",
-                                                  std::string(1, '\0'),
-                                                  "\xff"};
+  using Pieces = std::vector<std::string>;
+  static const std::vector<Pieces> places = {
+      {"https://", "//", "<", "CORP\\", "[", " "},
+      {"mira@", "www.", "a.b.c.d.e.f.g.", "::ffff:", ".", "7"},
+      {"192.0.2.7", "192.0.2.200", "198.51.100.7", "::FFFF:c000:207", "2001:db8::1", "2001:DB8:0::1",
+       "2001:db8:5::9", "::", "example", "EXAMPLE.com", "mira", "é.org", std::string(1, '\0'), "\xff"},
+      {".", "]", "%eth0", ".com", ":443"},
+      {"/24", "/120", "/0", "/a.b", ">", "?x", " in"}};
+  const bool in_order = Below(4) > 0;
   std::string text;
-  for (std::size_t left = Below(3) == 0 ? Below(5) : 1 + Below(2); left > 0; --left)
-    text += pieces[Below(pieces.size())];
+  for (std::size_t place = 0; place < places.size(); ++place) {
+    const Pieces& pieces = places[in_order ? place : Below(places.size())];
+    if ((in_order && place == 2) || Below(3) == 0) text += pieces[Below(pieces.size())];
+  }
   return text;
 }
 
@@ -127,16 +106,27 @@ bool MayHold(const Probe& probe, Cells& cells) {
   return false;
 }
 
-Probe AnyProbe(int depth = 2) {
+/// Mostly a stored text, a part of it, or the end of either.
+std::string AnyValue(const std::vector<std::string>& cells) {
+  if (cells.empty() || Below(4) == 0) return AnyText();
+  const std::string& cell = cells[Below(cells.size())];
+  std::string_view part = std::array<std::string_view, 3>{cell, HostOf(cell), AccountOf(cell)}[Below(3)];
+  if (Below(2) == 0) part.remove_prefix(part.find_first_of(".@ ", Below(part.size() + 1)) + 1);
+  return Below(2) == 0 ? ToLower(part) : std::string(part);
+}
+
+Probe AnyProbe(std::vector<Cells>& contents, int depth = 2) {
   Probe probe{static_cast<Op>(depth > 0 ? Below(6) : 2 + Below(4))};
-  const bool compound = probe.op == Op::kAnd || probe.op == Op::kOr;
-  for (std::size_t left = 1 + Below(3); left > 0; --left) {
-    if (compound) probe.children.push_back(AnyProbe(depth - 1));
-    if (!compound)
-      probe.values.push_back(AnyText() + (probe.op == Op::kInNetwork ? fmt::format("/{}", Below(129)) : ""));
+  for (std::size_t left = 1 + Below(2); left > 0; --left) {
+    if (probe.op == Op::kAnd || probe.op == Op::kOr) {
+      probe.children.push_back(AnyProbe(contents, depth - 1));
+      continue;
+    }
+    const int field = probe.field_ids.emplace_back(1 + static_cast<int>(Below(kMessage)));
+    std::string& value = probe.values.emplace_back(AnyValue(contents[Below(contents.size())][field]));
+    if (probe.op == Op::kInNetwork)
+      value = fmt::format("{}/{}", HostOf(value), Below(Below(2) == 0 ? 33 : 129));
   }
-  for (std::size_t left = compound ? 0 : 1 + Below(2); left > 0; --left)
-    probe.field_ids.push_back(1 + static_cast<int>(Below(kMessage)));
   return probe;
 }
 
@@ -154,12 +144,20 @@ std::vector<Cells> FillAtRandom(IndexedTable& table, std::size_t most_commits) {
   return all;
 }
 
+std::string Describe(const Probe& probe) {
+  std::string text = fmt::format("({} {} {}", static_cast<int>(probe.op), probe.field_ids, probe.values);
+  for (const Probe& child : probe.children) text += Describe(child);
+  return text + ")";
+}
+
 void RequireNoFalseNegative(IndexedTable& table, std::vector<Cells>& contents, int probes) {
   for (; probes > 0; --probes) {
-    const Probe probe = AnyProbe();
+    const Probe probe = AnyProbe(contents);
     const Numbers kept = table.Kept(probe);
-    for (std::size_t file = 0; file < contents.size(); ++file)
-      RC_ASSERT(kept.contains(file) || !MayHold(probe, contents[file]));
+    for (std::size_t file = 0; file < contents.size(); ++file) {
+      if (!kept.contains(file) && MayHold(probe, contents[file]))
+        RC_FAIL(fmt::format("{} skips {}", Describe(probe), contents[file]));
+    }
   }
 }
 
@@ -180,12 +178,14 @@ void Damage(std::string& bytes) {
 }
 
 RC_GTEST_PROP(IndexProperties, NoFileWithAMatchIsSkipped, ()) {
+  SeedDice();
   IndexedTable table;
   std::vector<Cells> contents = FillAtRandom(table, 10);
-  RequireNoFalseNegative(table, contents, 60);
+  RequireNoFalseNegative(table, contents, 150);
 }
 
 RC_GTEST_PROP(IndexProperties, DamageIsFoundAndMendedAndSkipsNothingWrongly, ()) {
+  SeedDice();
   IndexedTable table;
   std::vector<Cells> contents = FillAtRandom(table, 3);
   table.Append(table.files);
@@ -205,6 +205,7 @@ RC_GTEST_PROP(IndexProperties, DamageIsFoundAndMendedAndSkipsNothingWrongly, ())
 }
 
 RC_GTEST_PROP(IndexProperties, BlocksGiveBackTheirPostings, ()) {
+  SeedDice();
   const std::size_t file_count = 1 + Below(300);
   std::set<std::pair<Key, std::uint32_t>> postings;
   for (std::size_t left = Below(200); left > 0; --left) {
@@ -228,6 +229,7 @@ RC_GTEST_PROP(IndexProperties, BlocksGiveBackTheirPostings, ()) {
 
 // Whoever can write to the table's folder can make the checksums agree.
 RC_GTEST_PROP(IndexProperties, WhatPassesItsChecksumIsStillKeptInBounds, ()) {
+  SeedDice();
   constexpr std::size_t kFiles = 5;
   Directory directory{.slots = {{1}, {2}}};
   for (std::size_t file = 0; file < kFiles; ++file) directory.AddFile({file}, {9, directory.slots}, 0);

@@ -86,6 +86,12 @@ TEST(LookupTest, EachKindOfProbeKeepsJustItsFiles) {
   EXPECT_EQ(table.bytes_read, 0);
 }
 
+TEST(LookupTest, AStoredNetworkIsInAWiderOne) {
+  IndexedTable table;
+  table.Write({{{kIp, {"10.1.0.0/16"}}}, {{kIp, {"CORP\\10.1.0.0/16"}}}, {{kIp, {"11.1.0.0/16"}}}});
+  EXPECT_EQ(table.Kept({Op::kInNetwork, {kIp}, {"10.0.0.0/8"}}), (Numbers{0, 1}));
+}
+
 TEST(LookupTest, ValuesAreFoundPastTheDictionaryAndAcrossRowGroups) {
   IndexedTable table;
   std::vector<std::string> late(3000, "early");
