@@ -202,7 +202,18 @@ def test_older_history_ends_the_learning_of_keys_already_stored(lake):
     ingest_calls(lake, [call(-9000, "Other")])
     once(lake)
     assert times(live(lake), "new") == [time_at(0), time_at(4000)]
+    ingest_calls(lake, [call(5000, "A"), call(5000, "A", "lee")])
+    once(lake)
+    assert times(live(lake), "new") == [time_at(0), time_at(4000), time_at(5000)]
     assert live(lake) == matches(backtest(lake, rules))
+
+
+def test_a_backtest_reads_only_the_hours_that_its_windows_need(lake, tmp_path):
+    ingest_calls(lake, [call(hour * 3600 + second, "A") for hour in range(6) for second in (1800, 1801)])
+    rules = write_rules(tmp_path / "r", rule("pair", threshold={"within": "1m", "at_least": 2}))
+    done = lake.run("detect", "run", "--rules", rules, "--since", time_at(5 * 3600 + 1801), "--stats")
+    assert time_at(5 * 3600 + 1801) in done.stdout and "warning" not in done.stderr
+    assert json.loads(done.stderr.splitlines()[-1])["files_scanned"] == 1
 
 
 def test_a_window_spans_tables_and_a_burst_is_one_alert(lake):
@@ -216,6 +227,8 @@ def test_a_window_spans_tables_and_a_burst_is_one_alert(lake):
     lake.sql(
         f"INSERT INTO a VALUES ('{time_at(0)}', 'raj', 2); INSERT INTO b VALUES ('raj', 3, '{time_at(20)}')"
     )
+    lake.sql(f"INSERT INTO a VALUES (NULL, 'raj', 4), (NULL, 'raj', 5), ('{time_at(5)}', 'raj', 6)")
+    lake.sql("DELETE FROM a WHERE n = 6")
     once(lake)
     assert times(live(lake), "both") == [time_at(10), time_at(20)]
     assert live(lake) == matches(backtest(lake, rules))
@@ -237,7 +250,7 @@ def test_a_failing_query_quotes_no_event_and_goes_on_when_mended(lake):
     rules = start(lake, rule("cast", sql.format("CAST")), rule("other"))
     ingest_calls(lake, [call(0, "Confidential")])
     failed = once(lake, status=None)
-    assert "failed on a new event" in failed.stderr + failed.stdout
+    assert failed.returncode == 1 and "`tarn detect run` shows" in failed.stdout
     assert "Confidential" not in failed.stderr + failed.stdout
     assert live(lake) == {("other", time_at(0)): 1}
     write_rules(rules, rule("cast", sql.format("TRY_CAST")), rule("other"))

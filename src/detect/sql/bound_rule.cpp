@@ -233,6 +233,10 @@ std::size_t Substitute(SelectStatement& query, const std::string& name,
   return substitution.count;
 }
 
+Query Verbatim(const std::string& sql) {
+  return duckdb::unique_ptr_cast<duckdb::SQLStatement, SelectStatement>(query::ParseVerbatim(sql));
+}
+
 Source TableNamed(const catalog::TableName& name) {
   auto table = duckdb::make_uniq<BaseTableRef>();
   table->catalog_name = query::kCatalogName;
@@ -352,11 +356,12 @@ Query BoundRule::Rows(std::size_t part, bool chosen) const {
   Substitute(*rows, kNewEvents, [&] { return EventsOf(own.source, chosen); });
   duckdb::vector<std::string> names;
   for (std::size_t i = 0; i < own.width; ++i) names.push_back(fmt::format("x{}", i));
-  Query projected = duckdb::unique_ptr_cast<duckdb::SQLStatement, SelectStatement>(
-      query::ParseVerbatim(fmt::format("SELECT {} FROM tarn_own", own.projection)));
+  Query projected = Verbatim(fmt::format("SELECT {} FROM tarn_own", own.projection));
   projected->node->Cast<SelectNode>().from_table = engine::Subquery(std::move(rows), "own", std::move(names));
-  return AllOf(engine::Subquery(std::move(projected), "projected"),
-               engine::Call("isfinite", engine::ColumnOf("projected", "ts")));
+  // Leaves out NULL and infinity, with no function on `ts` that would be warned of as pruning nothing.
+  Query timed = Verbatim("SELECT * FROM tarn_own WHERE ts BETWEEN '0001-01-01' AND '9999-12-31'");
+  timed->node->Cast<SelectNode>().from_table = engine::Subquery(std::move(projected), "projected");
+  return timed;
 }
 
 Source BoundRule::StoredRows() const {

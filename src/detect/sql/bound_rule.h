@@ -27,6 +27,9 @@ std::vector<EventSource> FindSources(query::StatementContext& context, const Sql
 std::size_t Substitute(duckdb::SelectStatement& query, const std::string& name,
                        const std::function<engine::Source()>& relation);
 
+/// A query of our own, in DuckDB's dialect.
+engine::Query Verbatim(const std::string& sql);
+
 engine::Source TableNamed(const catalog::TableName& name);
 /// The connection's engine::ChosenFiles.
 engine::Source ChosenRows();

@@ -22,8 +22,7 @@ using Form = SqlRule::Form;
 /// One of our own queries, over the stored rows and the arrived ones.
 Query Compose(const std::string& sql, const std::function<engine::Source()>& stored,
               const std::function<engine::Source()>& arrived) {
-  Query query =
-      duckdb::unique_ptr_cast<duckdb::SQLStatement, duckdb::SelectStatement>(query::ParseVerbatim(sql));
+  Query query = Verbatim(sql);
   if (stored) Substitute(*query, kStoredRows, stored);
   if (arrived) Substitute(*query, kArrivedRows, arrived);
   return query;
@@ -55,7 +54,7 @@ class Run {
   }
 
   void Backtest(const TimeRange& range) {
-    Emit(Compose(BacktestQuery(spec_, bound_.layout(), range, FindBeginning({})),
+    Emit(Compose(BacktestQuery(spec_, bound_.layout(), range, FindBeginning({}, range.since)),
                  [&] { return bound_.StoredRows(); }, {}));
   }
 
@@ -74,7 +73,7 @@ class Run {
                             [&](duckdb::DataChunk& chunk) { arrived->Append(chunk); });
       }
     }
-    const Beginning beginning = FindBeginning(arrivals);
+    const Beginning beginning = FindBeginning(arrivals, std::nullopt);
     if (arrived->Count() == 0 && beginning.before == beginning.after) return;
     duckdb::vector<std::string> names{"origin", "ts", "uid"};
     for (std::size_t i = 0; i < bound_.fields().size(); ++i) names.push_back(fmt::format("c{}", i));
@@ -137,26 +136,42 @@ class Run {
     return time;
   }
 
-  Beginning FindBeginning(const std::vector<Arrival>& arrivals) {
-    Beginning beginning;
-    if (!spec_.learn) return beginning;
+  /// Only rows from `since`, or from the earliest arrival, can turn out to be first.
+  Beginning FindBeginning(const std::vector<Arrival>& arrivals, std::optional<Micros> since) {
+    if (!spec_.learn) return {};
     for (const BoundRule::Part& part : bound_.parts()) {
-      const catalog::TableName& table = part.source.table;
-      const std::optional<Micros> after = TimeOf(table, "SELECT ts FROM {stored} ORDER BY ts LIMIT 1");
-      std::optional<Micros> before = after;
       if (const FileChoice* added = AddedTo(part.source, arrivals)) {
         const auto chosen = Choose(*added, true);
-        if (const auto first = TimeOf(table, "SELECT min(ts) FROM {arrived}"); first && first <= after) {
-          before = TimeOf(table,
-                          "SELECT min(ts) FROM (SELECT ts FROM {stored} WHERE ts <= (SELECT max(ts) FROM "
-                          "{arrived}) EXCEPT ALL SELECT ts FROM {arrived})");
-          if (!before)
-            before = TimeOf(table, "SELECT min(ts) FROM {stored} WHERE ts > (SELECT max(ts) FROM {arrived})");
-        }
+        since = Earlier(since, TimeOf(part.source.table, "SELECT min(ts) FROM {arrived}"));
       }
-      beginning = {Earlier(beginning.before, before), Earlier(beginning.after, after)};
+    }
+    // Usually the learning is long over, which any one old event shows.
+    if (since) {
+      const Micros early = *since - *spec_.learn;
+      const std::string any =
+          fmt::format("SELECT ts FROM {{stored}} WHERE ts <= make_timestamptz({}::BIGINT) LIMIT 1", early);
+      for (const BoundRule::Part& part : bound_.parts()) {
+        if (TimeOf(part.source.table, any)) return {early, early};
+      }
+    }
+    Beginning beginning;
+    for (const BoundRule::Part& part : bound_.parts()) {
+      const std::optional<Micros> after = TimeOf(part.source.table, "SELECT min(ts) FROM {stored}");
+      const FileChoice* added = AddedTo(part.source, arrivals);
+      beginning = {
+          Earlier(beginning.before, added != nullptr ? EarliestWithout(part.source.table, *added) : after),
+          Earlier(beginning.after, after)};
     }
     return beginning;
+  }
+
+  std::optional<Micros> EarliestWithout(const catalog::TableName& table, const FileChoice& added) {
+    const auto chosen = Choose(added, true);
+    const std::string last = "(SELECT coalesce(max(ts), '-infinity') FROM {arrived})";
+    const std::optional<Micros> among =
+        TimeOf(table, "SELECT min(ts) FROM (SELECT ts FROM {stored} WHERE ts <= " + last +
+                          " EXCEPT ALL SELECT ts FROM {arrived})");
+    return among ? among : TimeOf(table, "SELECT min(ts) FROM {stored} WHERE ts > " + last);
   }
 
   Match MatchAt(const duckdb::DataChunk& chunk, duckdb::idx_t row) const {
