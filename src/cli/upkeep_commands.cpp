@@ -23,8 +23,9 @@ constexpr const char* kMaintainFooter = R"(Examples:
   tarn maintain --dry-run aws_cloudtrail curated.orders
 
 For each table it applies retention, compacts small files and deletes, rewrites
-manifests, moves old files to colder storage, and runs VACUUM. It is safe beside
-ingest and queries, and can be stopped and run again at any time.)";
+manifests, moves old files to colder storage, runs VACUUM, and brings the
+indicator index up to date. It is safe beside ingest and queries, and can be
+stopped and run again at any time.)";
 
 constexpr const char* kVerifyFooter = R"(Examples:
   tarn verify

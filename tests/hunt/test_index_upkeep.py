@@ -194,6 +194,23 @@ def test_erasure_removes_an_index_that_is_off_or_unreadable(flows):
     assert index_objects(flows) == []
 
 
+def test_erasure_covers_the_index_of_a_view_and_spares_that_of_a_hold(flows):
+    run_sql(
+        flows,
+        "CREATE MATERIALIZED VIEW v AS SELECT src_endpoint.ip FROM aws_vpcflow",
+        "ALTER TABLE v SET TBLPROPERTIES ('tarn.index.enabled' = 'true')",
+        "OPTIMIZE v REWRITE INDEX",
+        "ALTER TABLE aws_vpcflow CREATE HOLD kept",
+    )
+    before = index_objects(flows, "v")
+    receipt = erase(flows, HERS)
+    assert item(receipt, "index", "logs.v")["files"] == len(before) == 1
+    assert not before[0].exists() and index_of(flows, "v")["covered_files"] == 1
+    assert item(receipt, "index", "logs.aws_vpcflow")["files"] == 0
+    run_sql(flows, "ALTER TABLE aws_vpcflow DROP HOLD kept")
+    assert item(erase(flows, HERS), "index", "logs.aws_vpcflow")["files"] == 1
+
+
 def test_erasure_covers_the_index_across_a_kill(flows, tmp_path):
     original = shutil.copytree(flows.path, tmp_path / "original")
     kills = 0

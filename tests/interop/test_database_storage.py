@@ -115,6 +115,17 @@ def test_old_partitions_go_cold(minio, s3_lake, kind, partition):
     assert how_stored(minio, s3_lake.metadata_location("t")) == ("AES256", "STANDARD")
 
 
+def test_the_index_stays_hot(minio, s3_lake):
+    s3_lake.sql(f"""CREATE TABLE t (n int, ip string, day date) PARTITIONED BY (day)
+        TBLPROPERTIES ({AGEING}, 'tarn.index.enabled' = 'true');
+        INSERT INTO t VALUES (1, '192.0.2.1', '2001-01-01')""")
+    s3_lake.run("maintain")
+    assert classes_by_row(minio, s3_lake) == {1: COLD}
+    bucket = s3_lake.metadata_location("t").split("/")[2]
+    (key,) = (key for key in minio.keys(bucket) if "/index/" in key)
+    assert how_stored(minio, f"s3://{bucket}/{key}") == ("AES256", "STANDARD")
+
+
 def test_going_cold_keeps_the_key_and_happens_once(minio, tmp_path):
     with running_proxy(minio.port) as proxy:
         lake = minio.new_lake(tmp_path / "lake", endpoint=proxy.endpoint, encryption="sse-s3")

@@ -214,3 +214,18 @@ def test_erasure_reaches_what_another_engine_wrote(lake):
         table.refresh().append(rows(4))
         assert ids_in(table) == site.ids(name) == [1, 3, 4]
     assert traces(lake, "mira.okafor") == {}
+
+
+def test_what_it_appends_is_scanned_until_maintain_has_indexed_it(site):
+    name, table = site.new_table(1, 2, 3)
+    properties = "'tarn.index.enabled' = 'true', 'tarn.index.fields' = 'name'"
+    site.lake.sql(f"ALTER TABLE {name} SET TBLPROPERTIES ({properties})")
+    table.refresh().append(rows(1, 5, 9))
+
+    def files_scanned(value):
+        found, stats = site.lake.sql_with_stats(f"SELECT id FROM {name} WHERE name = '{value}'")
+        return len(found), stats["files_scanned"]
+
+    assert files_scanned("n4") == (0, 1)
+    site.lake.run("maintain", name)
+    assert (files_scanned("n4"), files_scanned("n5")) == ((0, 0), (1, 1))
