@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "detect/live/runner.h"
 #include "ingest/definition/source_name.h"
@@ -55,6 +57,8 @@ void Warn(const detect::CaughtUp& done, query::ResultSink& sink) {
     for (const std::string& table : tally.lost)
       sink.Notify({true, fmt::format("{} in {}: {}", tally.detector, table, detect::kHistoryLost)});
   }
+  if (std::ranges::any_of(done.tallies, &detect::Tally::started))
+    sink.Notify({false, "new rules start with the next commit; `tarn detect run` looks at earlier events"});
   if (done.tallies.empty()) {
     sink.Notify({true,
                  "there is nothing to detect: the lake has no rule that runs, and no saved list; "

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 from support import badges
-from support.detect import write_rules
+from support.detect import call, ingest_calls, write_rules
 from support.live import create, every_row, insert, matched, newly_matched, once, status, switch_on
 from support.rest_catalog import PRINCIPALS, Site
 from support.server import eventually, serving
@@ -37,7 +37,7 @@ def test_history_is_left_out_and_a_later_table_starts_from_empty(new_lake):
     assert (matched(lake), matched(lake, "later")) == ([3, 3, 5], [4])
 
     write_rules(lake.path / "rules", every_row("t", name="new"), file="new.yml")
-    assert newly_matched(lake, "new") == []
+    assert "new rules start with the next commit" in lake.run("detect", "once").stderr
     lake.sql(insert(6))
     assert newly_matched(lake, "new") == [6]
 
@@ -112,6 +112,14 @@ def test_erased_rows_are_not_matched_and_their_neighbours_not_twice(lake, hold):
     lake.sql(insert(7))
     once(lake)
     assert matched(lake) == [3, 4, 6, 7]
+
+
+def test_a_list_counts_from_when_it_was_saved(lake):
+    ingest_calls(lake, [call(1, "A")])
+    lake.run("lists", "save", "bad", "--add", "192.0.2.10")
+    ingest_calls(lake, [call(2, "A")])
+    once(lake)
+    assert lake.column("SELECT uid FROM system.alert_events") == ["A-raj-2"]
 
 
 def test_a_replay_adds_only_the_events_that_had_no_row(lake):

@@ -82,6 +82,7 @@ class Follower::Attempt {
       const auto uuids = std::views::keys(list_.tables);
       const Progress first{.known = {uuids.begin(), uuids.end()}, .since = follower_.since_};
       if (!store_.Commit({stored_.Replace(first)})) return false;
+      report_.enrolled = true;
       stored_ = store_.ReadProgress(follower_.name_);
       if (!stored_.value) return false;
     }

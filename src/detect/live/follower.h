@@ -42,6 +42,8 @@ enum class Examine : std::uint8_t {
 };
 
 struct PassReport {
+  /// The detector had no cursors before.
+  bool enrolled = false;
   /// The detector ran, and that was committed or left nothing to commit.
   bool advanced = false;
   /// Another pass should follow at once.

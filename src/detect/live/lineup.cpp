@@ -44,8 +44,7 @@ std::optional<Lineup::Change> Lineup::Refresh() {
     std::unique_ptr<Detector> lists = NewListDetector();
     names.insert(lists->name());
     if (lists_changed != lists_changed_)
-      change.entrants.push_back(
-          {std::move(lists), std::to_string(*lists_changed), first ? Now() : *lists_changed});
+      change.entrants.push_back({std::move(lists), std::to_string(*lists_changed), *lists_changed});
   }
   lists_changed_ = lists_changed;
   // Its defaults alone do not switch detection on.

@@ -174,6 +174,7 @@ class Runner::State {
     AnnouncePass(environment_, follower.name(), report, duration);
     if (environment_.serves()) return;
     Tally& tally = tallies_.try_emplace(follower.name(), Tally{follower.name()}).first->second;
+    tally.started = tally.started || (report.enrolled && !follower.watched().empty() && report.events == 0);
     tally.events += report.events;
     tally.matches += report.matches;
     tally.alerts += report.alerts;

@@ -15,6 +15,8 @@ namespace tarn::detect {
 /// What one detector did in a single run.
 struct Tally {
   std::string detector;
+  /// It was new, and has only been given its starting point.
+  bool started = false;
   std::int64_t events = 0;
   std::int64_t matches = 0;
   std::int64_t alerts = 0;
