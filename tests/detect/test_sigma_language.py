@@ -38,3 +38,23 @@ def test_the_pitfalls_of_other_products(lake, tmp_path):
     for row in backtest(lake, rules):
         matched.setdefault(row["rule_id"], set()).add(int(row["uid"][-1]))
     assert matched == {"unless": {2}, "absent": {2}, "literal": {0, 2}, "regex": {0, 1}, "chained": {0, 1, 2}}
+
+
+def test_a_long_keyword_is_found_wherever_the_row_keeps_it(lake, tmp_path):
+    """Each runs alone, since an event that has any keyword takes no shortcut for the others."""
+    event = call(0, "CreateAccessKey", "deploy-bot", requestParameters={"tags": [{"key": "cost\\centre"}]})
+    ingest_calls(lake, [event, call(1, "ListUsers", resources=[{"ARN": "arn:aws:s3:::example-bucket"}])])
+    present = [
+        "createaccesskey",
+        "DEPLOY-BOT",
+        "cost\\centre",
+        "192.0.2.10",
+        "111122223333",
+        "example-bucket",
+    ]
+    # Tarn's own words for the event are in its row, but were not in the record.
+    absent = ["API Activity", "Success", "nowhere at all"]
+    for number, word in enumerate([*present, *absent]):
+        rule = sigma("word", [word])
+        alone = backtest(lake, write_rules(tmp_path / f"alone{number}", rule))
+        assert bool(alone) == (word in present), word

@@ -34,6 +34,8 @@ class RecordReader {
   bool AddColumn(CellId cell, std::string_view path, Texts& texts);
   /// Every single value of the record.
   void AddEverything(Texts& texts);
+  /// Those and some that the mapping made up, much faster.
+  void AddEverythingAndMore(Texts& texts);
 
   /// The keys in `unmapped` of the one text, number or boolean that is the field there. Else none.
   std::vector<std::string_view> KeysOf(const Origin& field);
@@ -48,6 +50,13 @@ class RecordReader {
     ingest::Value value;
     /// Its own condition holds, so the later choices are for other events.
     bool last = false;
+  };
+
+  struct TextSource {
+    Holder* holder;
+    CellId cell;
+    /// If it holds a field, that is the cell's own text.
+    bool as_stored;
   };
 
   ingest::Value Stored(CellId cell);
@@ -93,6 +102,7 @@ class RecordReader {
   std::vector<JsonTree::NodeId> found_;
   std::vector<Candidate> candidates_;
   std::vector<Memo> cells_;
+  std::vector<TextSource> sources_;
   /// For putting a text together. Nothing may be worked out meanwhile.
   std::string text_;
   /// How many holders are being unwound, and how often one of them was asked about meanwhile. What is worked

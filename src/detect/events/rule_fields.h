@@ -56,6 +56,7 @@ class RuleFields {
   void Begin(const StoredRow& row) { reader_.Begin(row); }
   /// Adds its texts in the present row, and says whether it exists.
   bool Read(const RuleField& field, RecordReader::Texts& texts);
+  void ReadEverythingAndMore(RecordReader::Texts& texts) { reader_.AddEverythingAndMore(texts); }
   /// An expression of Tarn's SQL that is the field's one text in the present row, or nothing.
   std::string SqlOf(const RuleField& field, std::string_view text);
 

@@ -15,7 +15,8 @@ using ingest::Value;
 
 class ChunkBatch final : public TableRules::Batch {
  public:
-  ChunkBatch(const TableColumns& columns, const std::set<CellId>& cells) : vectors_(columns.size()) {
+  ChunkBatch(const TableColumns& columns, const std::set<CellId>& cells)
+      : vectors_(columns.size()), formats_(cells.size()) {
     for (const CellId cell : cells) {
       selected_.push_back(&vectors_[static_cast<std::size_t>(cell)]);
       selected_.back()->kind = columns[cell].kind;
@@ -26,7 +27,11 @@ class ChunkBatch final : public TableRules::Batch {
     size_ = chunk.size();
     for (std::size_t place = 0; place < selected_.size(); ++place) {
       CellVector& vector = *selected_[place];
-      chunk.data[place].ToUnifiedFormat(size_, vector.values);
+      duckdb::UnifiedVectorFormat& format = formats_[place];
+      chunk.data[place].ToUnifiedFormat(size_, format);
+      vector.values = format.data;
+      vector.places = format.sel->data();
+      vector.valid = format.validity.GetData();
       vector.selected = true;
     }
   }
@@ -35,10 +40,10 @@ class ChunkBatch final : public TableRules::Batch {
   void MoveTo(std::size_t row) override { row_ = row; }
 
   Value Get(CellId cell) const override {
-    const auto& [values, kind, selected] = vectors_[static_cast<std::size_t>(cell)];
+    const auto& [values, places, valid, kind, selected] = vectors_[static_cast<std::size_t>(cell)];
     if (!selected) throw Error(ErrorCode::kInternal, "a rule read a column that its scan left out");
-    const duckdb::idx_t at = values.sel->get_index(row_);
-    if (!values.validity.RowIsValid(at)) return {};
+    const duckdb::idx_t at = places == nullptr ? row_ : places[row_];
+    if (valid != nullptr && !duckdb::ValidityMask::RowIsValid(valid[at / 64], at % 64)) return {};
     switch (kind) {
       case Cell::Kind::kInt:
         return Value::Of(std::int64_t{At<std::int32_t>(values, at)}, 0);
@@ -59,19 +64,23 @@ class ChunkBatch final : public TableRules::Batch {
   }
 
  private:
+  /// Small, since a row may be asked for hundreds of cells.
   struct CellVector {
-    duckdb::UnifiedVectorFormat values;
+    duckdb::const_data_ptr_t values = nullptr;
+    const duckdb::sel_t* places = nullptr;
+    const duckdb::validity_t* valid = nullptr;
     Cell::Kind kind = Cell::Kind::kText;
     bool selected = false;
   };
 
   template <typename Type>
-  static const Type& At(const duckdb::UnifiedVectorFormat& values, duckdb::idx_t at) {
-    return reinterpret_cast<const Type*>(values.data)[at];
+  static const Type& At(duckdb::const_data_ptr_t values, duckdb::idx_t at) {
+    return reinterpret_cast<const Type*>(values)[at];
   }
 
   std::vector<CellVector> vectors_;  ///< By cell.
   std::vector<CellVector*> selected_;
+  std::vector<duckdb::UnifiedVectorFormat> formats_;  ///< What those point into.
   std::size_t size_ = 0;
   std::size_t row_ = 0;
 };

@@ -58,6 +58,14 @@ class TableRules::Events final : public sigma::EventBatch {
     return {read.texts, read.exists};
   }
 
+  std::optional<sigma::FieldValues> GetSuperset(std::size_t row, std::size_t field) override {
+    if (!read_[field].field->keywords || !read_[field].field->places.empty()) return std::nullopt;
+    MoveTo(row);
+    superset_.clear();
+    fields_.ReadEverythingAndMore(superset_);
+    return sigma::FieldValues{superset_, true};
+  }
+
   void MoveTo(std::size_t row) {
     if (std::exchange(row_, row) == row) return;
     batch_.MoveTo(row);
@@ -78,6 +86,7 @@ class TableRules::Events final : public sigma::EventBatch {
   Batch& batch_;
   std::size_t row_ = kNoRow;
   std::vector<Read> read_;
+  RecordReader::Texts superset_;
 };
 
 TableRules::TableRules(const std::vector<SigmaRule>& rules, const catalog::TableName& name,

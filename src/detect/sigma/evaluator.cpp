@@ -31,6 +31,13 @@ const FieldValues& Workspace::Get(std::size_t field) {
   return fetched.values;
 }
 
+bool Workspace::RulesOut(std::size_t field, const Sieve& sieve) {
+  if (fields_[field].event == event_) return false;
+  const auto superset = batch_->GetSuperset(row_, field);
+  return superset &&
+         std::ranges::none_of(superset->texts, [&](std::string_view text) { return sieve.MayHave(text); });
+}
+
 const std::vector<std::uint32_t>& Workspace::Find(LiteralSet& literals, std::string_view text) {
   std::vector<std::uint32_t>* found = &found_;
   if (text.size() <= kLongestRemembered) {
@@ -53,10 +60,9 @@ const std::vector<std::uint32_t>& Workspace::Find(LiteralSet& literals, std::str
 }
 
 Evaluator::Evaluator(Program program, Workspace& workspace)
-    : program_(std::move(program)),
-      workspace_(workspace),
-      literals_(program_.fields.size()),
-      sieves_(program_.fields.size()) {}
+    : program_(std::move(program)), workspace_(workspace), literals_(program_.fields.size()) {
+  for (const Program::Field& field : program_.fields) sieves_.push_back(Sieve::For(field.literals));
+}
 
 const std::vector<std::uint32_t>& Evaluator::Run() {
   met_.clear();
@@ -77,12 +83,11 @@ const std::vector<std::uint32_t>& Evaluator::Run() {
 void Evaluator::Search(std::uint32_t place) {
   Program::Field& field = program_.fields[place];
   Set(field.searched_bit);
+  const Sieve* sieve = sieves_[place].get();
+  if (sieve != nullptr && workspace_.RulesOut(field.place, *sieve)) return;
   for (const std::string_view text : workspace_.Get(field.place).texts) {
-    if (!literals_[place]) {
-      sieves_[place] = Sieve::For(field.literals);
-      literals_[place].emplace(std::exchange(field.literals, {}));
-    }
-    if (sieves_[place] != nullptr && !sieves_[place]->MayHave(text)) continue;
+    if (sieve != nullptr && !sieve->MayHave(text)) continue;
+    if (!literals_[place]) literals_[place].emplace(std::exchange(field.literals, {}));
     for (const std::uint32_t literal : workspace_.Find(*literals_[place], text)) {
       const Program::Bits* end = field.effects.data() + field.first_effect[literal + 1];
       for (const auto* effect = field.effects.data() + field.first_effect[literal]; effect != end; ++effect) {

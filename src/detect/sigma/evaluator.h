@@ -20,6 +20,8 @@ class Workspace {
   void MoveTo(EventBatch& batch, std::size_t row);
   /// Asks the batch once for each event.
   const FieldValues& Get(std::size_t field);
+  /// Whether the field can be seen to have none of the sieve's literals, without getting it.
+  bool RulesOut(std::size_t field, const Sieve& sieve);
   /// The literals that stand in the text, whatever its case. Valid until the next call.
   const std::vector<std::uint32_t>& Find(LiteralSet& literals, std::string_view text);
   std::string& scratch() { return scratch_; }
@@ -68,8 +70,9 @@ class Evaluator {
 
   Program program_;
   Workspace& workspace_;
-  /// For each of the program's fields, once an event has had it. A sieve may be null.
+  /// For each of the program's fields, once an event has had it.
   std::vector<std::optional<LiteralSet>> literals_;
+  /// Null for those that can have none.
   std::vector<std::unique_ptr<const Sieve>> sieves_;
   std::vector<std::uint64_t> bits_;
   std::vector<std::uint32_t> met_;

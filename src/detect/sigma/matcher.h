@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +27,9 @@ class EventBatch {
   virtual std::size_t size() const = 0;
   /// `field` is a place in Matcher::fields(). Valid until another row is asked for.
   virtual FieldValues Get(std::size_t row, std::size_t field) = 0;
+  /// Its texts among others, if those are much cheaper to give. They only ever rule literals out. Valid until
+  /// the next call.
+  virtual std::optional<FieldValues> GetSuperset(std::size_t /*row*/, std::size_t /*field*/) { return {}; }
 };
 
 struct Hit {
