@@ -81,7 +81,7 @@ def main() -> int:
     findings: list[Finding] = []
     for task in (name for name in args.cases if name in TASKS):
         with tempfile.TemporaryDirectory(dir=work, prefix="run-") as folder:
-            findings += run_task(task, Bench(args.tarn.resolve(), Path(folder), caps, args.scale))
+            findings += run_task(task, Bench(args.tarn.resolve(), Path(folder), caps, args.scale, inputs))
 
     problems = [problem for comparison in comparisons for problem in comparison.problems()]
     problems += [f"{finding.task}: {finding.missed}" for finding in findings if finding.missed]

@@ -13,6 +13,8 @@ from typing import Any
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SINGLE_FILE_BYTES = 5_000_000_000
+NEEDLE_EVENTS = 100_000_000
+NEEDLE_HOURS = 2160
 EVENTS = {
     "cloudtrail": 1_000_000,
     "vpcflow": 10_000_000,
@@ -30,9 +32,12 @@ class Case:
     kind: str
     single_file: bool = False
     scatter: bool = False
+    needle: bool = False
 
     @property
     def name(self) -> str:
+        if self.needle:
+            return "needle"
         return self.kind + "-single" * self.single_file + "-scatter" * self.scatter
 
 
@@ -81,8 +86,12 @@ class Inputs:
     def _generate(self, case: Case, folder: Path) -> None:
         workload = self._workload_of(case)
         generator = [str(workload / "make-logs")] if workload else ["-m", "bench.generate"]
-        options = ["--events", str(int(EVENTS[case.kind] * self.scale))]
-        options += ["--hours", "2000", "--scatter"] if case.scatter else ["--hours", "24"]
+        events, hours = EVENTS[case.kind], 2000 if case.scatter else 24
+        if case.needle:
+            # Fewer hours rather than smaller files.
+            events, hours = NEEDLE_EVENTS, max(1, round(NEEDLE_HOURS * self.scale))
+        options = ["--events", str(int(events * self.scale)), "--hours", str(hours)]
+        options += ["--scatter"] * case.scatter
         subprocess.run([sys.executable, *generator, case.kind, folder, *options], cwd=REPOSITORY, check=True)
 
 

@@ -10,6 +10,7 @@ from random import Random
 from bench.alerting import alert_latency
 from bench.external_partitions import one_partition
 from bench.governance import filtered_queries, many_grants
+from bench.hunt import needle
 from bench.results import MEMORY_TARGET
 from bench.serve import pushed_logs
 from bench.sigma import windows_rules
@@ -106,6 +107,7 @@ TASKS: dict[str, Callable[[Bench], list[Finding]]] = {
     "row-filter": filtered_queries,
     "many-grants": many_grants,
     "serve": pushed_logs,
+    "needle": needle,
     "sigma": windows_rules,
     "alert-latency": alert_latency,
 }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from bench.inputs import Inputs
 from bench.process import Caps, Run, measure
 
 
@@ -21,6 +22,7 @@ class Bench:
     folder: Path
     caps: Caps
     scale: float
+    inputs: Inputs | None = None  # Without them, a task writes its own into its folder.
 
     def scaled(self, count: int) -> int:
         return max(2, round(count * self.scale))

@@ -21,6 +21,7 @@ BODIES = {
     "/api/v1/query": {"sql": SQL},
     "/api/v1/stream": {"sql": SQL},
     "/api/v1/export": {"sql": SQL},
+    "/api/v1/search": {"values": ["hope"], "deep": True},
     "/api/v1/policy": {"script": "CREATE USER intruder"},
     "/api/v1/credentials": {"principal": "keeper"},
     "/api/v1/erase": {"tables": ["vault.jewels"], "where": "true", "confirmed": True},

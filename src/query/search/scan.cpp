@@ -109,9 +109,7 @@ std::vector<const Leaf*> Scan::Tested() const {
 void ChooseFiles(StatementContext& context, Scan& scan) {
   const Target& target = scan.target;
   const iceberg::TableMetadata& table = *target.table;
-  policy::Activity& activity = context.guard().activity();
-  activity.NoteTable(target.name.ToString(), table.current_snapshot_id);
-  activity.event().filtered |= target.filtered;
+  context.guard().activity().NoteTable(target.name.ToString(), table.current_snapshot_id);
   const iceberg::Snapshot* snapshot = table.current_snapshot();
   if (snapshot == nullptr || scan.fields.empty()) return;
 

@@ -146,6 +146,7 @@ class Finder {
     if (time == nullptr) return PassOver(record, "no time column");
     target.time = *time;
     Classify(target);
+    guard_.activity().event().filtered |= target.filtered;
     found.tables.push_back(std::move(target));
     return true;
   }

@@ -19,7 +19,14 @@ std::string JsonString(std::string_view text) {
   return ToJson({TextColumn(""), {{{.null = false, .length = text.size()}}, std::string(text)}, 0});
 }
 
-Cell TimeCell(Micros time) { return time == kNoTime ? Cell() : FormatTime(time); }
+/// As SQL prints it.
+Cell TimeCell(Micros time) {
+  if (time == kNoTime) return std::nullopt;
+  std::string text = FormatTime(time);
+  while (time % kMicrosPerSecond != 0 && text.ends_with("0Z")) text.erase(text.size() - 2, 1);
+  return text;
+}
+
 Cell TextCell(std::string_view text) { return text.empty() ? Cell() : std::string(text); }
 
 class TimelineView final : public View {
