@@ -9,6 +9,7 @@
 #include "base/limits.h"
 #include "iceberg/parallel_reads.h"
 #include "index/fields.h"
+#include "index/narrowing.h"
 #include "index/probe_plan.h"
 
 namespace tarn::index {
@@ -50,7 +51,8 @@ class SegmentSearch {
         directory_(segment.directory()),
         plan_(plan),
         by_coverage_(directory_.coverages.size()),
-        hits_(plan.tests.size()) {
+        hits_(plan.tests.size()),
+        slots_hit_(directory_.slots.size()) {
     for (std::size_t file = 0; file < directory_.files.size(); ++file)
       by_coverage_[directory_.files[file].coverage].Set(file);
     for (std::size_t test = 0; test < plan.tests.size(); ++test) FindBlocks(test);
@@ -75,6 +77,18 @@ class SegmentSearch {
     return Evaluate(*plan_.root);
   }
 
+  /// After Run(), the fields that have a value of the plan in some file.
+  std::set<int> FieldsHit() const {
+    std::set<int> ids;
+    for (std::size_t slot = 0; slot < slots_hit_.size(); ++slot) {
+      if (slots_hit_[slot]) ids.insert(directory_.slots[slot].id);
+    }
+    return ids;
+  }
+
+  /// Whether that is all that the file may have.
+  bool Knows(std::size_t file) const { return !uncovered_.Has(file); }
+
  private:
   void FindBlocks(std::size_t test) {
     const std::vector<Directory::BlockPlace>& blocks = directory_.blocks;
@@ -95,6 +109,7 @@ class SegmentSearch {
       key = std::lower_bound(key, block.keys.end(), KeyOf(range->first, 0));
       for (; key != block.keys.end() && TermOf(*key) <= range->last; ++key) {
         if (std::ranges::find(fields, directory_.slots[SlotOf(*key)]) == fields.end()) continue;
+        slots_hit_[SlotOf(*key)] = true;
         for (const std::uint32_t file : block.FilesOf(key - block.keys.begin())) hits_[test].Set(file);
       }
     }
@@ -104,8 +119,9 @@ class SegmentSearch {
     if (node.test) {
       FileFlags files = std::move(hits_[*node.test]);
       for (std::size_t coverage = 0; coverage < by_coverage_.size(); ++coverage) {
-        if (!directory_.coverages[coverage].CoversAll(plan_.tests[*node.test].fields))
-          files.Unite(by_coverage_[coverage]);
+        if (directory_.coverages[coverage].CoversAll(plan_.tests[*node.test].fields)) continue;
+        files.Unite(by_coverage_[coverage]);
+        uncovered_.Unite(by_coverage_[coverage]);
       }
       return files;
     }
@@ -121,6 +137,8 @@ class SegmentSearch {
   std::vector<FileFlags> by_coverage_;
   std::map<std::size_t, std::vector<std::size_t>> tests_by_block_;
   std::vector<FileFlags> hits_;
+  std::vector<bool> slots_hit_;
+  FileFlags uncovered_;
 };
 
 class Lookup {
@@ -131,8 +149,8 @@ class Lookup {
     for (const iceberg::ScanTask& task : tasks) sizes_.emplace(FileId::Of(task.file), task.file.size);
   }
 
-  /// The files that some segment rules out.
-  FileSet Run() && {
+  /// Removes the files that some segment rules out.
+  void Run(std::vector<iceberg::ScanTask>& tasks) {
     std::set<std::string> seen;
     for (int listing = 0; listing < kMostListings && std::exchange(stale_, false); ++listing) {
       std::vector<storage::ObjectInfo> objects = folder_.List();
@@ -146,7 +164,20 @@ class Lookup {
         }
       });
     }
-    return std::move(ruled_out_);
+    std::erase_if(tasks, [&](const auto& task) { return ruled_out_.contains(FileId::Of(task.file)); });
+  }
+
+  /// After Run().
+  std::set<int> IdleFields(const std::vector<iceberg::ScanTask>& tasks) const {
+    std::set<int> idle;
+    if (!std::ranges::all_of(tasks, [&](const auto& task) { return known_.contains(FileId::Of(task.file)); }))
+      return idle;
+    for (const ProbePlan::Test& test : plan_.tests) {
+      for (const IndexedField& field : test.fields) {
+        if (!fields_hit_.contains(field.id)) idle.insert(field.id);
+      }
+    }
+    return idle;
   }
 
  private:
@@ -166,8 +197,10 @@ class Lookup {
     const FileFlags possible = search.Run();
     const std::scoped_lock lock(mutex_);
     for (const std::size_t file : planned) {
+      if (search.Knows(file)) known_.insert(files[file].id);
       if (!possible.Has(file)) ruled_out_.insert(files[file].id);
     }
+    fields_hit_.merge(search.FieldsHit());
   }
 
   const Folder& folder_;
@@ -175,24 +208,35 @@ class Lookup {
   std::unordered_map<FileId, std::int64_t, FileId::Hash> sizes_;
   std::mutex mutex_;
   FileSet ruled_out_;
+  /// Those of which `fields_hit_` tells all.
+  FileSet known_;
+  std::set<int> fields_hit_;
   bool stale_ = true;
 };
 
 }  // namespace
 
-std::int64_t SkipFiles(storage::ObjectStore& store, const iceberg::TableMetadata& table, const Probe& probe,
-                       std::vector<iceberg::ScanTask>& tasks) {
-  if (tasks.empty() || !IsIndexed(table)) return 0;
+Narrowing Narrow(storage::ObjectStore& store, const iceberg::TableMetadata& table, const Probe& probe,
+                 std::vector<iceberg::ScanTask>& tasks) {
+  Narrowing narrowing;
+  if (tasks.empty() || !IsIndexed(table)) return narrowing;
   std::optional<Folder> folder;
   try {
     const ProbePlan plan(probe, folder.emplace(store, table));
-    if (!plan.root) return 0;
-    const FileSet ruled_out = Lookup(*folder, plan, tasks).Run();
-    std::erase_if(tasks, [&](const auto& task) { return ruled_out.contains(FileId::Of(task.file)); });
+    if (!plan.root) return narrowing;
+    Lookup lookup(*folder, plan, tasks);
+    lookup.Run(tasks);
+    narrowing.idle_fields = lookup.IdleFields(tasks);
   } catch (const Error&) {
     // The folder cannot be listed, so everything is scanned.
   }
-  return folder ? folder->bytes_read.load() : 0;
+  narrowing.bytes_read = folder ? folder->bytes_read.load() : 0;
+  return narrowing;
+}
+
+std::int64_t SkipFiles(storage::ObjectStore& store, const iceberg::TableMetadata& table, const Probe& probe,
+                       std::vector<iceberg::ScanTask>& tasks) {
+  return Narrow(store, table, probe, tasks).bytes_read;
 }
 
 }  // namespace tarn::index

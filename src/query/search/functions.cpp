@@ -1,6 +1,7 @@
 #include "query/search/functions.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <duckdb/catalog/catalog.hpp>
 #include <duckdb/execution/expression_executor_state.hpp>
@@ -43,6 +44,7 @@ class Values {
   idx_t EntryOf(idx_t row) const { return format_.sel->get_index(row); }
   /// Null for NULL.
   const T* Entry(idx_t entry) const { return format_.validity.RowIsValid(entry) ? data_ + entry : nullptr; }
+  const T& Present(idx_t entry) const { return data_[entry]; }
   const T* operator[](idx_t row) const { return Entry(EntryOf(row)); }
 
  private:
@@ -55,20 +57,15 @@ std::string_view View(const string_t& text) { return {text.GetData(), text.GetSi
 /// Matches the cells of one field, and each entry of a dictionary only once.
 class FieldMatcher {
  public:
-  struct Span {
-    std::uint32_t begin = 0;
-    std::uint32_t end = 0;
-  };
-
   FieldMatcher(const Scan& scan, const Leaf& leaf)
       : scan_(scan), kind_(leaf.kind.value_or(index::FieldKind::kWords)), in_list_(leaf.in_list) {}
 
-  /// Calls `take(row, cell, span)` for each cell that has an indicator.
+  /// Calls `take(row, cell, found)` for each indicator in each cell.
   template <typename Take>
   void Match(Vector& vector, idx_t count, const Take& take) {
+    if (vector.GetVectorType() == VectorType::CONSTANT_VECTOR && duckdb::ConstantVector::IsNull(vector))
+      return;
     if (!in_list_) {
-      if (vector.GetVectorType() == VectorType::CONSTANT_VECTOR && duckdb::ConstantVector::IsNull(vector))
-        return;
       Begin(vector, count);
       const Values<string_t> cells(vector, count);
       for (idx_t row = 0; row < count; ++row) MatchEntry(cells, cells.EntryOf(row), row, take);
@@ -87,11 +84,12 @@ class FieldMatcher {
     }
   }
 
-  std::span<const Found> found(Span span) const {
-    return std::span(found_).subspan(span.begin, span.end - span.begin);
-  }
-
  private:
+  /// Within `found_`.
+  struct Span {
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+  };
   static constexpr Span kUnseen = {1, 0};
 
   /// A file's dictionary keeps its id from one chunk to the next.
@@ -111,18 +109,16 @@ class FieldMatcher {
   }
 
   template <typename Take>
-  void MatchEntry(const Values<string_t>& cells, idx_t entry, idx_t row, const Take& take) {
+  [[gnu::always_inline]] void MatchEntry(const Values<string_t>& cells, idx_t entry, idx_t row,
+                                         const Take& take) {
     Span span = entry < by_entry_.size() ? by_entry_[entry] : kUnseen;
-    if (span.begin == span.end) return;
-    const string_t* cell = cells.Entry(entry);
-    if (cell == nullptr) return;
-    if (span.begin > span.end) span = MatchAnew(View(*cell), entry);
-    if (span.begin != span.end) take(row, cell, span);
+    if (span.begin > span.end) span = MatchAnew(cells.Entry(entry), entry);
+    for (std::uint32_t at = span.begin; at < span.end; ++at) take(row, cells.Present(entry), found_[at]);
   }
 
-  Span MatchAnew(std::string_view cell, idx_t entry) {
+  Span MatchAnew(const string_t* cell, idx_t entry) {
     const auto begin = static_cast<std::uint32_t>(found_.size());
-    scan_.matcher.Match(cell, kind_, scan_.deep, found_);
+    if (cell != nullptr) scan_.matcher.Match(View(*cell), kind_, scan_.deep, found_);
     if (found_.size() > begin + 1) {
       // A text may have one value a million times.
       const auto identity = [](const Found& each) { return std::pair(each.indicator, each.host_only); };
@@ -143,34 +139,50 @@ class FieldMatcher {
   std::vector<Found> found_;
 };
 
-/// One thread's counts.
+/// One thread's counts, in which an event counts once for an indicator, however many fields have that.
 class Counts {
  public:
-  void Add(std::uint32_t indicator, std::uint64_t event, const Micros* time) {
-    if (indicator >= places_.size()) places_.resize(indicator + 1);
-    if (places_[indicator] == 0) {
-      counted_.push_back({.indicator = indicator});
-      places_[indicator] = static_cast<std::uint32_t>(counted_.size());
-    }
-    Counted& counted = counted_[places_[indicator] - 1];
-    if (std::exchange(counted.last_event, event) == event) return;
-    counted.tally.Add(time == nullptr ? Tally{.count = 1} : Tally{1, *time, *time});
+  /// Calls `match(add)`, which calls `add(row, indicator)` for one chunk of events.
+  template <typename Match>
+  void AddChunk(const Values<Micros>& times, idx_t count, std::size_t indicators, const Match& match) {
+    places_.resize(indicators);
+    by_row_.assign(count, {kNone, kNone});
+    match([&](idx_t row, std::uint32_t indicator) {
+      auto& [first, second] = by_row_[row];
+      if (first == indicator || second == indicator) return;
+      if (second != kNone) return others_.push_back({row, indicator});
+      (first == kNone ? first : second) = indicator;
+      Add(indicator, times[row]);
+    });
+    std::ranges::sort(others_);
+    others_.erase(std::ranges::unique(others_).begin(), others_.end());
+    for (const auto& [row, indicator] : others_) Add(indicator, times[row]);
+    others_.clear();
   }
 
   void AddTo(std::unordered_map<std::uint32_t, Tally>& tallies) const {
-    for (const Counted& counted : counted_) tallies[counted.indicator].Add(counted.tally);
+    for (std::uint32_t indicator = 0; indicator < places_.size(); ++indicator) {
+      if (places_[indicator] != 0) tallies[indicator].Add(tallies_[places_[indicator]]);
+    }
   }
 
  private:
-  struct Counted {
-    std::uint32_t indicator = 0;
-    std::uint64_t last_event = 0;
-    Tally tally;
-  };
+  static constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
 
-  /// By indicator, from 1.
+  [[gnu::always_inline]] void Add(std::uint32_t indicator, const Micros* time) {
+    if (places_[indicator] == 0) {
+      places_[indicator] = static_cast<std::uint32_t>(tallies_.size());
+      tallies_.emplace_back();
+    }
+    tallies_[places_[indicator]].Add(time == nullptr ? Tally{.count = 1} : Tally{1, *time, *time});
+  }
+
+  /// By indicator, in `tallies_`, whose first stands for none.
   std::vector<std::uint32_t> places_;
-  std::vector<Counted> counted_;
+  std::vector<Tally> tallies_ = {Tally()};
+  /// A row's first two indicators, which are nearly always all. `others_` has the rest, with their rows.
+  std::vector<std::array<std::uint32_t, 2>> by_row_;
+  std::vector<std::array<std::uint64_t, 2>> others_;
 };
 
 struct Lent final : duckdb::ClientContextState {
@@ -203,48 +215,29 @@ class ChunkMatcher final : public duckdb::FunctionLocalState {
     return duckdb::ExecuteFunctionState::GetFunctionState(state)->Cast<ChunkMatcher>();
   }
 
-  /// Calls `visit(row, field, cell, found)` row by row.
+  /// Calls `visit(row, field, cell, found)`, field by field.
   template <typename Visit>
   void Match(DataChunk& arguments, const Visit& visit) {
-    const idx_t count = arguments.size();
-    cells_.clear();
-    last_.assign(count, 0);
+    const Values<string_t> paths(arguments.data[kPathArgument], arguments.size());
     for (std::uint32_t field = 0; field < fields_.size(); ++field) {
-      fields_[field].Match(arguments.data[kFirstField + field], count,
-                           [&](idx_t row, const string_t* text, FieldMatcher::Span span) {
-                             cells_.push_back({*text, span, field, last_[row]});
-                             last_[row] = static_cast<std::uint32_t>(cells_.size());
+      fields_[field].Match(arguments.data[kFirstField + field], arguments.size(),
+                           [&](idx_t row, const string_t& cell, const Found& found) {
+                             if (!found.host_only || MayBeTheUrl(found, paths[row]))
+                               visit(row, field, cell, found);
                            });
-    }
-    if (cells_.empty()) return;
-    const Values<string_t> paths(arguments.data[kPathArgument], count);
-    for (idx_t row = 0; row < count; ++row) {
-      for (std::uint32_t place = last_[row]; place != 0; place = cells_[place - 1].before) {
-        const Cell& cell = cells_[place - 1];
-        for (const Found& found : fields_[cell.field].found(cell.span)) {
-          if (!found.host_only || MayBeTheUrl(found, paths[row])) visit(row, cell.field, cell.text, found);
-        }
-      }
     }
   }
 
   void Count(DataChunk& arguments) {
     const Values<Micros> times(arguments.data[kTimeArgument], arguments.size());
-    Match(arguments, [&](idx_t row, std::uint32_t /*field*/, const string_t& /*cell*/, const Found& found) {
-      counts_->Add(found.indicator, events_ + row + 1, times[row]);
+    counts_->AddChunk(times, arguments.size(), scan_.matcher.indicators().size(), [&](const auto& add) {
+      Match(arguments, [&](idx_t row, std::uint32_t /*field*/, const string_t& /*cell*/, const Found& found) {
+        add(row, found.indicator);
+      });
     });
-    events_ += arguments.size();
   }
 
  private:
-  struct Cell {
-    string_t text;
-    FieldMatcher::Span span;
-    std::uint32_t field = 0;
-    /// The row's cell before this one, from 1.
-    std::uint32_t before = 0;
-  };
-
   bool MayBeTheUrl(const Found& found, const string_t* path) const {
     return path == nullptr ? !scan_.whole_urls
                            : PathAgrees(scan_.matcher.indicators()[found.indicator], View(*path));
@@ -253,11 +246,7 @@ class ChunkMatcher final : public duckdb::FunctionLocalState {
   duckdb::shared_ptr<Lent> lent_;
   const Scan& scan_;
   std::vector<FieldMatcher> fields_;
-  std::vector<Cell> cells_;
-  /// By row, its last cell that has an indicator, from 1.
-  std::vector<std::uint32_t> last_;
   Counts* counts_ = nullptr;
-  std::uint64_t events_ = 0;
 };
 
 void Matches(DataChunk& arguments, duckdb::ExpressionState& state, Vector& result) {

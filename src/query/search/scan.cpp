@@ -7,6 +7,7 @@
 
 #include "engine/chosen_files.h"
 #include "engine/statement_io.h"
+#include "index/narrowing.h"
 #include "query/commands/context.h"
 #include "query/parse.h"
 #include "query/result_json.h"
@@ -41,7 +42,8 @@ std::string Call(const char* function, const Scan& scan, const std::string& time
   };
   std::string sql = fmt::format("{}({}, coalesce({} || coalesce('?' || {}, ''), {})", function, time,
                                 part(kPath), part(kQuery), part(kUrl));
-  for (const Leaf* leaf : scan.fields) sql += ", " + leaf->sql;
+  for (const Leaf* leaf : scan.fields)
+    sql += ", " + (scan.idle.contains(leaf->id) ? "NULL::VARCHAR" : leaf->sql);
   return sql + ")";
 }
 
@@ -125,9 +127,11 @@ void ChooseFiles(StatementContext& context, Scan& scan) {
   io.CountTable(fmt::format("{}@{}", table.uuid, snapshot->id), plan.files_total);
   scan.files = std::move(plan.tasks);
   if (const std::optional<index::Probe> probe = scan.files.empty() ? std::nullopt : ProbeFor(scan)) {
-    const std::int64_t bytes = index::SkipFiles(io.store(), table, *probe, scan.files);
-    // They depend on hidden columns too, and a workgroup's cutoff would tell them.
-    if (!target.filtered) io.CountBytes(bytes);
+    index::Narrowing narrowing = index::Narrow(io.store(), table, *probe, scan.files);
+    // Both depend on what is hidden, which a workgroup's cutoff and the audit record's columns would tell.
+    if (target.filtered) return;
+    io.CountBytes(narrowing.bytes_read);
+    scan.idle = std::move(narrowing.idle_fields);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -37,6 +38,8 @@ struct Scan {
   std::vector<iceberg::ScanTask> files;
   /// As in engine::ChosenFiles.
   std::unordered_map<std::string, std::vector<bool>> left_out;
+  /// The ids of those of `fields` that match nowhere in `files`, and so are not read.
+  std::set<int> idle;
 };
 
 /// Sets `files` to those of the table's present snapshot that neither the range nor the index rules out.
