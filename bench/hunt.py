@@ -115,8 +115,8 @@ def needle(bench: Bench) -> list[Finding]:
     return [
         Finding(
             f"find one address among {truth['events']:,} flows",
-            f"{searching * 1000:.0f} ms against DuckDB's {scanning:.2f} s, {scanning / searching:.1f} times as"
-            f" fast; {stats['files_scanned']} of {files['n']:,} files, and {share:.2%} of the bytes",
+            f"{searching * 1000:.0f} ms against DuckDB's {scanning:.2f} s, {scanning / searching:.1f} times"
+            f" as fast; {stats['files_scanned']} of {files['n']:,} files, and {share:.2%} of the bytes",
             ", ".join(fault for fault, found in faults.items() if found),
         ),
         Finding(

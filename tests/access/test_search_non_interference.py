@@ -28,7 +28,8 @@ REQUESTS = [
 def lakes(tmp_path_factory):
     harmless, hostile = (flow_twins.build(tmp_path_factory.mktemp("twin"), each) for each in (False, True))
     hostile.sql("""CREATE DATABASE private; CREATE TABLE private.flows AS FROM aws_vpcflow;
-                   CREATE TABLE private.timeless (ip string); CREATE VIEW private.again AS FROM aws_vpcflow""")
+                   CREATE TABLE private.timeless (ip string);
+                   CREATE VIEW private.again AS FROM aws_vpcflow""")
     hostile.run("lists", "save", "watched", SEEN, "--level", "off")
     return [harmless, hostile]
 

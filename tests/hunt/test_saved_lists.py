@@ -7,7 +7,8 @@ from support.search import counts, flow, ingest_zeek
 from support.server import serving
 
 PEOPLE = """CREATE USER ada; GRANT POLICY admin TO ada; CREATE ROLE hunters; CREATE USER raj; CREATE USER eve;
-            GRANT ROLE hunters TO raj; GRANT POLICY query TO raj, eve; GRANT SELECT ON DATABASE logs TO raj, eve"""
+            GRANT ROLE hunters TO raj; GRANT POLICY query TO raj, eve;
+            GRANT SELECT ON DATABASE logs TO raj, eve"""
 
 
 def entries(lake, name):

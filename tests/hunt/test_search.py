@@ -206,7 +206,8 @@ def test_the_index_and_the_range_skip_files(hunted):
 def test_tables_of_any_shape(lake):
     lake.sql("""
         CREATE DATABASE c;
-        CREATE TABLE c.plain AS SELECT TIMESTAMP '2026-01-02' AS "seen at", '192.0.2.7' AS "o'd"" one", 5 AS n;
+        CREATE TABLE c.plain AS SELECT TIMESTAMP '2026-01-02' AS "seen at",
+          '192.0.2.7' AS "o'd"" one", 5 AS n;
         CREATE TABLE c.nested AS SELECT DATE '2026-01-01' AS day, MAP {'k': 'from 192.0.2.8'} AS tags,
           [{hops: [{ip: '192.0.2.1'}, {ip: NULL}, {ip: '192.0.2.7'}]}, NULL] AS routes;
         CREATE TABLE c.undated AS SELECT NULL::TIMESTAMPTZ AS ts, '192.0.2.7' AS ip;
@@ -277,7 +278,8 @@ def test_a_search_is_one_audited_statement(lake):
     ingest_calls(lake, [call(0, "ListUsers")])
     search(lake, "192.0.2[.]10", "--since", "2026-01-01")
     assert lake.sql(
-        "SELECT statement, tables, row_count FROM system.audit WHERE action = 'search' AND outcome = 'succeeded'"
+        "SELECT statement, tables, row_count FROM system.audit"
+        " WHERE action = 'search' AND outcome = 'succeeded'"
     ) == [
         {
             "statement": "search --since 2026-01-01T00:00:00Z 192.0.2.10",

@@ -15,7 +15,7 @@ SAME = {
     "no last line end": PLAIN.strip(),
     "Windows": "\ufeff" + PLAIN.replace("\n", "\r\n"),
     "old Mac": PLAIN.replace("\n", "\r"),
-    "comments and repeats": "# a.example\n\n 192.0.2.7 # why\n// b\nevil.example\u00a0\n192.0.2.8\nEVIL.example\n",
+    "comments": "# a.example\n\n 192.0.2.7 # why\n// b\nevil.example\u00a0\n192.0.2.8\nEVIL.example\n",
     "quotes": "\"192.0.2.7\",\n'evil.example',\n<192.0.2.8>,\n",
     "one line": "192.0.2.7, evil.example, 192.0.2.8",
     "a header": "Indicator\n" + PLAIN,

@@ -1,4 +1,4 @@
-"""Search agrees with a plain model over the samples of the built-in sources, with the index and without it."""
+"""Search agrees with a plain model over the samples of the built-in sources, with and without the index."""
 
 import ipaddress
 import re

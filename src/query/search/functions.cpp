@@ -68,7 +68,16 @@ class FieldMatcher {
     if (!in_list_) {
       Begin(vector, count);
       const Values<string_t> cells(vector, count);
-      for (idx_t row = 0; row < count; ++row) MatchEntry(cells, cells.EntryOf(row), row, take);
+      // In two steps, since whether a row has an indicator is a branch that no processor can predict.
+      rows_.resize(count + 1);
+      std::size_t hits = 0;
+      for (idx_t row = 0; row < count; ++row) {
+        const Span span = SpanOf(cells, cells.EntryOf(row));
+        rows_[hits] = {row, span};
+        hits += span.begin != span.end ? 1 : 0;
+      }
+      for (const auto& [row, span] : std::span(rows_).first(hits))
+        Give(cells, cells.EntryOf(row), row, span, take);
       return;
     }
     const idx_t size = duckdb::ListVector::GetListSize(vector);
@@ -79,8 +88,10 @@ class FieldMatcher {
     const Values<string_t> cells(elements, size);
     for (idx_t row = 0; row < count; ++row) {
       const duckdb::list_entry_t* list = lists[row];
-      for (idx_t i = 0; list != nullptr && i < list->length; ++i)
-        MatchEntry(cells, cells.EntryOf(list->offset + i), row, take);
+      for (idx_t i = 0; list != nullptr && i < list->length; ++i) {
+        const idx_t entry = cells.EntryOf(list->offset + i);
+        Give(cells, entry, row, SpanOf(cells, entry), take);
+      }
     }
   }
 
@@ -108,15 +119,17 @@ class FieldMatcher {
     by_entry_.assign(id.empty() && entries > count ? 0 : entries, kUnseen);
   }
 
+  Span SpanOf(const Values<string_t>& cells, idx_t entry) {
+    const Span span = entry < by_entry_.size() ? by_entry_[entry] : kUnseen;
+    return span.begin > span.end ? MatchAnew(cells.Entry(entry), entry) : span;
+  }
+
   template <typename Take>
-  [[gnu::always_inline]] void MatchEntry(const Values<string_t>& cells, idx_t entry, idx_t row,
-                                         const Take& take) {
-    Span span = entry < by_entry_.size() ? by_entry_[entry] : kUnseen;
-    if (span.begin > span.end) span = MatchAnew(cells.Entry(entry), entry);
+  void Give(const Values<string_t>& cells, idx_t entry, idx_t row, Span span, const Take& take) {
     for (std::uint32_t at = span.begin; at < span.end; ++at) take(row, cells.Present(entry), found_[at]);
   }
 
-  Span MatchAnew(const string_t* cell, idx_t entry) {
+  [[gnu::noinline]] Span MatchAnew(const string_t* cell, idx_t entry) {
     const auto begin = static_cast<std::uint32_t>(found_.size());
     if (cell != nullptr) scan_.matcher.Match(View(*cell), kind_, scan_.deep, found_);
     if (found_.size() > begin + 1) {
@@ -137,6 +150,7 @@ class FieldMatcher {
   std::string dictionary_;
   std::vector<Span> by_entry_;
   std::vector<Found> found_;
+  std::vector<std::pair<idx_t, Span>> rows_;
 };
 
 /// One thread's counts, in which an event counts once for an indicator, however many fields have that.
@@ -151,13 +165,10 @@ class Counts {
       auto& [first, second] = by_row_[row];
       if (first == indicator || second == indicator) return;
       if (second != kNone) return others_.push_back({row, indicator});
-      (first == kNone ? first : second) = indicator;
+      second = std::exchange(first, indicator);
       Add(indicator, times[row]);
     });
-    std::ranges::sort(others_);
-    others_.erase(std::ranges::unique(others_).begin(), others_.end());
-    for (const auto& [row, indicator] : others_) Add(indicator, times[row]);
-    others_.clear();
+    if (!others_.empty()) AddOthers(times);
   }
 
   void AddTo(std::unordered_map<std::uint32_t, Tally>& tallies) const {
@@ -169,7 +180,14 @@ class Counts {
  private:
   static constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
 
-  [[gnu::always_inline]] void Add(std::uint32_t indicator, const Micros* time) {
+  [[gnu::noinline]] void AddOthers(const Values<Micros>& times) {
+    std::ranges::sort(others_);
+    others_.erase(std::ranges::unique(others_).begin(), others_.end());
+    for (const auto& [row, indicator] : others_) Add(indicator, times[row]);
+    others_.clear();
+  }
+
+  void Add(std::uint32_t indicator, const Micros* time) {
     if (places_[indicator] == 0) {
       places_[indicator] = static_cast<std::uint32_t>(tallies_.size());
       tallies_.emplace_back();
@@ -228,7 +246,8 @@ class ChunkMatcher final : public duckdb::FunctionLocalState {
     }
   }
 
-  void Count(DataChunk& arguments) {
+  /// Flattened, since its loops may run for every row of a table.
+  [[gnu::flatten]] void Count(DataChunk& arguments) {
     const Values<Micros> times(arguments.data[kTimeArgument], arguments.size());
     counts_->AddChunk(times, arguments.size(), scan_.matcher.indicators().size(), [&](const auto& add) {
       Match(arguments, [&](idx_t row, std::uint32_t /*field*/, const string_t& /*cell*/, const Found& found) {

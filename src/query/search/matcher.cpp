@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <span>
+#include <unordered_map>
 
 #include "base/text.h"
 #include "index/parts.h"
@@ -34,6 +36,35 @@ NetworkKey KeyOf(const Address& address, int bits) {
 string_view View(const NetworkKey& key) { return {key.data(), key.size()}; }
 
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+
+constexpr int kIpv4Bits = 32;
+
+std::uint64_t KeyOf(std::uint32_t address, int bits) {
+  return ((std::uint64_t{1} << kIpv4Bits) | address) >> (kIpv4Bits - bits);
+}
+
+std::uint32_t NumberOf(const Address& ipv4) {
+  std::uint32_t number = 0;
+  for (const std::uint8_t byte : std::span(ipv4.bytes).last<4>()) number = (number << 8U) | byte;
+  return number;
+}
+
+/// Takes just what inet_pton() does. With that, parsing was a third of a hunt through flows.
+std::optional<std::uint32_t> ReadIpv4(string_view text) {
+  std::uint32_t address = 0;
+  std::size_t at = 0;
+  for (int part = 0; part < 4; ++part) {
+    if (part > 0 && (at == text.size() || text[at++] != '.')) return std::nullopt;
+    const std::size_t start = at;
+    std::uint32_t number = 0;
+    while (at < text.size() && at < start + 3 && IsDigit(text[at]))
+      number = (10 * number) + (text[at++] - '0');
+    if (at == start || number > 255 || (text[start] == '0' && at > start + 1)) return std::nullopt;
+    address = (address << 8U) | number;
+  }
+  return at == text.size() ? std::optional(address) : std::nullopt;
+}
+
 bool InDomain(char c) { return IsWordByte(c) || c == '.' || c == '-' || c == '_'; }
 
 string_view Without(string_view text, string_view ends) {
@@ -78,9 +109,15 @@ string_view Ipv6At(string_view text) {
 
 struct Matcher::Tables {
   void AddNetwork(const ingest::Network& network, std::uint32_t indicator) {
-    networks.Add(View(network_keys.emplace_back(KeyOf(network.first, network.bits))), indicator);
-    std::vector<int>& known = prefixes.at(network.first.ipv4() ? 1 : 0);
-    if (std::ranges::count(known, network.bits) == 0) known.push_back(network.bits);
+    const bool four = network.first.ipv4();
+    const int bits = network.bits - (four ? Address::kBitsBeforeIpv4 : 0);
+    if (four) {
+      ipv4.Add(KeyOf(NumberOf(network.first), bits), indicator);
+    } else {
+      ipv6.Add(View(ipv6_keys.emplace_back(KeyOf(network.first, bits))), indicator);
+    }
+    std::vector<int>& known = four ? ipv4_prefixes : ipv6_prefixes;
+    if (std::ranges::count(known, bits) == 0) known.push_back(bits);
   }
 
   /// Each is filed under its rarest word, so that a list of alike names costs no more than any other.
@@ -99,16 +136,20 @@ struct Matcher::Tables {
     }
   }
 
-  KeyTable networks;
-  std::deque<NetworkKey> network_keys;
-  /// The lengths that occur: of IPv6, and of IPv4.
-  std::array<std::vector<int>, 2> prefixes;
-  KeyTable domains;
+  /// Networks, of which an address is one, and the lengths that their prefixes have.
+  KeyTable<std::uint64_t> ipv4;
+  std::vector<int> ipv4_prefixes;
+  KeyTable<string_view> ipv6;
+  std::vector<int> ipv6_prefixes;
+  std::deque<NetworkKey> ipv6_keys;
+  KeyTable<string_view> domains;
   /// What a whole cell may equal.
-  KeyTable values;
-  KeyTable phrases;
+  KeyTable<string_view> values;
+  KeyTable<string_view> phrases;
   /// By indicator, where in it the word is under which it is filed.
   std::vector<std::size_t> anchors;
+  /// By indicator. Unlike the indicators, these stay in the cache.
+  std::vector<Kind> kinds;
 };
 
 /// One look at one text.
@@ -124,8 +165,12 @@ class Matcher::Look {
 
   /// True if it is an address.
   bool AtAddress(string_view host) {
-    const std::optional<Address> address = Address::Parse(host);
-    if (address) AtAddress(*address, host);
+    if (const std::optional<std::uint32_t> number = ReadIpv4(host)) {
+      AtIpv4(*number, host);
+      return true;
+    }
+    const std::optional<Address> address = host.find(':') == kNone ? std::nullopt : Address::Parse(host);
+    if (address) address->ipv4() ? AtIpv4(NumberOf(*address), host) : AtIpv6(*address, host);
     return address.has_value();
   }
 
@@ -144,21 +189,21 @@ class Matcher::Look {
   }
 
   void AtText() {
-    if (!tables_.networks.empty()) AtAddresses();
+    if (!tables_.ipv4.empty() || !tables_.ipv6.empty()) AtAddresses();
     if (!tables_.domains.empty()) AtDomains();
     if (!tables_.phrases.empty()) index::ForEachWord(text_, [&](string_view word) { AtWord(word); });
   }
 
  private:
   void Take(std::uint32_t indicator, string_view part, bool host_only = false) {
-    if (!IsLookedFor(matcher_.indicators_[indicator].kind, field_)) return;
+    if (!IsLookedFor(tables_.kinds[indicator], field_)) return;
     found_.push_back({indicator, static_cast<std::uint32_t>(part.data() - text_.data()),
                       static_cast<std::uint8_t>(layer_), host_only});
   }
 
   void TakeHost(std::uint32_t indicator, string_view host) {
+    if (tables_.kinds[indicator] != Kind::kUrl) return Take(indicator, host);
     const Indicator& url = matcher_.indicators_[indicator];
-    if (url.kind != Kind::kUrl) return Take(indicator, host);
     const string_view rest = After(host, text_);
     const bool in_url = rest.starts_with('/') || text_.substr(0, host.data() - text_.data()).ends_with("://");
     if (!in_url || StartsWithPath(rest, url.path)) Take(indicator, host, /*host_only=*/!in_url);
@@ -168,9 +213,14 @@ class Matcher::Look {
     tables_.values.Find(value, [&](std::uint32_t indicator) { Take(indicator, value); });
   }
 
-  void AtAddress(const Address& address, string_view host) {
-    for (const int bits : tables_.prefixes.at(address.ipv4() ? 1 : 0))
-      tables_.networks.Find(View(KeyOf(address, bits)), [&](std::uint32_t each) { TakeHost(each, host); });
+  void AtIpv4(std::uint32_t address, string_view host) {
+    for (const int bits : tables_.ipv4_prefixes)
+      tables_.ipv4.Find(KeyOf(address, bits), [&](std::uint32_t each) { TakeHost(each, host); });
+  }
+
+  void AtIpv6(const Address& address, string_view host) {
+    for (const int bits : tables_.ipv6_prefixes)
+      tables_.ipv6.Find(View(KeyOf(address, bits)), [&](std::uint32_t each) { TakeHost(each, host); });
   }
 
   void AtDomain(string_view host) {
@@ -179,7 +229,7 @@ class Matcher::Look {
     for (std::size_t at = 0; at < host.size(); at = std::min(host.find('.', at), host.size()) + 1) {
       if (host.size() - at <= kLongestDomain) {
         tables_.domains.Find(host.substr(at), [&](std::uint32_t each) {
-          if (at == 0 || matcher_.indicators_[each].kind == Kind::kDomain) TakeHost(each, host);
+          if (at == 0 || tables_.kinds[each] == Kind::kDomain) TakeHost(each, host);
         });
       }
     }
@@ -191,10 +241,10 @@ class Matcher::Look {
       const string_view rest = text_.substr(at);
       const bool inside_number = at > 1 && text_[at - 1] == '.' && IsDigit(text_[at - 2]);
       if (IsDigit(rest[0]) && !inside_number && AtAddress(Ipv4At(rest))) continue;
-      if (tables_.prefixes[0].empty()) continue;
+      if (tables_.ipv6.empty()) continue;
       const string_view run = Ipv6At(rest);
       if (const auto address = Address::Parse(run); address && !address->ipv4()) {
-        AtAddress(*address, run);
+        AtIpv6(*address, run);
         at += run.size();
       }
     }
@@ -260,7 +310,7 @@ Matcher::Matcher(const std::vector<Indicator>& indicators)
   std::vector<std::uint32_t> phrases;
   for (std::uint32_t i = 0; i < indicators.size(); ++i) {
     const Indicator& indicator = indicators[i];
-    const Kind kind = indicator.kind;
+    const Kind kind = tables_->kinds.emplace_back(indicator.kind);
     kinds_ |= 1U << static_cast<unsigned>(kind);
     if (kind > Kind::kUrl) {
       phrases.push_back(i);
@@ -274,8 +324,8 @@ Matcher::Matcher(const std::vector<Indicator>& indicators)
     if (kind != Kind::kUrl && indicator.key != indicator.value) tables_->values.Add(indicator.key, i);
   }
   tables_->AddPhrases(indicators, phrases);
-  for (KeyTable* table : {&tables_->networks, &tables_->domains, &tables_->values, &tables_->phrases})
-    table->Seal();
+  tables_->ipv4.Seal();
+  for (auto* table : {&tables_->ipv6, &tables_->domains, &tables_->values, &tables_->phrases}) table->Seal();
 }
 
 Matcher::~Matcher() = default;
