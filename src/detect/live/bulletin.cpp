@@ -49,6 +49,15 @@ std::string Describe(const Trouble& trouble) {
                      trouble.message);
 }
 
+std::string Describe(const std::vector<RuleStanding>& standings) {
+  if (standings.empty()) return "";
+  const std::int64_t running = std::ranges::count(standings, State::kRuns, &RuleStanding::state);
+  if (standings.size() > 1)
+    return fmt::format("{} of {} running", FormatCount(running), Counted(std::ssize(standings), "rule"));
+  const char* obstacle = standings[0].state == State::kNoTable ? " (no events yet)" : " (cannot run)";
+  return standings[0].rule->title + (running == 1 ? "" : obstacle);
+}
+
 }  // namespace
 
 std::vector<StatusRow> NotesOn(const Lineup& lineup) {
@@ -67,11 +76,7 @@ std::vector<StatusRow> NotesOn(const Lineup& lineup) {
 std::vector<StatusRow> NotesOn(const Follower& follower) {
   std::vector<StatusRow> notes = {{.kind = "detector", .name = follower.name(), .state = "ok"}};
   const std::vector<RuleStanding>& standings = follower.standings();
-  if (!standings.empty()) {
-    notes[0].detail = fmt::format(
-        "{} of {} running", FormatCount(std::ranges::count(standings, State::kRuns, &RuleStanding::state)),
-        Counted(std::ssize(standings), "rule"));
-  }
+  notes[0].detail = Describe(standings);
   for (const Trouble& trouble : follower.Troubles()) {
     notes[0].state = "failing";
     if (trouble.table.empty()) {

@@ -52,7 +52,9 @@ class Follower::Attempt {
     }
     follower_.since_ = follower_.looked_ = began;
     follower_.more_ = examines && behind_;
-    Conclude(context);
+    Conclude();
+    // A server that is starting leaves it for later.
+    if (examine != Examine::kNothing && !std::exchange(follower_.checked_, true)) CheckRules(context);
     return true;
   }
 
@@ -250,7 +252,7 @@ class Follower::Attempt {
     return done;
   }
 
-  void Conclude(StatementContext& context) {
+  void Conclude() {
     for (const std::string& uuid : std::views::keys(moving_)) {
       follower_.troubles_.erase(uuid);
       const auto rows = follower_.step_rows_.find(uuid);
@@ -261,13 +263,15 @@ class Follower::Attempt {
     for (const std::string& uuid : forgotten_) follower_.commons_.pins.Review(uuid);
     report_.more = report_.more || follower_.more_;
     report_.lost = std::move(lost_);
-    const bool other_tables = !follower_.listed_ || !follower_.listed_->NamesTheSame(list_);
+    if (!follower_.listed_ || !follower_.listed_->NamesTheSame(list_)) follower_.checked_ = false;
     follower_.listed_ = list_;
     follower_.watched_ = std::move(wanted_);
     follower_.behind_ = behind_;
     follower_.waiting_since_ = still_waiting_;
     follower_.own_trouble_ = {};
-    if (!other_tables) return;
+  }
+
+  void CheckRules(StatementContext& context) {
     try {
       context.Refresh();
       follower_.standings_ = detector_.Check(context);
@@ -317,7 +321,7 @@ bool Follower::IsRested() const { return more_ || IsRetryDue() || advanced_ + in
 
 bool Follower::IsDue(const TableList& list) const {
   if (own_trouble_.failures > 0) return own_trouble_.due();
-  if (!listed_ || IsRetryDue()) return true;
+  if (!listed_ || !checked_ || IsRetryDue()) return true;
   if (!IsRested()) return false;
   const Micros idle = Now() - looked_;
   const auto changed = [&](const std::string& uuid) {

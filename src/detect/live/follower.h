@@ -117,6 +117,8 @@ class Follower {
   bool more_ = false;
   std::set<std::string> watched_;
   std::vector<RuleStanding> standings_;
+  /// Those are of the tables that the lake has.
+  bool checked_ = false;
 
   Trouble own_trouble_;
   /// By UUID. Each of these tables gets passes of its own, so that it keeps no other waiting.
