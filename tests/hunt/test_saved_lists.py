@@ -3,7 +3,8 @@
 import pytest
 
 from support.detect import call, ingest_calls, rows_of
-from support.search import counts, flow, ingest_zeek
+from support.postgres import another_folder
+from support.search import counts, flow, ingest_zeek, search_stats
 from support.server import serving
 
 PEOPLE = """CREATE USER ada; GRANT POLICY admin TO ada; CREATE ROLE hunters; CREATE USER raj; CREATE USER eve;
@@ -81,6 +82,18 @@ def test_administrators_save_lists_and_others_read_those_that_are_shared(lake, t
         "SELECT principal, outcome FROM system.audit WHERE action = 'drop list' ORDER BY sequence"
     )
     assert [tuple(row.values()) for row in records] == [("raj", "denied"), ("ada", "succeeded")]
+
+
+def test_servers_on_s3_and_postgres_share_lists(minio, postgres, tmp_path):
+    lake = postgres.keep_catalog_of(minio.new_lake(tmp_path / "first"))
+    lake.ingest("aws_vpcflow", "-", stdin=flow(0, "192.0.2.7") + flow(3600, "192.0.2.8"))
+    lake.sql(PEOPLE)
+    with serving(lake) as first, serving(another_folder(lake, tmp_path / "second")) as second:
+        ada, raj = first.cli("ada"), second.cli("raj")
+        for values in ({"192.0.2.7": 1, "zoë": 0}, {"192.0.2.0/24": 2}):
+            ada.run("lists", "save", "feed", *values, "--share", "raj")
+            assert counts(raj, "--list", "feed") == values
+        assert search_stats(raj, "192.0.2.8")["files_scanned"] == 1
 
 
 def test_erasure_reaches_lists_and_the_text_of_searches(lake):

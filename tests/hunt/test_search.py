@@ -256,6 +256,19 @@ def test_words_addresses_and_domains_in_a_word_index(lake):
     )
 
 
+def test_a_column_is_left_unread_only_if_the_index_knows_every_file(lake):
+    lake.sql("""CREATE TABLE t (ts timestamp, src_ip string, dst_ip string)
+                TBLPROPERTIES ('tarn.index.enabled' = 'true');
+                INSERT INTO t VALUES ('2026-01-01', '192.0.2.7', '10.0.0.1')""")
+    assert counts(lake, "192.0.2.7") == {"192.0.2.7": 1}
+    read = "SELECT columns FROM system.audit WHERE action = 'search' AND outcome = 'succeeded'"
+    assert lake.value(read) == ["logs.t.src_ip", "logs.t.ts"]
+    lake.sql("""ALTER TABLE t SET TBLPROPERTIES ('tarn.index.enabled' = 'false');
+                INSERT INTO t VALUES ('2026-01-02', '10.0.0.1', '192.0.2.7');
+                ALTER TABLE t SET TBLPROPERTIES ('tarn.index.enabled' = 'true')""")
+    assert counts(lake, "192.0.2.7") == {"192.0.2.7": 2}
+
+
 def test_a_timeline_that_outgrows_its_memory_stays_in_order(lake):
     rows = 12_000
     lake.sql(f"""CREATE TABLE wide AS SELECT to_timestamp(1767225600 + i * 7919 % {rows}) AS ts,

@@ -18,6 +18,7 @@ SAME = {
     "comments": "# a.example\n\n 192.0.2.7 # why\n// b\nevil.example\u00a0\n192.0.2.8\nEVIL.example\n",
     "quotes": "\"192.0.2.7\",\n'evil.example',\n<192.0.2.8>,\n",
     "one line": "192.0.2.7, evil.example, 192.0.2.8",
+    "a code block": f"```text\n{PLAIN}```\n",
     "a header": "Indicator\n" + PLAIN,
     "a title and a header": "March feed\nIOC\n" + PLAIN,
     "remarks": "192.0.2.7 seen in May\n0.0.0.0 evil.example\nIP: 192.0.2.8\n",
@@ -93,6 +94,14 @@ def test_no_row_is_lost_in_silence(flows, file):
         "user",
         "NT AUTHORITY\\SYSTEM",
     ]
+    assert counts(flows, "--file", file("192.0.2.7,192.0.2.777,mira"), status=3) == {
+        "192.0.2.7": 1,
+        "192.0.2.777": None,
+        "mira": 0,
+    }
+    assert (
+        "one indicator a line" in flows.run("search", "--file", file("a.example," * 20_000), status=1).stderr
+    )
     assert '"oops" on line 4' in flows.run("search", "--file", file(PLAIN + "oops\n")).stderr
 
 

@@ -65,7 +65,7 @@ void VisitRows(string_view text, char separator, const std::function<bool(Row&)>
     Row row{.line = line};
     const string_view start = record.substr(std::min(record.find_first_not_of(" \t"), record.size()));
     row.comment = start.starts_with('#') || start.starts_with("//") || start.starts_with("sep=") ||
-                  (start.starts_with("; ") && separator != ';');
+                  start.starts_with("```") || (start.starts_with("; ") && separator != ';');
     // So that a stray quote neither swallows the file nor has it searched again for each line.
     const ingest::CsvEnd end = ingest::FindCsvEnd(
         row.comment ? record : text.substr(0, std::max(record.size(), 16 * kKiB)), dialect);
@@ -79,6 +79,13 @@ void VisitRows(string_view text, char separator, const std::function<bool(Row&)>
     for (const ingest::CsvField& field :
          splitter.Split(record, sound ? dialect : ingest::CsvDialect{.separator = separator, .quote = {}}))
       row.cells.emplace_back(Trimmed(field.text));
+    // The splitter has left the rest out.
+    if (row.cells.size() == ingest::CsvSplitter::kMostFields) {
+      throw Error(ErrorCode::kLimitExceeded,
+                  fmt::format("line {} of the list has {} cells or more", row.line,
+                              FormatCount(std::ssize(row.cells))),
+                  Hint{"give one indicator a line"});
+    }
     if (row.filled() > 0 && !visit(row)) return;
   }
 }
@@ -190,7 +197,11 @@ Layout GuessColumn(std::vector<Row> rows) {
   const auto [column, count] =
       *std::ranges::max_element(recognised, {}, [](const auto& each) { return each.second; });
   Layout layout{.columns = {column}, .guessed = true};
-  if (recognised.size() == 1) return layout;
+  // One line is a series of values, not a table.
+  for (const auto& [other, unused] : recognised) {
+    if (rows.size() == 1 && other != column) layout.columns.push_back(other);
+  }
+  if (recognised.size() == layout.columns.size()) return layout;
   if (count == 0) {
     throw Error(ErrorCode::kInvalidInput, "the list has several columns, and nothing tells which to read",
                 Hint{"name its header with --column, or give one indicator a line"});
