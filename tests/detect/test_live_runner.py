@@ -90,6 +90,17 @@ def test_an_unreadable_table_keeps_its_place_and_holds_up_no_other(lake, damaged
     assert lake.column("SELECT rule_id FROM system.alert_events ORDER BY 1") == ["A", "ssh"]
 
 
+def test_deleting_the_rows_of_a_lost_file_frees_its_table(lake):
+    lake.sql(create())
+    switch_on(lake, every_row("t")).sql(insert(1))
+    (file,) = (lake.path / "warehouse/logs/t/data").rglob("*.parquet")
+    file.unlink()
+    lake.sql(insert(20))
+    once(lake, status=1)
+    lake.sql("DELETE FROM t WHERE n < 10")
+    assert newly_matched(lake) == [20]
+
+
 def test_rules_reload_and_no_event_passes_unexamined(lake):
     ingest_calls(with_principals(lake), [call(0, "A"), call(0, "B")])
     rules = lake.path / "rules"
