@@ -4,7 +4,7 @@ description: Serves Sigma's category dns from the columns of DNS Activity
 sigma:
   serves:
     - category: dns
-      where: {class_uid: 4003}
+      where: {$class_uid: 4003}
       lacks: "*"
       fields:
         # Rules write a name without its last dot.

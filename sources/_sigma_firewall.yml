@@ -4,7 +4,7 @@ description: Serves Sigma's category firewall from Network Activity that was all
 sigma:
   serves:
     - category: firewall
-      where: {class_uid: 4001, action_id: [1, 2]}
+      where: {$class_uid: 4001, $action_id: [1, 2]}
       lacks: "*"
       fields:
         src_ip: $src_endpoint.ip

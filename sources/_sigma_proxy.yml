@@ -4,7 +4,7 @@ description: Serves Sigma's category proxy from the columns of HTTP Activity
 sigma:
   serves:
     - category: proxy
-      where: {class_uid: 4002}
+      where: {$class_uid: 4002}
       lacks: "*"
       fields:
         src_ip: $src_endpoint.ip

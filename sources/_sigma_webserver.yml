@@ -4,7 +4,7 @@ description: Serves Sigma's category webserver from the columns of HTTP Activity
 sigma:
   serves:
     - category: webserver
-      where: {class_uid: 4002}
+      where: {$class_uid: 4002}
       lacks: "*"
       fields:
         c-ip: $src_endpoint.ip
@@ -12,13 +12,13 @@ sigma:
         s-port: $dst_endpoint.port
         cs-method: [$http_request.http_method, {from: $activity_name, when: {$activity_id: 99}}]
         cs-host: [$http_request.url.hostname, $dst_endpoint.hostname]
-        cs-uri:
+        cs-uri-target:
           - {join: [$http_request.url.path, $http_request.url.query_string], with: "?"}
           - $http_request.url.path
-          - $http_request.url.url_string
+        cs-uri: [$cs-uri-target, $http_request.url.url_string]
         cs-uri-stem: $http_request.url.path
         # Published rules look for paths here too.
-        cs-uri-query: {any: [$http_request.url.query_string, $cs-uri]}
+        cs-uri-query: {any: [$http_request.url.query_string, $cs-uri-target, $http_request.url.url_string]}
         cs-version: $http_request.version
         cs-username: $actor.user.name
         cs-user-agent: $http_request.user_agent

@@ -14,3 +14,6 @@ columns:
   metadata.correlation_uid: uid
   metadata.product.name: {value: Zeek}
   metadata.product.vendor_name: {value: Zeek}
+
+sigma:
+  found_in: {fields: _path}

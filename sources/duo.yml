@@ -138,5 +138,6 @@ sigma:
   found_in:
     - {fields: [action.name, actor.name, actor.key, outcome.result], when: {$metadata.log_name: activity}}
     - {fields: [action, username], when: {$metadata.log_name: administrator}}
-    - {fields: event_type, when: {$metadata.log_name: authentication}}
+    - {fields: object, when: {$metadata.log_name: administrator}, unless: {$class_uid: 3002}}
+    - {fields: [event_type, factor, reason], when: {$metadata.log_name: authentication}}
     - {fields: context, when: {$metadata.log_name: telephony}}

@@ -388,3 +388,5 @@ sigma:
       where: {type_uid: 100101, device.os.type_id: 300}
       lacks: "*"
       fields: *file
+  found_in:
+    - {fields: [user.name, user.domain], unless: {$class_uid: 300*}}

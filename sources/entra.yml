@@ -280,12 +280,23 @@ sigma:
           {from: $changes, find: {displayName: ConsentContext.IsAdminConsent}, get: newValue, match: '\w+'}
     - {product: azure, service: [riskdetection, pim], where: {riskEventType: "*"}}
   found_in:
-    - {fields: [riskEventType], when: {$class_uid: 2004}}
-    - fields: [activityDisplayName, result, resultReason, initiatedBy.user.userPrincipalName, initiatedBy.user.id,
-               initiatedBy.user.displayName, initiatedBy.user.ipAddress]
-      when: {$class_uid: [0, 3001, 3004, 3005, 3006, 6003]}
-      unless: {$api.operation: Sign-in activity}
-    - fields: [status.errorCode, status.failureReason, clientAppUsed, userPrincipalName, userId, userDisplayName,
-               ipAddress]
+    - fields: [riskEventType, userPrincipalName, userId, userDisplayName, ipAddress, lastUpdatedDateTime]
+      when: {$class_uid: 2004}
+    - fields: [createdDateTime, status.errorCode, status.failureReason, clientAppUsed, ipAddress, appId,
+               appDisplayName, userDisplayName, userAgent]
       when: {$api.operation: Sign-in activity}
-    - {fields: [userPrincipalName, userId, userDisplayName, ipAddress], when: {$class_uid: 2004}}
+    - {fields: [userPrincipalName, userId], when: {$api.operation: Sign-in activity, $actor.user.email_addr: "*"}}
+    - fields: [servicePrincipalName, servicePrincipalId]
+      when: {$api.operation: Sign-in activity}
+      unless: {$actor.user.email_addr: "*"}
+    - fields: &audit [activityDisplayName, activityDateTime, result, resultReason, initiatedBy.user.displayName,
+                      initiatedBy.user.ipAddress, initiatedBy.app.appId]
+      when: {$api.service.name: "*"}
+    - {fields: *audit, when: {$metadata.log_name: [AuditLogs, Audit], operationName: "*"}}
+    - fields: [initiatedBy.user.userPrincipalName, initiatedBy.user.id]
+      when: {$api.service.name: "*"}
+      unless: {$actor.app_name: "*"}
+    - fields: [initiatedBy.app.displayName, initiatedBy.app.servicePrincipalId]
+      when: {$api.service.name: "*", $actor.app_name: "*"}
+    - {fields: operationName, when: {$metadata.log_name: "*"}}
+    - {fields: resourceDisplayName, when: {$class_uid: 3002}, unless: {$service.name: Microsoft Entra ID}}

@@ -250,3 +250,11 @@ sigma:
                protopayload_auditlog.status.message, protopayload_auditlog.requestMetadata.callerSuppliedUserAgent]
       when: {protopayload_auditlog: "*"}
     - {fields: protoPayload.serviceName, when: {$api.service.name: "*"}, unless: {protopayload_auditlog: "*"}}
+    - {fields: resource.labels.project_id, when: {logName: projects/*}}
+    - fields: [protoPayload.requestMetadata.callerIp, protoPayload.requestMetadata.callerSuppliedUserAgent]
+      when: {$api.operation: "*"}
+    - {fields: [httpRequest.remoteIp, httpRequest.userAgent, jsonPayload.statusDetails], when: {$class_uid: 4002}}
+    - fields: [jsonPayload.connection.src_ip, jsonPayload.disposition, jsonPayload.rule_details.reference]
+      when: {$class_uid: 4001}
+    - {fields: jsonPayload.enforcedSecurityPolicy.name, when: {$class_uid: 4002}}
+    - {fields: jsonPayload.sourceIP, when: {$class_uid: 4003}}

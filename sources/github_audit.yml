@@ -183,3 +183,12 @@ columns:
 
 sigma:
   serves: {product: github, service: audit}
+  found_in:
+    - {fields: org, when: {$cloud.org.name: "*"}}
+    - {fields: repo, when: {$cloud.org.ou_name: "*"}}
+    - {fields: [ruleset_id, ruleset_name], when: {action: repository_ruleset.*}}
+    - {fields: hook_id, when: {action: hook.*}}
+    - {fields: integration, when: {action: integration*}}
+    - {fields: oauth_application_name, when: {action: oauth_*}}
+    - {fields: environment_name, when: {action: environment.*}}
+    - {fields: workflow_run_id, when: {action: workflows.*}}

@@ -298,3 +298,5 @@ sigma:
       fields:
         protoPayload.serviceName: {value: login.googleapis.com}
         protoPayload.metadata.event.eventName: [events.name, $api.operation]
+  found_in:
+    - {fields: actor.email, when: {$actor.user.email_addr: "*"}}

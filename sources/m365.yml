@@ -365,7 +365,12 @@ sigma:
         Payload: {any: [Operation, Parameters]}
   found_in:
     - {fields: Operation, unless: {$api.operation: MessageTrace}}
-    - {fields: [ErrorNumber, ErrorCode, LogonError], when: {$class_uid: 3002}}
+    - {fields: [ErrorNumber, ErrorCode], when: {$class_uid: 3002}}
+    - {fields: LogonError, when: {$class_uid: 3002, $status_id: 2}}
+    - {fields: SourceFileName, when: {$class_uid: 6006}}
+    - {fields: [SenderIp, FromIP], when: {$class_uid: 4009}}
+    - {fields: ClientIPAddress, when: {$class_uid: 6001}}
+    - {fields: ActorIpAddress, when: {$api.service.name: AzureActiveDirectory}, unless: {ClientIP: "*"}}
     - {fields: ApplicationId, when: {$api.service.name: [AzureActiveDirectory, SharePoint, OneDrive]}}
     - {fields: [AppId, ClientInfoString], when: {$api.service.name: Exchange}}
     - {fields: [AddOnName, ChannelName, TeamName], when: {$api.service.name: MicrosoftTeams}}
@@ -373,3 +378,6 @@ sigma:
     - {fields: Name, when: {$api.operation: Alert*}}
     - {fields: InvestigationName, when: {$api.operation: AirInvestigationData}}
     - {fields: VirusInfo, when: {$api.operation: FileMalwareDetected}}
+    - {fields: Workload, when: {$api.service.name: "*"}}
+    - {fields: ObjectId, unless: {$api.service.name: [MicrosoftTeams, ThreatIntelligence]}}
+    - {fields: ObjectId, when: {$api.service.name: MicrosoftTeams}, unless: {$class_uid: [3004, 3006]}}

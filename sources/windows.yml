@@ -814,7 +814,11 @@ sigma:
       service: terminalservices-localsessionmanager
       where: {Channel: Microsoft-Windows-TerminalServices-LocalSessionManager/Operational}
     - {product: windows, service: vhdmp, where: {Channel: Microsoft-Windows-VHDMP*Operational}}
-    - {product: windows, service: wmi, where: {Channel: Microsoft-Windows-WMI-Activity/Operational}}
+    - product: windows
+      service: wmi
+      where: {Channel: Microsoft-Windows-WMI-Activity/Operational}
+      # In nested events, the envelope has taken the name.
+      fields: {Provider: [UserData.Provider, Provider]}
     - product: windows
       service: system
       where: {Channel: System}
@@ -860,6 +864,10 @@ sigma:
     - {fields: Consumer, when: {$event: sysmon 21}}
 
     - {fields: SubjectUserSid, when: {$event: [security *, log 1102]}}
+    - {fields: [SubjectUserName, SubjectDomainName], unless: {$family: sysmon}}
+    - {fields: TargetDomainName, when: {$family: security}}
+    - {fields: TargetUserName, when: {$family: security}, unless: {$event: security 4781}}
+    - {fields: ObjectValueName, when: {$event: security 4657}}
     - fields: ProcessName
       when: {$family: security}
       unless: {$event: [security 4688, security 4798, security 4799, security 515*]}
@@ -868,7 +876,7 @@ sigma:
     - {fields: [CallerProcessName, CallerProcessId], when: {$event: [security 4798, security 4799]}}
     - {fields: [Application, SourceAddress, SourcePort], when: {$event: security 515*}}
     - {fields: ProcessID, when: {$event: [security 5156, security 5157]}}
-    - {fields: WorkstationName, when: {$event: [security 4624, security 4625]}}
+    - {fields: [WorkstationName, AuthenticationPackageName], when: {$event: [security 4624, security 4625]}}
     - fields: TargetUserSid
       when: {$event: [security 4624, security 4625, security 4634, security 4647, security 4800, security 4801]}
     - {fields: TargetServerName, when: {$event: security 4648}}
@@ -884,6 +892,7 @@ sigma:
     - {fields: [SubcategoryId, SubcategoryGuid], when: {$event: security 4719}}
     - {fields: [RuleName, RuleId], when: {$event: security 494*}}
     - {fields: ObjectDN, when: {$event: [security 5136, security 5137, security 5141]}}
+    - {fields: ObjectClass, when: {$event: [security 513*, security 5141]}}
     - {fields: NewObjectDN, when: {$event: security 5139}}
     - {fields: ShareName, when: {$event: [security 5142, security 5143, security 5144]}}
     - {fields: RelativeTargetName, when: {$event: security 5145}}

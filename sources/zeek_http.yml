@@ -34,3 +34,5 @@ columns:
 
 sigma:
   serves: {product: zeek, service: http, fields: {c-uri: uri, c-useragent: user_agent}}
+  found_in:
+    - {fields: method, unless: {$activity_id: 0}}

@@ -43,3 +43,5 @@ columns:
 
 sigma:
   serves: {product: zeek, service: x509}
+  found_in:
+    - {fields: fingerprint, when: {$tls.certificate.fingerprints: "*"}}

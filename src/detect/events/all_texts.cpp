@@ -32,6 +32,7 @@ void RecordReader::AddEverythingAndMore(Texts& texts) {
   }
   tree_.AddLeaves(Unmapped(), texts);
   for (const auto& [holder, cell, as_stored] : sources_) {
+    if (cell != kNoCell && stored_->Lacks(cell)) continue;
     ingest::Value value = cell == kNoCell ? ingest::Value() : stored_->Get(cell);
     if (cell != kNoCell && value.null()) continue;
     const bool json = value.kind() == ingest::Kind::kJson;

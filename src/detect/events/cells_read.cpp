@@ -18,7 +18,7 @@ void CellsRead::Add(const ValueNode& value) {
 void CellsRead::AddSearched() {
   Add(graph_.unmapped().cell);
   for (const Holder* holder : graph_.searched())
-    holder->verbatim && holder->kind == Holder::Kind::kColumn ? Add(holder->column.cell) : AddHolder(*holder);
+    holder->verbatim ? Add(holder->column.cell) : AddHolder(*holder);
 }
 
 void CellsRead::AddOrigin(const Origin& origin) {
@@ -32,6 +32,9 @@ void CellsRead::AddHolder(const Holder& holder) {
   if (!IsNew(&holder)) return;
   Add(holder.column.cell);
   for (const Holder::Member& member : holder.members) Add(member.cell);
+  for (const std::vector<Holder::Member>& item : holder.marks) {
+    for (const Holder::Member& mark : item) Add(mark.cell);
+  }
   for (const Origin* piece : holder.pieces) {
     if (piece != nullptr) AddOrigin(*piece);
   }

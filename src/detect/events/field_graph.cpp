@@ -21,10 +21,11 @@ using From = ValueSpec::Origin;
 using Kind = ValueNode::Kind;
 
 // What each adds to a holder's rank.
-constexpr int kChoiceRank = 1;
+constexpr int kConditionRank = 1;
 constexpr int kRespeltRank = 100;
 constexpr int kReassembledRank = 1000;
-constexpr int kDoubtfulRank = 10'000;
+constexpr int kChoiceRank = 10'000;
+constexpr int kDoubtfulRank = 10'000'000;
 
 bool IsInside(std::string_view inner, std::string_view outer) {
   return inner.size() > outer.size() && inner[outer.size()] == '.' &&
@@ -46,7 +47,13 @@ ValueSpec OnlyReach(const ValueSpec& spec) {
   return {.line = spec.line, .parse = spec.parse, .find = spec.find, .at = spec.at, .get = spec.get};
 }
 
-/// The fields, and in quotes the constants, that can stand in one place with no condition to tell them apart.
+void MarkAbsent(const ValueNode& node, const std::vector<std::string>& markers) {
+  if (node.kind == Kind::kField) node.origin->markers.insert(markers.begin(), markers.end());
+  if (!node.may_hold || node.origin != nullptr) return;
+  for (const ValueNode* input : node.inputs) MarkAbsent(*input, markers);
+}
+
+/// The fields, and the other values, that can stand in one place with no condition to tell them apart.
 void GatherChoices(const ValueNode& node, std::vector<Origin*>& fields, std::set<std::string>& constants) {
   if (node.kind == Kind::kField) {
     if (node.origin->certain == nullptr && node.origin->expected.empty() && node.origin->around.empty())
@@ -55,9 +62,11 @@ void GatherChoices(const ValueNode& node, std::vector<Origin*>& fields, std::set
     constants.insert(fmt::format("the default '{}'", node.text));
   } else if (node.kind == Kind::kFirst) {
     for (const ValueNode* choice : node.inputs) {
-      if (choice->when.empty() || choice == node.inputs.back()) GatherChoices(*choice, fields, constants);
+      if (choice->when.empty()) GatherChoices(*choice, fields, constants);
     }
-  } else if (node.may_hold && node.kind != Kind::kJoin && node.kind != Kind::kPiece && !node.inputs.empty()) {
+  } else if (!node.may_hold || node.inputs.empty() || (node.steps != nullptr && node.steps->SeldomHolds())) {
+    if (!fields.empty()) constants.insert("what its column is otherwise made from");
+  } else if (node.kind != Kind::kJoin && node.kind != Kind::kPiece) {
     GatherChoices(*node.inputs[0], fields, constants);
     if (node.steps != nullptr && node.steps->steps().fallback)
       constants.insert(fmt::format("the default '{}'", *node.steps->steps().fallback));
@@ -156,20 +165,23 @@ void FieldGraph::AddEach(const std::string& path, const ValueSpec& each) {
 }
 
 void FieldGraph::AddItems(const std::string& path, const ValueSpec& list) {
-  for (std::size_t place = 0; place < list.structs.size(); ++place) {
-    const std::vector<NamedValue>& item = list.structs[place];
-    std::vector<Holder::Member> marks;
+  std::vector<std::vector<Holder::Member>> marks;
+  for (const std::vector<NamedValue>& item : list.structs) {
+    marks.emplace_back();
     for (const auto& [name, member] : item) {
       const CellId cell = columns_.Find(MemberPath(path, name)).cell;
       if (member.origin == From::kValue && member.when.empty() && member.unless.empty() && cell != kNoCell)
-        marks.push_back({member.text, cell});
+        marks.back().push_back({member.text, cell});
     }
+  }
+  for (std::size_t place = 0; place < list.structs.size(); ++place) {
+    const std::vector<NamedValue>& item = list.structs[place];
     for (std::size_t index = 0; index < item.size(); ++index) {
       const ValueType type = list.structs[0][index].value.type.value_or(ValueType::kString);
       Hold({.kind = Holder::Kind::kItem,
             .value = &Guarded(Build(item[index].value, type), list),
             .column = columns_.Find(MemberPath(path, item[index].name)),
-            .members = marks,
+            .marks = marks,
             .place = place,
             .rank = kRespeltRank,
             .certain = false});
@@ -224,24 +236,50 @@ void FieldGraph::Register(ValueNode& node, Holder& holder, bool json) {
   if (node.origin != nullptr) {
     if (std::ranges::count(node.origin->holders, &holder) == 0) node.origin->holders.push_back(&holder);
     node.origin->holds_json = node.origin->holds_json || json;
-    if (node.kind != Kind::kField || node.origin->name.starts_with('_')) holder.verbatim = false;
+
     return;
   }
   if (node.kind == Kind::kFirst || node.kind == Kind::kGuard) {
     holder.certain = false;
-    holder.rank += kChoiceRank * static_cast<int>(node.inputs.size());
-  } else if (node.kind != Kind::kText) {
-    holder.verbatim = false;
+    holder.rank += node.kind == Kind::kFirst ? kChoiceRank : kConditionRank;
   }
   if (!node.may_hold) return;
   if (node.kind == Kind::kSteps) {
     const ValueSpec& steps = node.steps->steps();
     const bool time = steps.type == ValueType::kTimestamp || steps.type == ValueType::kEpochMs;
     json = json || steps.type == ValueType::kJson;
-    holder.rank += steps.at || time ? kDoubtfulRank : kRespeltRank;
+    holder.rank = steps.at || time ? std::max(holder.rank, kDoubtfulRank) : holder.rank + kRespeltRank;
+    if (!steps.absent.empty()) MarkAbsent(*node.inputs[0], steps.absent);
     if (steps.fallback || steps.at) holder.certain = false;
   }
   for (ValueNode* input : node.inputs) Register(*input, holder, json);
+}
+
+bool FieldGraph::IsVerbatim(const ValueNode& node) {
+  switch (node.kind) {
+    case Kind::kField:
+      return !node.origin->name.starts_with('_');
+    case Kind::kColumn: {
+      const auto column = std::ranges::find_if(holders_, [&](const Holder& holder) {
+        return holder.kind == Holder::Kind::kColumn && holder.column.cell == node.cell;
+      });
+      return column != holders_.end() && IsVerbatim(*column->value);
+    }
+    case Kind::kSteps: {
+      const ValueSpec& steps = node.steps->steps();
+      const ValueType type = steps.type.value_or(ValueType::kString);
+      if (steps.reaches() || steps.pair || steps.part || steps.decode || steps.letter_case || steps.scale ||
+          !steps.lookup.empty() || steps.fallback || (type != ValueType::kString && type != ValueType::kIp))
+        return false;
+      [[fallthrough]];
+    }
+    case Kind::kFirst:
+    case Kind::kText:
+    case Kind::kGuard:
+      return std::ranges::all_of(node.inputs, [&](const ValueNode* input) { return IsVerbatim(*input); });
+    default:
+      return false;
+  }
 }
 
 void FieldGraph::Finish() {
@@ -262,7 +300,9 @@ void FieldGraph::Finish() {
     used.insert(origin.holders.begin(), origin.holders.end());
   }
   for (Holder& holder : holders_) {
-    if (used.contains(&holder)) ranked_.push_back(&holder);
+    if (!used.contains(&holder)) continue;
+    holder.verbatim = holder.kind == Holder::Kind::kColumn && IsVerbatim(*holder.value);
+    ranked_.push_back(&holder);
   }
   std::ranges::stable_sort(ranked_, {}, &Holder::rank);
   for (Origin& origin : origins_) Link(origin);

@@ -63,6 +63,8 @@ struct ValueNode {
   std::vector<PatternTest> when;
   std::vector<PatternTest> unless;
   Memo memo;
+  /// For patterns, which a number would be spelt for again and again.
+  Memo as_text;
 };
 
 /// Where the row has the result of a value that may have held fields.
@@ -78,7 +80,7 @@ struct Holder {
   };
 
   struct Member {
-    std::string text;  ///< The field's name for kObjects, and the constant that marks the item for kItem.
+    std::string text;  ///< The name of its field, or its constant.
     CellId cell = kNoCell;
   };
 
@@ -91,6 +93,8 @@ struct Holder {
   ValueNode* value = nullptr;
   TableColumns::Found column;
   std::vector<Member> members;
+  /// Of kItem, the constants of each item of its list.
+  std::vector<std::vector<Member>> marks;
   /// The separator, or the kind of cut.
   std::string text;
   std::vector<Origin*> pieces;  ///< Of a cut, by their order. Null for one that nothing takes.
@@ -99,8 +103,8 @@ struct Holder {
 
   /// Lower for one that keeps a field's own spelling more surely.
   int rank = 0;
-  /// Whatever it has is the text of a field.
-  bool verbatim = true;
+  /// Whatever it has is the text of a field, or a stretch of one.
+  bool verbatim = false;
   /// It has no condition and no other choice.
   bool certain = true;
 
@@ -127,6 +131,8 @@ struct Origin {
   std::vector<ValueNode*> expected;
   /// What a row does not tell it from.
   std::set<std::string> doubles;
+  /// The texts that `absent` makes NULL.
+  std::set<std::string> markers;
 
   Memo left;
   /// `unmapped` has it, even if as null or in several elements of an array.
@@ -166,6 +172,7 @@ class FieldGraph {
   void AddExpectations(const SigmaSection& section);
   void Hold(Holder holder);
   void Register(ValueNode& node, Holder& holder, bool json);
+  bool IsVerbatim(const ValueNode& node);
   void Finish();
   void Link(Origin& origin);
 

@@ -21,7 +21,7 @@ std::string WithPort(std::string_view host, std::string_view port, bool brackets
 }
 
 std::string Whole(std::string_view kind, const ingest::Cutter::Pieces& pieces) {
-  if (kind == "endpoint") return WithPort(pieces[0], pieces[1], false);
+  if (kind == "endpoint") return WithPort(pieces[0], pieces[1], !pieces[1].empty());
   if (kind == "arn") return fmt::format("arn:{}", fmt::join(pieces.begin(), pieces.begin() + 5, ":"));
   if (kind == "request")
     return fmt::format("{} {}{}{}", pieces[0], pieces[1], pieces[2].empty() ? "" : " ", pieces[2]);
@@ -71,25 +71,27 @@ Value RecordReader::Objects(const Holder& holder) {
   return Value::Of(tree_.arena().Copy(array), 0, ingest::Kind::kJson);
 }
 
-/// An item that lacked a value was left out, so it is known by its constants, if it has any.
+/// An item that lacked a value was left out, so each element is that of the next item whose constants it has.
 Value RecordReader::Item(const Holder& holder) {
   const std::vector<Value> values = Elements(holder.column.cell);
-  if (holder.members.empty()) return holder.place < values.size() ? values[holder.place] : Value();
-  std::vector<bool> marked(values.size(), true);
-  for (const auto& [constant, cell] : holder.members) {
-    const std::vector<Value> marks = Elements(cell);
-    for (std::size_t at = 0; at < values.size(); ++at)
-      marked[at] = marked[at] && at < marks.size() && marks[at].text() == constant;
+  std::size_t element = 0;
+  for (std::size_t place = 0; element < values.size() && place <= holder.place; ++place) {
+    const bool present = std::ranges::all_of(holder.marks[place], [&](const Holder::Member& mark) {
+      const std::vector<Value> constants = Elements(mark.cell);
+      return element < constants.size() && constants[element].text() == mark.text;
+    });
+    if (present && place == holder.place) return values[element];
+    element += present ? 1 : 0;
   }
-  const auto at = static_cast<std::size_t>(std::find(marked.begin(), marked.end(), true) - marked.begin());
-  return at < values.size() ? values[at] : Value();
+  return {};
 }
 
 Value RecordReader::Uncut(const Holder& holder) {
   ingest::Cutter::Pieces pieces;
   for (std::size_t place = 0; place < holder.pieces.size(); ++place) {
-    if (holder.pieces[place] != nullptr)
-      pieces[place] = TextOf(Held(*holder.pieces[place]).value_or(Value()), tree_.arena());
+    const Known piece = holder.pieces[place] == nullptr ? Value() : Held(*holder.pieces[place]);
+    if (!piece) return {};
+    pieces[place] = TextOf(*piece, tree_.arena());
   }
   if (std::ranges::all_of(pieces, &std::string_view::empty)) return {};
   return Value::Of(tree_.arena().Copy(Whole(holder.text, pieces)), 0);
@@ -105,7 +107,7 @@ Value RecordReader::PartOfJoin(const Holder& holder) {
   const auto known = [&](std::size_t place) {
     return std::string(TextOf(Trace(*parts[place], {}, false, holder), tree_.arena()));
   };
-  const bool met_before = met_field_;
+
   for (std::size_t place = 0; place < holder.place; ++place) {
     const std::string part = known(place);
     const std::size_t end = !part.empty() && rest.starts_with(part + joint) ? part.size() : rest.find(joint);
@@ -116,7 +118,7 @@ Value RecordReader::PartOfJoin(const Holder& holder) {
     const bool fits = !part.empty() && rest.ends_with(joint + part);
     rest = rest.substr(0, fits ? rest.size() - joint.size() - part.size() : rest.rfind(joint));
   }
-  met_field_ = met_before;
+
   return Value::Of(rest, 0);
 }
 

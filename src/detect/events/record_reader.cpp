@@ -1,6 +1,7 @@
 #include "detect/events/record_reader.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "ingest/decode/json_text.h"
@@ -61,13 +62,12 @@ bool RecordReader::AddColumn(CellId cell, std::string_view path, Texts& texts) {
 void RecordReader::AddEverything(Texts& texts) {
   tree_.AddLeaves(Unmapped(), texts);
   for (Holder* holder : graph_.searched()) {
-    if (holder->column.cell != kNoCell) {
-      const Value stored = stored_->Get(holder->column.cell);
-      if (stored.null()) continue;
-      if (holder->verbatim && holder->kind == Holder::Kind::kColumn) {
-        texts.push_back(TextOf(stored, tree_.arena()));
-        continue;
-      }
+    const CellId cell = holder->column.cell;
+    if (cell != kNoCell && stored_->Lacks(cell)) continue;
+    if (holder->verbatim) {
+      const Value stored = cell == kNoCell ? Value() : stored_->Get(cell);
+      if (stored.textual()) texts.push_back(stored.text());
+      continue;
     }
     Unwind(*holder);
     if (holder->held.empty()) continue;
@@ -87,7 +87,7 @@ std::vector<std::string_view> RecordReader::KeysOf(const Origin& field) {
 }
 
 Value RecordReader::Stored(CellId cell) {
-  if (cell == kNoCell) return {};
+  if (cell == kNoCell || stored_->Lacks(cell)) return {};
   const auto index = static_cast<std::size_t>(cell);
   if (cells_.size() <= index) cells_.resize(index + 1);
   Memo& memo = cells_[index];
@@ -244,12 +244,16 @@ RecordReader::Verdict RecordReader::Passes(const ValueNode& guard) {
 RecordReader::Verdict RecordReader::Matches(const std::vector<PatternTest>& tests) {
   Verdict verdict = Verdict::kYes;
   for (const auto& [of, patterns] : tests) {
-    const Known value = Evaluate(*of);
-    if (!value) {
-      verdict = Verdict::kMaybe;
-    } else if (value->null() || (patterns != nullptr && patterns->Find(TextOf(*value, tree_.arena())) < 0)) {
-      return Verdict::kNo;
+    if (of->as_text.row != row_) {
+      const Known value = Evaluate(*of);
+      if (!value) {
+        verdict = Verdict::kMaybe;
+        continue;
+      }
+      of->as_text = {of->memo.row, value->null() ? Value() : Value::Of(TextOf(*value, tree_.arena()), 0)};
     }
+    const Value text = of->as_text.value;
+    if (text.null() || (patterns != nullptr && patterns->Find(text.text()) < 0)) return Verdict::kNo;
   }
   return verdict;
 }
@@ -275,6 +279,7 @@ RecordReader::Known RecordReader::Held(Origin& origin) {
 }
 
 RecordReader::Known RecordReader::HeldBy(Holder& holder, const Origin& origin) {
+  if (holder.column.cell != kNoCell && stored_->Lacks(holder.column.cell)) return Value();
   const bool settled = Unwind(holder);
   const auto held = std::ranges::find(holder.held, &origin, &Holder::Held::origin);
   if (!holder.open && held != holder.held.end()) return held->value;
@@ -290,8 +295,9 @@ RecordReader::Known RecordReader::Settled(Origin& origin, const Holder& asking, 
     if (const Value inner = FindAround(origin); !inner.null()) return inner;
   }
   if (origin.certain != nullptr && origin.certain != &asking) return Held(origin).value_or(Value());
+  if (sure || std::ranges::count(origin.holders, &asking) == 0) return std::nullopt;
   for (Holder* better : origin.holders) {
-    if (better == &asking || sure) break;
+    if (better == &asking) break;
     if (const Value value = HeldBy(*better, origin).value_or(Value()); !value.null()) return value;
   }
   return std::nullopt;
@@ -311,10 +317,8 @@ bool RecordReader::Unwind(Holder& holder) {
   const std::uint64_t doubts = doubts_;
   if (const Value stored = Observe(holder); !stored.null()) {
     const std::size_t first = candidates_.size();
-    const bool met_before = std::exchange(met_field_, false);
     const Value known = Trace(*holder.value, stored, true, holder);
-    const bool explained = known.slot() == 0 && Same(known, stored);
-    if (!std::exchange(met_field_, met_before) || !explained) Choose(holder, first, explained);
+    if (candidates_.size() > first) Choose(holder, first, Same(known, stored) ? known : Value());
     candidates_.resize(first);
   }
   holder.open = false;
@@ -332,14 +336,15 @@ Value RecordReader::Trace(ValueNode& node, Value stored, bool sure, const Holder
     return Value();
   };
   if (!node.may_hold) {
-    const Value value = Evaluate(node).value_or(Value());
-    met_field_ = met_field_ || !value.null();
-    return value;
+    if (const Known value = Evaluate(node); value || node.steps == nullptr) return value.value_or(Value());
+    // It reads fields that this very column may hold, of which `unmapped` may have one.
+    const Value left = Trace(*node.inputs[0], {}, false, holder);
+    return left.null() ? left : node.steps->Apply(WithSlot(left, 0), arena);
   }
   switch (node.kind) {
     case Kind::kField: {
       const Known value = Settled(*node.origin, holder, sure);
-      met_field_ = met_field_ || (value && !value->null());
+
       return value ? *value : propose(false);
     }
     case Kind::kFirst:
@@ -361,7 +366,11 @@ Value RecordReader::Trace(ValueNode& node, Value stored, bool sure, const Holder
         const Value again = node.steps->Apply(WithSlot(undone, kWhole), arena);
         if (again.slot() != kWhole || !Same(again, stored)) undone = {};
       }
-      return node.steps->Apply(Trace(*node.inputs[0], undone, sure, holder), arena);
+      const std::size_t first = candidates_.size();
+      const Value value = Trace(*node.inputs[0], undone, sure, holder);
+      for (Candidate& candidate : std::span(candidates_).subspan(first))
+        candidate.unlikely = candidate.unlikely || node.steps->SeldomHolds();
+      return node.steps->Apply(value, arena);
     }
     case Kind::kPiece: {
       const Value whole = Trace(*node.inputs[0], {}, false, holder);
@@ -384,14 +393,16 @@ Value RecordReader::TraceGuard(ValueNode& guard, Value stored, const Holder& hol
   return value;
 }
 
-/// Of the candidates, those that `found_in` expects in this event. Or else, unless a constant or another
-/// column explains the value, those that it says nothing of.
-void RecordReader::Choose(Holder& holder, std::size_t first, bool explained) {
+/// Of the candidates, those that `found_in` expects in this event. Or else, unless a later choice explains
+/// the value, those that it says nothing of. `alike` is what such a choice gives, if that is the stored
+/// value.
+void RecordReader::Choose(Holder& holder, std::size_t first, Value alike) {
+  const bool explained = !alike.null() && alike.slot() == 0;
   const auto take = [&](std::size_t at) {
     holder.held.push_back({candidates_[at].origin, candidates_[at].value});
   };
   std::size_t end = candidates_.size();
-  if (end == first + 1 && !explained) return take(first);
+  if (end == first + 1 && alike.null()) return take(first);
   for (std::size_t at = first; at < end; ++at) {
     const std::vector<ValueNode*>& tests = candidates_[at].origin->expected;
     const bool expected = std::ranges::any_of(
@@ -401,9 +412,9 @@ void RecordReader::Choose(Holder& holder, std::size_t first, bool explained) {
   }
   if (explained || !holder.held.empty()) return;
   for (std::size_t at = first; at < end; ++at) {
-    if (candidates_[at].origin->expected.empty()) take(at);
+    if (candidates_[at].origin->expected.empty() && !candidates_[at].unlikely) take(at);
   }
-  if (holder.held.empty() && first < end) take(first);
+  if (holder.held.empty() && alike.null()) take(first);
 }
 
 bool RecordReader::Same(Value a, Value b) {

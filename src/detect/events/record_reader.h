@@ -14,6 +14,17 @@ class StoredRow {
   virtual ~StoredRow() = default;
   /// Its text need not be padded, and lasts as long as the row.
   virtual ingest::Value Get(CellId cell) const = 0;
+
+  /// Quick, for the many columns that an event leaves empty. It may miss a NULL.
+  bool Lacks(CellId cell) const {
+    const std::uint64_t* bits = present_[static_cast<std::size_t>(cell)];
+    return bits != nullptr && ((bits[row_ / 64] >> (row_ % 64)) & 1) == 0;
+  }
+
+ protected:
+  /// By cell, null or a bit for each row that is not NULL.
+  std::vector<const std::uint64_t*> present_;
+  std::size_t row_ = 0;
 };
 
 /// Finds in a stored row what its record had. It works out only what is asked for, and each thing once a row.
@@ -50,6 +61,8 @@ class RecordReader {
     ingest::Value value;
     /// Its own condition holds, so the later choices are for other events.
     bool last = false;
+    /// Only if it is no array, or if a pattern matches all of it.
+    bool unlikely = false;
   };
 
   struct TextSource {
@@ -83,7 +96,7 @@ class RecordReader {
   bool Unwind(Holder& holder);
   ingest::Value Trace(ValueNode& node, ingest::Value stored, bool sure, const Holder& holder);
   ingest::Value TraceGuard(ValueNode& guard, ingest::Value stored, const Holder& holder);
-  void Choose(Holder& holder, std::size_t first, bool explained);
+  void Choose(Holder& holder, std::size_t first, ingest::Value alike);
   bool Same(ingest::Value a, ingest::Value b);
 
   // What a holder has in this row.
@@ -109,8 +122,6 @@ class RecordReader {
   /// out without its answer is not remembered.
   int open_ = 0;
   std::uint64_t doubts_ = 0;
-  /// Whether the present trace has met a value of the record, and not just constants.
-  bool met_field_ = false;
 };
 
 }  // namespace tarn::detect

@@ -26,25 +26,33 @@ std::set<std::string> KeysOf(const std::map<std::string, ingest::Lineage>& linea
   return {keys.begin(), keys.end()};
 }
 
-/// By each scalar column, the fields that tarn.lineage gives it and its definition no longer does.
+/// By field id, the source fields that tarn.lineage says that a column has been made from.
+std::map<int, std::set<std::string>> LineageOf(const iceberg::TableMetadata& table) {
+  std::map<int, std::set<std::string>> lineage;
+  JsonTree tree;
+  const JsonTree::NodeId root = tree.Add(tree.arena().Copy(table.Property("tarn.lineage", "{}")));
+  for (int id = 1; id <= table.last_column_id; ++id) {
+    std::vector<JsonTree::NodeId> found;
+    std::vector<std::string_view> fields;
+    tree.Find(root, fmt::format("{}.from", id), JsonTree::Spelling::kExact, found);
+    for (const JsonTree::NodeId list : found) tree.AddTexts(list, fields);
+    for (const std::string_view field : fields) {
+      if (field != "*" && !field.starts_with('$')) lineage[id].emplace(field);
+    }
+  }
+  return lineage;
+}
+
+/// By each scalar column, those that its definition no longer gives it.
 std::map<std::string, std::set<std::string>> FormerFields(const iceberg::TableMetadata& table,
                                                           const KnownSource& source) {
   std::map<std::string, std::set<std::string>> former;
-  JsonTree tree;
-  const JsonTree::NodeId lineage = tree.Add(tree.arena().Copy(table.Property("tarn.lineage", "{}")));
-  for (int id = 1, last = table.schema().HighestFieldId(); id <= last; ++id) {
-    std::vector<JsonTree::NodeId> found;
-    tree.Find(lineage, fmt::format("{}.from", id), JsonTree::Spelling::kExact, found);
-    if (found.empty() || table.schema().FindScalar(id) == nullptr) continue;
-    std::vector<std::string_view> fields;
-    tree.AddTexts(found[0], fields);
+  for (auto& [id, fields] : LineageOf(table)) {
+    if (table.schema().FindScalar(id) == nullptr) continue;
     const std::string path = ColumnName(table.schema(), id);
-    const auto present = source.lineages.find(path);
-    for (const std::string_view field : fields) {
-      if (field != "*" && !field.starts_with('$') &&
-          (present == source.lineages.end() || !present->second.from.contains(std::string(field))))
-        former[path].emplace(field);
-    }
+    if (const auto present = source.lineages.find(path); present != source.lineages.end())
+      std::erase_if(fields, [&](const std::string& field) { return present->second.from.contains(field); });
+    former[path] = std::move(fields);
   }
   return former;
 }
@@ -86,7 +94,11 @@ RuleFields::RuleFields(SourcePtr source, const iceberg::TableMetadata& table, po
     : source_(std::move(source)),
       columns_(table.schema(), table.schemas, std::move(sight), KeysOf(source_->lineages)),
       graph_(source_->definition, source_->section, columns_, FormerFields(table, *source_)),
-      reader_(graph_) {}
+      reader_(graph_) {
+  for (auto& [id, fields] : LineageOf(table)) {
+    if (table.schema().FindById(id) == nullptr) dropped_.merge(fields);
+  }
+}
 
 const RuleField& RuleFields::Find(const std::string& name, Dialect dialect, const Served* served) {
   const FieldMeanings& beside = served != nullptr && MeaningOf(name, served->fields) != nullptr
@@ -156,12 +168,17 @@ void RuleFields::AddName(const std::string& name, Dialect dialect, bool closed, 
   if (name.starts_with('$')) return AddMeaning({.text = name}, {}, field);
   const auto add_own = [&] {
     for (const std::string& spelling : source_->section.Spellings(name)) AddSourceField(spelling, field);
+    for (const std::string& lifted : source_->definition.format.lift) {
+      if (name.starts_with(lifted + ".") && lifted != "unmapped" && !graph_.Names(name))
+        AddSourceField(name.substr(lifted.size() + 1), field);
+    }
   };
   if (dialect != Dialect::kOcsf && graph_.Names(name)) return add_own();
   // A vendor's `status` or `Message` is never OCSF's.
+  const std::string top = name.substr(0, name.find('.'));
   const bool column =
-      dialect != Dialect::kVendor ||
-      (name == ToLower(name) && (name == "ts" || name.find_first_of("._") != std::string::npos));
+      (top == ToLower(top) || columns_.schema().FindByPath(top) != nullptr) &&
+      (dialect != Dialect::kVendor || name == "ts" || name.find_first_of("._") != std::string::npos);
   if (column && AddColumn(name, field)) {
     if (dialect != Dialect::kVendor || graph_.unmapped().cell == kNoCell || name.starts_with("unmapped."))
       return;
@@ -191,7 +208,7 @@ bool RuleFields::AddColumn(const std::string& path, RuleField& field) {
       return true;
     }
     // Of a column that only the table has, not even its absence may show.
-    if (found.gone && (source_->lineages.contains(column) || columns_.all_shown())) {
+    if (found.gone && source_->lineages.contains(column)) {
       field.obstacle = Unreadable(path);
       return true;
     }
@@ -238,10 +255,12 @@ void RuleFields::CheckOrigin(const Origin& origin, RuleField& field) const {
   CountColumns(origin, readable, gone);
   if (readable == 0 && gone > 0) {
     field.obstacle = Unreadable(origin.name);
-  } else if (columns_.all_shown() && (gone > 0 || graph_.unmapped().gone)) {
-    field.limits.insert(fmt::format("a dropped column had {} of some events", origin.name));
+  } else if (columns_.all_shown() && (gone > 0 || graph_.unmapped().gone || dropped_.contains(origin.name))) {
+    field.limits.insert(fmt::format("older events may have lost {} with a dropped column", origin.name));
   }
   field.somewhere = field.somewhere || readable > 0 || graph_.unmapped().cell != kNoCell;
+  field.markers.insert(origin.markers.begin(), origin.markers.end());
+  if (const auto& absent = source_->definition.format.absent) field.markers.insert(*absent);
   if (!origin.doubles.empty()) {
     field.limits.insert(
         fmt::format("its rows do not tell {} from {}", origin.name, fmt::join(origin.doubles, " or ")));

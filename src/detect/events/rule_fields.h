@@ -33,6 +33,8 @@ struct RuleField {
   std::string obstacle;
   /// How they may differ from the records'.
   std::set<std::string> limits;
+  /// The texts that are stored as no value.
+  std::set<std::string> markers;
   /// Those that it is worked out from.
   std::set<CellId> cells;
 
@@ -77,6 +79,8 @@ class RuleFields {
   TableColumns columns_;
   FieldGraph graph_;
   RecordReader reader_;
+  /// The fields that dropped columns were made from.
+  std::set<std::string> dropped_;
   std::map<std::string, RuleField> found_;
 };
 

@@ -17,6 +17,7 @@ class ChunkBatch final : public TableRules::Batch {
  public:
   ChunkBatch(const TableColumns& columns, const std::set<CellId>& cells)
       : vectors_(columns.size()), formats_(cells.size()) {
+    present_.resize(columns.size());
     for (const CellId cell : cells) {
       selected_.push_back(&vectors_[static_cast<std::size_t>(cell)]);
       selected_.back()->kind = columns[cell].kind;
@@ -33,11 +34,12 @@ class ChunkBatch final : public TableRules::Batch {
       vector.places = format.sel->data();
       vector.valid = format.validity.GetData();
       vector.selected = true;
+      present_[static_cast<std::size_t>(&vector - vectors_.data())] =
+          vector.places == nullptr ? vector.valid : nullptr;
     }
   }
 
   std::size_t size() const override { return size_; }
-  void MoveTo(std::size_t row) override { row_ = row; }
 
   Value Get(CellId cell) const override {
     const auto& [values, places, valid, kind, selected] = vectors_[static_cast<std::size_t>(cell)];
@@ -82,7 +84,6 @@ class ChunkBatch final : public TableRules::Batch {
   std::vector<CellVector*> selected_;
   std::vector<duckdb::UnifiedVectorFormat> formats_;  ///< What those point into.
   std::size_t size_ = 0;
-  std::size_t row_ = 0;
 };
 
 }  // namespace

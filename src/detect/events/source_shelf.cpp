@@ -1,5 +1,9 @@
 #include "detect/events/source_shelf.h"
 
+#include <mutex>
+#include <optional>
+#include <utility>
+
 #include "base/error.h"
 #include "ingest/definition/source_folder.h"
 #include "ingest/family/family.h"
@@ -22,50 +26,77 @@ SourcePtr Read(const ingest::SourceLibrary& library, const std::string& name) {
 
 }  // namespace
 
+/// It only grows, so what is in it stays in place.
+struct SourceShelf::Stock {
+  ingest::SourceLibrary library;
+  std::string stamp;
+  std::mutex mutex;
+  /// Also from before the folder last changed.
+  std::map<std::string, SourcePtr> last_sound;
+  std::map<std::string, Entry> entries;
+  std::map<std::string, SigmaSection> sections;
+  std::optional<std::set<std::string>> names;
+};
+
 bool SourceShelf::Refresh(const std::filesystem::path& folder) {
-  std::string stamp = folder.string() + '\n' + ingest::StampOfFolder(folder);
-  if (stamp == stamp_) return false;
-  stamp_ = std::move(stamp);
-  library_ = ingest::SourceLibrary(folder);
-  entries_.merge(stale_);
-  stale_ = std::exchange(entries_, {});
-  sections_.clear();
-  names_.reset();
+  static std::mutex mutex;
+  static std::shared_ptr<Stock> latest;
+  const std::string stamp = folder.string() + '\n' + ingest::StampOfFolder(folder);
+  if (stock_ != nullptr && stock_->stamp == stamp) return false;
+  const std::scoped_lock lock(mutex);
+  if (latest == nullptr || latest->stamp != stamp) {
+    const std::shared_ptr<Stock> before = std::exchange(latest, std::make_shared<Stock>());
+    latest->library = ingest::SourceLibrary(folder);
+    latest->stamp = stamp;
+    if (before != nullptr && before->library.folder() == folder) {
+      const std::scoped_lock reading(before->mutex);
+      latest->last_sound = before->last_sound;
+    }
+  }
+  stock_ = latest;
   return true;
 }
 
 const SourceShelf::Entry& SourceShelf::Load(const std::string& name) {
-  if (const auto known = entries_.find(name); known != entries_.end()) return known->second;
-  Entry entry;
+  const std::scoped_lock lock(stock_->mutex);
+  if (const auto known = stock_->entries.find(name); known != stock_->entries.end()) return known->second;
+  SourcePtr& sound = stock_->last_sound[name];
+  std::string mistake;
   try {
-    entry.source = Read(library_, name);
+    sound = Read(stock_->library, name);
   } catch (const Error& error) {
     // A table outlives its source's file.
-    if (error.code() == ErrorCode::kUsage) return entries_[name] = Load("");
-    entry = {stale_[name].source, error.what()};
+    if (error.code() == ErrorCode::kUsage) {
+      sound = std::make_shared<KnownSource>();
+    } else {
+      mistake = error.what();
+    }
   }
-  return entries_[name] = std::move(entry);
+  return stock_->entries[name] = {sound, mistake};
 }
 
 const std::set<std::string>& SourceShelf::Names() {
-  if (names_) return *names_;
-  names_.emplace();
-  for (const std::string& name : library_.Names()) {
+  const std::scoped_lock lock(stock_->mutex);
+  std::optional<std::set<std::string>>& names = stock_->names;
+  if (names) return *names;
+  names.emplace();
+  for (const std::string& name : stock_->library.Names()) {
     try {
-      for (std::string& table : TablesOf(library_, name)) names_->insert(std::move(table));
+      for (std::string& table : TablesOf(stock_->library, name)) names->insert(std::move(table));
     } catch (const Error&) {
-      names_->insert(name);
+      names->insert(name);
     }
   }
-  return *names_;
+  return *names;
 }
 
 const SigmaSection& SourceShelf::SectionOf(const std::string& name) {
-  const auto [known, added] = sections_.try_emplace(name);
-  for (const ingest::SourceLibrary& library : {library_, ingest::SourceLibrary()}) {
+  const std::scoped_lock lock(stock_->mutex);
+  const auto [known, added] = stock_->sections.try_emplace(name);
+  if (!added) return known->second;
+  for (const ingest::SourceLibrary& library : {stock_->library, ingest::SourceLibrary()}) {
     try {
-      if (added) known->second = ReadSigmaSection(library, name);
-      break;
+      return known->second = ReadSigmaSection(library, name);
     } catch (const Error&) {
       // Load() tells of the mistake.
     }

@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <optional>
 #include <set>
 #include <string>
 
@@ -25,7 +24,8 @@ struct KnownSource {
 
 using SourcePtr = std::shared_ptr<const KnownSource>;
 
-/// Reads each of a lake's source definitions once, until a file in their folder changes.
+/// Reads each of a lake's source definitions once, until a file in their folder changes. The shelves of a
+/// process share what they have read.
 class SourceShelf {
  public:
   struct Entry {
@@ -44,12 +44,9 @@ class SourceShelf {
   const SigmaSection& SectionOf(const std::string& name);
 
  private:
-  ingest::SourceLibrary library_;
-  std::optional<std::string> stamp_;
-  std::map<std::string, Entry> entries_;
-  std::map<std::string, Entry> stale_;
-  std::map<std::string, SigmaSection> sections_;
-  std::optional<std::set<std::string>> names_;
+  struct Stock;
+
+  std::shared_ptr<Stock> stock_;
 };
 
 }  // namespace tarn::detect

@@ -27,6 +27,7 @@ class StepChain {
   const ingest::ValueSpec& steps() const { return steps_; }
   /// Whether a column can hold a field in full through these steps.
   static bool MayHold(const ingest::ValueSpec& steps);
+  bool SeldomHolds() const { return steps_.match || steps_.at; }
 
   /// Throws kInvalidConfig. Apply() does it when it must.
   void Compile();

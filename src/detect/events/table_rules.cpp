@@ -22,6 +22,13 @@ const query::ocsf::ClassView* ClassOf(const LogSource& logsource) {
       {catalog::kOcsfDatabase, logsource.category.empty() ? "events" : logsource.category});
 }
 
+/// Whether a rule's YAML seems to have this text as one of its values.
+bool HasValue(const std::string& yaml, const std::string& text) {
+  const auto has = [&](const std::string& written) { return yaml.find(written) != std::string::npos; };
+  return has("'" + text + "'") || has('"' + text + '"') ||
+         (text.size() > 1 && text != "null" && (has(": " + text + "\n") || has("- " + text + "\n")));
+}
+
 /// Several are a JSON array.
 std::string Joined(const RecordReader::Texts& texts) {
   if (texts.size() == 1) return std::string(texts[0]);
@@ -168,6 +175,10 @@ void TableRules::Add(const SigmaRule& rule, const Offer& offer, Fit& fit,
   for (const std::string& name : FieldsOf(rule.condition)) {
     const RuleField& field = need(name, offer.served);
     if (field.lacking()) lacking.insert(name);
+    for (const std::string& marker : field.markers) {
+      if (HasValue(rule.rule->text, marker))
+        limits.insert(fmt::format("its source stores '{}' in {} as no value", marker, name));
+    }
     if (!field.keywords) shown.emplace_back(name, &field);
   }
   if (!lacking.empty()) {

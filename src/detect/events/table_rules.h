@@ -48,7 +48,7 @@ class TableRules {
    public:
     virtual std::size_t size() const = 0;
     /// Get() is of this row from now on.
-    virtual void MoveTo(std::size_t row) = 0;
+    void MoveTo(std::size_t row) { row_ = row; }
   };
 
   /// The rules are compiled for the first batch.
