@@ -124,7 +124,8 @@ def test_every_field_of_windows(lake, corpus, tmp_path):
         "Data",
         "Level",
         "SourceName",
-        "Provider", "process",
+        "Provider",
+        "process",
     }
     assert faults(lake, tmp_path / "rules", "windows", records, fields, texts_of) == {
         "ProcessID": {(None, "900")}  # The same, for the process of a PowerShell event.
