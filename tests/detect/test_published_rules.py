@@ -15,8 +15,8 @@ CASES = Path(__file__).parents[1] / "sources" / "cases"
 PRODUCTS = {"windows", "linux", "aws", "gcp", "github", "kubernetes", "m365", "okta", "zeek"}
 SERVICES = {"signinlogs", "auditlogs", "riskdetection", "pim", "duo", "apache", "nginx"}
 CATEGORIES = {"dns", "proxy", "webserver", "firewall"}
-SOURCES = """windows auditd syslog aws_cloudtrail gcp google_workspace github_audit k8s_audit m365 okta zeek entra
-    duo nginx palo_alto"""
+SOURCES = """windows auditd syslog aws_cloudtrail gcp google_workspace github_audit k8s_audit m365 okta zeek
+    entra duo nginx palo_alto"""
 
 
 def is_built_in(rule):

@@ -1,7 +1,7 @@
 """Tarn's matches on stored rows against those of pySigma's SQLite backend on the raw events.
 
-pySigma runs as it comes. Where the two differ, DIFFERENCES says why, and pySigma must then agree once that one
-shortcoming is made good.
+pySigma runs as it comes. Where the two differ, DIFFERENCES says why, and pySigma must then agree once that
+one shortcoming is made good.
 """
 
 import hashlib

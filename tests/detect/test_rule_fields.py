@@ -126,7 +126,8 @@ def test_keywords_find_what_the_record_had_and_nothing_else(lake, tmp_path):
 
 
 def test_fields_that_share_a_column_are_reported_until_the_source_tells_them_apart(lake, tmp_path):
-    text = "format: {type: json}\ncolumns: {ts: {from: at, type: timestamp}, kind: kind, who: [sender, caller]}\n"
+    columns = "{ts: {from: at, type: timestamp}, kind: kind, who: [sender, caller]}"
+    text = f"format: {{type: json}}\ncolumns: {columns}\n"
     define(lake, "app", text)
     ingest_app(lake, {"kind": "mail", "sender": "a"}, {"kind": "call", "caller": "b"})
     rules = write_rules(tmp_path / "rules", sigma("r", {"sender": "a"}, APP))

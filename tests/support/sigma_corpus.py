@@ -134,10 +134,11 @@ def flat_windows(event: Row) -> Row:
     """With the names that Sigma's taxonomy uses, from evtx_dump's nested form or NXLog's flat one."""
     if "Event" not in event:
         return event | {"Provider_Name": event.get("SourceName")}
-    system = event["Event"]["System"]
+    system: Row = event["Event"]["System"]
+    data: Row = event["Event"]["EventData"]
     return (
         {name: value for name, value in system.items() if not isinstance(value, dict)}
-        | event["Event"]["EventData"]
+        | data
         | {
             "Provider_Name": system["Provider"]["#attributes"]["Name"],
             "TimeCreated": system["TimeCreated"]["#attributes"]["SystemTime"],
