@@ -106,7 +106,8 @@ def test_every_field_of_windows(lake, corpus, tmp_path):
         own = [event.get("EventData"), *(event.get("UserData") or {}).values(), event.get("System"), record]
         own += [record.get("winlog", {}).get(name) for name in ("event_data", "user_data")]
         # Windows has fields whose names differ only in letter case.
-        named = (part for part in own if part and (field in part or field.endswith(("GUID", "Guid", "Message"))))
+        respelt = field.endswith(("GUID", "Guid", "Message"))
+        named = (part for part in own if part and (field in part or respelt))
         return next(filter(None, (texts_at(part, field) for part in named)), [])
 
     records = list(raw_records(corpus, "windows"))
