@@ -349,6 +349,9 @@ columns:
   metadata.product.vendor_name: {value: Microsoft}
   metadata.profiles: {value: [cloud, host, security_control]}
 
+# A resource may be a mailbox or a URL.
+index: {fields: {resources.name: any}}
+
 sigma:
   serves:
     - product: m365

@@ -33,25 +33,25 @@ std::string Spelling(const iceberg::ColumnPath& path) {
   return words;
 }
 
-/// Takes off the end of `words` one of the `endings`, which stand between spaces, or its plural.
-bool TakeEnding(std::string_view& words, std::string_view endings) {
+/// Whether `words` end with one of the `endings`, which stand between spaces, or its plural. One of the
+/// `owners` must come just before it, unless there are none.
+bool EndsWith(std::string_view words, std::string_view endings, std::string_view owners = {}) {
   while (!endings.empty()) {
     const std::string_view ending = endings.substr(0, endings.find(' '));
     endings.remove_prefix(std::min(endings.size(), ending.size() + 1));
     for (const std::string_view plural : {"", "s", "es"}) {
       if (!words.ends_with(plural)) continue;
       const std::string_view singular = words.substr(0, words.size() - plural.size());
-      if (!singular.ends_with(ending) || !singular.substr(0, singular.size() - ending.size()).ends_with('_'))
-        continue;
-      words = singular.substr(0, singular.size() - ending.size() - 1);
-      return true;
+      if (!singular.ends_with(ending)) continue;
+      const std::string_view before = singular.substr(0, singular.size() - ending.size());
+      if (before.ends_with('_') && (owners.empty() || EndsWith(before.substr(0, before.size() - 1), owners)))
+        return true;
     }
   }
   return false;
 }
 
 struct Rule {
-  /// One of these words comes just before the ending, unless there are none.
   std::string_view owners;
   std::string_view endings;
   std::optional<FieldKind> kind;
@@ -69,11 +69,11 @@ constexpr auto kRules = std::to_array<Rule>({
     {"street postal billing shipping home delivery memory base start", "addr address", std::nullopt},
     {"source destination client server", "address", FieldKind::kAny},
     {"observable indicator", "value", FieldKind::kAny},
+    {"entity", "name", FieldKind::kAny},
     {"", "rdata answer answers_data indicator ioc observable", FieldKind::kAny},
     {"",
      "ip ipv4 ipv6 addr address ipaddr ipaddress srcaddr dstaddr srcip dstip destip sourceip clientip "
-     "serverip "
-     "remoteip forwarded_for xff orig_h resp_h",
+     "serverip remoteip forwarded_for xff orig_h resp_h",
      FieldKind::kAddress},
     {"ip", "src dst source dest destination", FieldKind::kAddress},
     {"", "src dst dest", FieldKind::kAny},
@@ -100,9 +100,7 @@ constexpr auto kRules = std::to_array<Rule>({
 std::optional<FieldKind> KindByName(const iceberg::ColumnPath& path) {
   const std::string spelling = Spelling(path);
   for (const Rule& rule : kRules) {
-    std::string_view words = spelling;
-    if (TakeEnding(words, rule.endings) && (rule.owners.empty() || TakeEnding(words, rule.owners)))
-      return rule.kind;
+    if (EndsWith(spelling, rule.endings, rule.owners)) return rule.kind;
   }
   return std::nullopt;
 }

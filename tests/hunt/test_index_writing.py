@@ -149,6 +149,19 @@ def test_a_definition_sets_the_index_when_it_changes(lake):
     assert index_objects(lake, "logs.vpn") == before
 
 
+def test_a_built_in_sources_section_holds_too(lake):
+    event = {"CreationTime": "2026-01-01T00:00:00", "Id": "1", "Operation": "SiteCollectionAdminAdded"}
+    event |= {
+        "RecordType": 14,
+        "Workload": "SharePoint",
+        "TargetUserOrGroupName": "raj",
+        "ObjectId": "mira@example.com",
+    }
+    lake.ingest("m365", "-", stdin=json.dumps(event).encode())
+    assert load_table(lake, "logs.m365").properties["tarn.index.fields"] == "resources.name:any"
+    assert "resources.name" in lake.run("search", "mira@example.com").stdout
+
+
 @pytest.mark.parametrize(
     ("section", "message"),
     [

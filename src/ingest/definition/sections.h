@@ -20,4 +20,7 @@ struct Section {
 std::vector<Section> SectionsOf(const SourceLibrary& library, const std::string& source,
                                 const std::string& key);
 
+/// False only if there is none. Parses nothing.
+bool MayHaveSection(const SourceDefinition& source, const std::string& key);
+
 }  // namespace tarn::ingest

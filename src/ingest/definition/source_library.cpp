@@ -60,6 +60,8 @@ std::set<std::string> FileNames(const fs::path& folder) {
                                  : guess + " `tarn sources` lists them"});
 }
 
+std::string BuiltInFile(const std::string& name) { return "built-in " + name + ".yml"; }
+
 /// A lake's file that extends its own name means the built-in source, and built-in sources see only each
 /// other.
 DefinitionText Find(const fs::path& folder, const std::string& name, const DefinitionText* heir) {
@@ -77,7 +79,7 @@ DefinitionText Find(const fs::path& folder, const std::string& name, const Defin
       return ReadYamlFile(files[0]);
   }
   if (built_in == BuiltIn().end()) RefuseName(folder, name);
-  return {"built-in " + key + ".yml", built_in->second};
+  return {BuiltInFile(key), built_in->second};
 }
 
 SourceDefinition Parse(const fs::path& folder, const DefinitionText& text) {
@@ -111,6 +113,15 @@ std::vector<Section> SectionsOf(const SourceLibrary& library, const std::string&
                  membership ? MemberText(library, *membership) : Find(library.folder(), name, nullptr), key,
                  read, sections);
   return sections;
+}
+
+bool MayHaveSection(const SourceDefinition& source, const std::string& key) {
+  const auto is_own = [](const DefinitionFile& file) { return !file.folder.empty(); };
+  return std::ranges::any_of(source.files, is_own) ||
+         std::ranges::any_of(BuiltIn(), [&](const auto& built_in) {
+           return std::ranges::count(source.files, BuiltInFile(built_in.first), &DefinitionFile::name) > 0 &&
+                  std::string_view(built_in.second).find("\n" + key + ":") != std::string_view::npos;
+         });
 }
 
 bool HasDefinition(const fs::path& folder, const std::string& name) {

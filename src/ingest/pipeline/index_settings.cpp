@@ -78,10 +78,7 @@ std::string ListOf(const Columns& named, const SourceDefinition& source, const i
 }  // namespace
 
 IndexSettings::IndexSettings(const SourceLibrary& library, const SourceDefinition& source) {
-  // Built-in sources go by their columns' names alone, and are spared a second parsing.
-  if (std::ranges::all_of(source.files, [](const DefinitionFile& file) { return file.folder.empty(); }))
-    return;
-  IndexSpec spec = ReadSpec(library, source);
+  IndexSpec spec = MayHaveSection(source, "index") ? ReadSpec(library, source) : IndexSpec();
   AddAddressColumns(source, spec);
   const bool names_any = !spec.fields.empty() || !spec.exclude.empty() || !spec.words.empty();
   const iceberg::Schema columns =
