@@ -17,8 +17,10 @@ namespace {
 
 /// A merge may replace a segment between the listing and the reading.
 constexpr int kMostListings = 3;
-/// Beyond this, blocks are read only if they are smaller than the files that they may save.
+/// Beyond this, directories and blocks are read only if they are smaller than the files that they may save.
 constexpr std::int64_t kCheapRead = kMiB;
+/// A segment is about this many times as large as what is read to open it.
+constexpr std::int64_t kSegmentPerDirectory = 128;
 
 /// A flag for each file of a segment.
 class FileFlags {
@@ -155,6 +157,7 @@ class Lookup {
     for (int listing = 0; listing < kMostListings && std::exchange(stale_, false); ++listing) {
       std::vector<storage::ObjectInfo> objects = folder_.List();
       std::erase_if(objects, [&](const auto& object) { return !seen.insert(object.location).second; });
+      if (!WorthOpening(objects)) break;
       iceberg::ReadInParallel(folder_.location, objects.size(), [&](std::size_t at) {
         try {
           Search(Segment(folder_, objects[at]));
@@ -181,6 +184,15 @@ class Lookup {
   }
 
  private:
+  /// A query of the last minutes is not to pay for a year's index.
+  bool WorthOpening(const std::vector<storage::ObjectInfo>& objects) const {
+    std::int64_t to_read = 0;
+    std::int64_t at_stake = 0;
+    for (const storage::ObjectInfo& object : objects) to_read += object.size / kSegmentPerDirectory;
+    for (const auto& [file, size] : sizes_) at_stake += size;
+    return to_read <= std::max(kCheapRead, at_stake);
+  }
+
   void Search(const Segment& segment) {
     const std::vector<Directory::File>& files = segment.directory().files;
     std::vector<std::size_t> planned;

@@ -20,20 +20,6 @@ namespace {
 constexpr MergePolicy kThoroughMerges{.fan_in = 2, .most_bytes = 256 * kMiB};
 constexpr int kMostPasses = 50;
 
-void IndexFiles(const Folder& folder, const iceberg::TableMetadata& table,
-                const std::vector<iceberg::DataFile>& files, Updated& updated) {
-  std::mutex mutex;
-  FileBatch batch;
-  iceberg::ReadInParallel(folder.location, files.size(), [&](std::size_t at) {
-    std::optional<StoredTerms> stored = ReadTerms(folder, table, files[at]);
-    const std::scoped_lock lock(mutex);
-    ++(stored ? updated.files_indexed : updated.files_left);
-    if (stored) batch.Add(files[at], stored->highest_field_id, std::move(stored->terms));
-    if (batch.full()) std::exchange(batch, {}).Write(folder);
-  });
-  batch.Write(folder);
-}
-
 class Purge {
  public:
   Purge(const Folder& folder, FileFilter keep, bool dry_run)
@@ -41,11 +27,14 @@ class Purge {
 
   Forgotten Run() {
     // A merge that read a segment before it was purged here either shows in the next listing, or finds its
-    // input gone and takes its output back.
+    // input gone and takes its output back. A listing is not atomic, and during a merge it may show
+    // neither the inputs nor the output, so it takes two clean ones in a row.
+    bool was_clean = false;
     for (int pass = 0; pass < kMostPasses; ++pass) {
       bool clean = true;
       for (const storage::ObjectInfo& object : folder_.List()) clean = IsClean(object) && clean;
-      if (clean || dry_run_) return forgotten_;
+      if ((clean && was_clean) || dry_run_) return forgotten_;
+      was_clean = clean;
     }
     throw Error(ErrorCode::kCommitConflict, "others kept rewriting the index in " + folder_.location,
                 Hint{"run it again"});
@@ -86,6 +75,29 @@ class Purge {
   std::set<std::string> clean_;
   Forgotten forgotten_;
 };
+
+void IndexFiles(const Folder& folder, const iceberg::TableMetadata& table,
+                const std::vector<iceberg::DataFile>& files, Updated& updated) {
+  const Micros began = Now();
+  std::mutex mutex;
+  FileBatch batch;
+  FileSet indexed;
+  iceberg::ReadInParallel(folder.location, files.size(), [&](std::size_t at) {
+    std::optional<StoredTerms> stored = ReadTerms(folder, table, files[at]);
+    const std::scoped_lock lock(mutex);
+    ++(stored ? updated.files_indexed : updated.files_left);
+    if (!stored) return;
+    indexed.insert(FileId::Of(files[at]));
+    batch.Add(files[at], stored->highest_field_id, std::move(stored->terms));
+    if (batch.full()) std::exchange(batch, {}).Write(folder);
+  });
+  batch.Write(folder);
+  // Entries from before a field was added. No merge would drop those that are in segments of full size.
+  const auto is_current = [&](const Directory::File& file) {
+    return file.indexed >= began || !indexed.contains(file.id);
+  };
+  if (!indexed.empty()) Purge(folder, is_current, /*dry_run=*/false).Run();
+}
 
 }  // namespace
 
@@ -153,6 +165,12 @@ FileSet FilesOfSnapshots(storage::ObjectStore& store, const iceberg::TableMetada
                           });
   });
   return files;
+}
+
+Micros TimeAfterEntries(storage::ObjectStore& store, const iceberg::TableMetadata& table,
+                        const CancelToken* cancel) {
+  const Folder folder(store, table, cancel);
+  return std::max(Now(), Survey(folder, table, Depth::kDirectories).latest + 1);
 }
 
 Forgotten KeepOnly(storage::ObjectStore& store, const iceberg::TableMetadata& table, const FileSet& kept,

@@ -56,13 +56,18 @@ struct Updated {
 };
 
 /// Removes the objects that Check() finds damaged, indexes the current snapshot's files that lack an entry by
-/// reading them, and merges levels. Does nothing if the index is off. The caller holds a lease, taken before
-/// it loaded the table, so that an erasure waits for what this reads and writes.
+/// reading them, drops the entries that those replace, and merges levels. Does nothing if the index is off.
+/// The caller holds a lease, taken before it loaded the table, so that an erasure waits for what this reads
+/// and writes.
 Updated Update(storage::ObjectStore& store, const iceberg::TableMetadata& table, Depth depth,
                const CancelToken* cancel = nullptr);
 
 /// The data files of every snapshot.
 FileSet FilesOfSnapshots(storage::ObjectStore& store, const iceberg::TableMetadata& table);
+
+/// Now, or else just after the latest entry, whose writer's clock may be ahead of this one.
+Micros TimeAfterEntries(storage::ObjectStore& store, const iceberg::TableMetadata& table,
+                        const CancelToken* cancel = nullptr);
 
 struct Forgotten {
   std::int64_t entries = 0;

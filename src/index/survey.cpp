@@ -107,8 +107,10 @@ Survey::Survey(const Folder& folder, const iceberg::TableMetadata& table, Depth 
     std::erase_if(objects, [&](const auto& object) { return !seen.insert(object.location).second; });
     iceberg::ReadInParallel(folder.location, objects.size(), [&](std::size_t at) {
       try {
-        const std::vector<FileId> more = inspector.Inspect(Segment(folder, objects[at]));
+        const Segment segment(folder, objects[at]);
+        const std::vector<FileId> more = inspector.Inspect(segment);
         const std::scoped_lock lock(mutex);
+        for (const Directory::File& file : segment.directory().files) latest = std::max(latest, file.indexed);
         covered.insert(more.begin(), more.end());
         intact.push_back(objects[at]);
       } catch (const Error& error) {

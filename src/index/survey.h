@@ -15,6 +15,8 @@ struct Survey {
   /// Of the current snapshot. None if the index is off.
   std::vector<iceberg::DataFile> files;
   FileSet covered;
+  /// The latest time of indexing in any intact object.
+  Micros latest = 0;
   std::vector<storage::ObjectInfo> intact;
   std::vector<storage::ObjectInfo> damaged;
 };

@@ -93,6 +93,8 @@ bool AddNetworkRanges(std::string_view cidr, std::vector<TermRange>& ranges) {
     const auto [end, failure] = std::from_chars(cidr.begin() + slash + 1, cidr.end(), written);
     bits = written + (cidr.find(':') == std::string_view::npos ? kMappedBits : 0);
     if (failure != std::errc() || end != cidr.end() || bits > 128) return false;
+    // SQL takes this for no network, but for a text to search in.
+    if (address->ipv4() && bits < kMappedBits) return false;
   }
   address->AddNetwork(bits, ranges);
   return true;

@@ -5,17 +5,14 @@
 #include <optional>
 #include <utility>
 
-#include "base/limits.h"
 #include "base/log.h"
 #include "index/fields.h"
 #include "index/file_terms.h"
 #include "index/levels.h"
+#include "index/stored_terms.h"
 
 namespace tarn::index {
 namespace {
-
-/// For the terms of all open files. A file that goes past it is left to `tarn maintain`.
-constexpr std::size_t kMostOpenBytes = 128 * kMiB;
 
 /// A commit waits for its merges, so only one that is large itself makes a large one.
 MergePolicy PolicyAfter(std::int64_t bytes_written) {
@@ -35,9 +32,10 @@ void Attempt(const std::string& table, const Work& work) {
 
 class IndexWriter::State {
  public:
-  State(storage::ObjectStore& store, const iceberg::TableMetadata& table)
+  State(storage::ObjectStore& store, const iceberg::TableMetadata& table, std::size_t memory)
       : folder(store, table),
-        table_(table.location),
+        most_open_bytes(memory),
+        table_(table),
         highest_field_id_(std::max(table.last_column_id, table.schema().HighestFieldId())) {}
 
   void Add(const iceberg::DataFile& file, FileTerms terms) {
@@ -46,26 +44,44 @@ class IndexWriter::State {
     if (batch_.full()) Write(std::move(lock));
   }
 
+  void AddLater(const iceberg::DataFile& file) {
+    const std::scoped_lock lock(mutex_);
+    to_read_back_.push_back(file);
+  }
+
   void Flush() {
+    Attempt(table_.location, [&] { ReadBack(); });
     Write(std::unique_lock(mutex_));
     if (const std::int64_t bytes = bytes_written_.exchange(0); bytes > 0)
-      Attempt(table_, [&] { MergeLevels(folder, PolicyAfter(bytes)); });
+      Attempt(table_.location, [&] { MergeLevels(folder, PolicyAfter(bytes)); });
   }
 
   const Folder folder;
+  const std::size_t most_open_bytes;
   std::atomic<std::size_t> open_bytes = 0;
 
  private:
+  void ReadBack() {
+    std::unique_lock lock(mutex_);
+    const std::vector<iceberg::DataFile> files = std::exchange(to_read_back_, {});
+    lock.unlock();
+    for (const iceberg::DataFile& file : files) {
+      if (std::optional<StoredTerms> stored = ReadTerms(folder, table_, file))
+        Add(file, std::move(stored->terms));
+    }
+  }
+
   void Write(std::unique_lock<std::mutex> lock) {
     const FileBatch batch = std::exchange(batch_, {});
     lock.unlock();
-    Attempt(table_, [&] { bytes_written_ += batch.Write(folder); });
+    Attempt(table_.location, [&] { bytes_written_ += batch.Write(folder); });
   }
 
-  const std::string table_;
+  const iceberg::TableMetadata& table_;
   const int highest_field_id_;
   std::mutex mutex_;
   FileBatch batch_;
+  std::vector<iceberg::DataFile> to_read_back_;
   std::atomic<std::int64_t> bytes_written_ = 0;
 };
 
@@ -83,13 +99,13 @@ class IndexWriter::Watcher final : public iceberg::TextWatcher {
   void EndRowGroup() override {
     if (!terms_) return;
     terms_->Pack();
-    if (Count(terms_->bytes()) <= kMostOpenBytes) return;
+    if (Count(terms_->bytes()) <= state_.most_open_bytes) return;
     terms_.reset();
     Count(0);
   }
 
   void EndFile(const iceberg::DataFile& file) override {
-    if (terms_) state_.Add(file, std::move(*terms_));
+    terms_ ? state_.Add(file, std::move(*terms_)) : state_.AddLater(file);
   }
 
  private:
@@ -100,8 +116,10 @@ class IndexWriter::Watcher final : public iceberg::TextWatcher {
   std::size_t counted_ = 0;
 };
 
-IndexWriter::IndexWriter(storage::ObjectStore& store, const iceberg::TableMetadata& table) {
-  if (IsIndexed(table)) Attempt(table.location, [&] { state_ = std::make_unique<State>(store, table); });
+IndexWriter::IndexWriter(storage::ObjectStore& store, const iceberg::TableMetadata& table,
+                         std::size_t memory) {
+  if (IsIndexed(table))
+    Attempt(table.location, [&] { state_ = std::make_unique<State>(store, table, memory); });
 }
 
 IndexWriter::~IndexWriter() = default;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 
+#include "base/limits.h"
 #include "iceberg/table_metadata.h"
 #include "iceberg/text_watcher.h"
 #include "storage/object_store.h"
@@ -12,8 +14,12 @@ namespace tarn::index {
 /// it leaves files without an entry, and those are scanned.
 class IndexWriter {
  public:
-  /// Must not outlive the store.
-  IndexWriter(storage::ObjectStore& store, const iceberg::TableMetadata& table);
+  static constexpr std::size_t kUsualMemory = 128 * kMiB;
+
+  /// Must not outlive the arguments. `memory` is for the terms of all open files. A file whose terms do not
+  /// fit is read back by Flush().
+  IndexWriter(storage::ObjectStore& store, const iceberg::TableMetadata& table,
+              std::size_t memory = kUsualMemory);
   ~IndexWriter();
   IndexWriter(const IndexWriter&) = delete;
   IndexWriter& operator=(const IndexWriter&) = delete;

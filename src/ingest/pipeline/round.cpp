@@ -61,7 +61,7 @@ Round::Round(const Job& job, std::size_t first_input, Damage& damage)
       opener_(job.warehouse.store(), job.inputs),
       ledger_(job.warehouse.catalog(), job.table.metadata.uuid),
       suppressed_(job.warehouse.catalog(), job.source.name),
-      output_(job.warehouse.store(), job.table.metadata, job.table.schema),
+      output_(job.warehouse.store(), job.table.metadata, job.table.schema, job.options.memory),
       quarantine_(job, suppressed_),
       shuffle_(job.budget.shuffle, job.budget.row_group),
       first_input_(first_input),

@@ -14,12 +14,12 @@ constexpr std::size_t kMostPublishing = 8;
 }  // namespace
 
 TableOutput::TableOutput(storage::ObjectStore& store, const iceberg::TableMetadata& table,
-                         iceberg::Schema schema)
+                         iceberg::Schema schema, std::size_t memory)
     : store_(store),
       format_(table, std::move(schema)),
       // One that takes nothing out is recorded as an append.
       change_(store, table, iceberg::Operation::kOverwrite),
-      index_(store, table) {}
+      index_(store, table, memory / 8) {}
 
 TableOutput::Writer TableOutput::Borrow(std::int64_t partition) {
   std::unique_lock lock(mutex_);

@@ -21,8 +21,9 @@ class TableOutput {
  public:
   using Writer = std::unique_ptr<iceberg::DataFileWriter>;
 
-  /// `schema` has the table's field ids.
-  TableOutput(storage::ObjectStore& store, const iceberg::TableMetadata& table, iceberg::Schema schema);
+  /// `schema` has the table's field ids. The index takes a share of `memory`, which is the run's.
+  TableOutput(storage::ObjectStore& store, const iceberg::TableMetadata& table, iceberg::Schema schema,
+              std::size_t memory = kGiB);
 
   /// A file of that partition, for the caller alone until it is given back.
   Writer Borrow(std::int64_t partition);

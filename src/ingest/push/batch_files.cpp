@@ -32,7 +32,7 @@ BatchFiles::BatchFiles(const Setting& setting, TargetTable table, SharedQuaranti
           {},
           [this](std::size_t input, std::optional<std::string_view> reason) { NoteUnstored(input, reason); }},
       suppressed_(setting.warehouse.catalog(), setting.source.name),
-      output_(setting.warehouse.store(), table_.metadata, table_.schema),
+      output_(setting.warehouse.store(), table_.metadata, table_.schema, setting.options.memory),
       quarantine_(quarantine.files, job_, suppressed_),
       router_(job_, setting.times, quarantine_),
       writer_(job_, setting.columns, output_, quarantine_, suppressed_),

@@ -62,6 +62,8 @@ class Indexes final : public ErasableStore {
     std::string name;
     bool enabled = false;
     bool exists = false;
+    /// What is indexed from then on is the work of writers that began after the files were replaced.
+    Micros before = 0;
     std::int64_t forgotten = 0;
     std::int64_t indexed = 0;
   };
@@ -85,12 +87,14 @@ class Indexes final : public ErasableStore {
   bool ForgetForGood() {
     constexpr int kMostPasses = 6;
     const bool quiet = erasure_.quiet && WaitForOthers(erasure_);
-    const Micros before = Now();
+    ForEachTable([&](const TableMetadata& table, Outcome& outcome) {
+      outcome.before = index::TimeAfterEntries(store_, table, cancel_);
+    });
     for (int pass = 0; pass < kMostPasses; ++pass) {
       bool found = false;
       ForEachTable([&](const TableMetadata& table, Outcome& outcome) {
-        const index::Forgotten forgotten =
-            index::KeepOnly(store_, table, index::FilesOfSnapshots(store_, table), before, false, cancel_);
+        const index::Forgotten forgotten = index::KeepOnly(
+            store_, table, index::FilesOfSnapshots(store_, table), outcome.before, false, cancel_);
         outcome.forgotten += forgotten.entries;
         found = found || forgotten.objects_removed > 0;
       });

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "index/field_names.h"
+#include "index/segment.h"
 #include "unit/index/indexed_table.h"
 
 namespace tarn::index {
@@ -38,6 +39,10 @@ TEST(FieldNamesTest, OcsfEcsAndPlainNamesTellTheKind) {
       {{"tls", "ja3_hash", "value"}, kHash},
       {{"actor", "user", "name"}, kUser},
       {{"actor", "user", "uid"}, kUser},
+      {{"actor", "user", "display_name"}, kUser},
+      {{"user", "full_name"}, kUser},
+      {{"file", "display_name"}, std::nullopt},
+      {{"entity", "name"}, kAny},
       {{"user", "email_addr"}, kUser},
       {{"TargetUserName"}, kUser},
       {{"email", "to_mailboxes"}, kUser},
@@ -92,6 +97,25 @@ TEST(LookupTest, AStoredNetworkIsInAWiderOne) {
   EXPECT_EQ(table.Kept({Op::kInNetwork, {kIp}, {"10.0.0.0/8"}}), (Numbers{0, 1}));
 }
 
+TEST(LookupTest, WhatSqlTakesForNoNetworkRulesNothingOut) {
+  IndexedTable table;
+  table.Write({{{kIp, {"1.2.3"}}}});
+  EXPECT_EQ(table.Kept({Op::kInNetwork, {kIp}, {"::ffff:1.2.3.4/96"}}), Numbers{});
+  EXPECT_EQ(table.Kept({Op::kInNetwork, {kIp}, {"::ffff:1.2.3.4/90"}}), Numbers{0});
+}
+
+TEST(LookupTest, ALargeIndexIsOpenedOnlyIfTheFilesAreWorthIt) {
+  IndexedTable table;
+  table.Write({{{kUid, {"a"}}}});
+  table.store->Write(FolderOf(table.metadata()) + "/" + std::string(36, '0') + ".tix",
+                     std::string(130 * kMiB, 'x'));
+  EXPECT_EQ(table.Kept(Equals(kUid, {"b"})), Numbers{0});
+  EXPECT_EQ(table.bytes_read, 0);
+  table.files.push_back(table.files[0]);
+  table.files[1].size = 2 * kMiB;
+  EXPECT_EQ(table.Kept(Equals(kUid, {"b"})), Numbers{1});
+}
+
 TEST(LookupTest, ValuesAreFoundPastTheDictionaryAndAcrossRowGroups) {
   IndexedTable table;
   std::vector<std::string> late(3000, "early");
@@ -140,14 +164,19 @@ TEST(LookupTest, ItFollowsRenamesAndKnowsThatANewColumnIsNullInOldFiles) {
   EXPECT_EQ(table.Kept({Op::kEquals, {kIp, next.fields.back().id}, {"192.0.2.7"}}), (Numbers{0, 2}));
 }
 
-TEST(LevelsTest, ManySmallCommitsLeaveFewObjects) {
+TEST(LevelsTest, ManySmallCommitsLeaveFewObjectsAndCostLittleEach) {
+  constexpr int kCommits = 3000;
   IndexedTable table;
-  for (int commit = 0; commit < 150; ++commit) {
-    table.Write({{{kUid, Numbered("e", commit * 1000, (commit + 1) * 1000)}}});
-    ASSERT_LE(table.Objects().size(), 13U);
+  std::size_t most = 0;
+  for (int commit = 0; commit < kCommits; ++commit) {
+    table.Write({{{kUid, Numbered("e", commit * 200, (commit + 1) * 200)}}});
+    most = std::max(most, table.Objects().size());
   }
-  for (const std::size_t file : {0, 77, 149})
-    EXPECT_EQ(table.Kept(Equals(kUid, {fmt::format("e{}", file * 1000)})), Numbers{file});
+  EXPECT_LE(most, 16U);
+  EXPECT_LE(table.store->index_requests, 6 * kCommits);
+  EXPECT_LE(table.store->index_bytes_written, 16 * table.Check(Depth::kDirectories).bytes);
+  for (const std::size_t file : {0, 777, kCommits - 1})
+    EXPECT_EQ(table.Kept(Equals(kUid, {fmt::format("e{}", file * 200)})), Numbers{file});
 }
 
 TEST(LevelsTest, AReaderFindsWhatAMergeHasMoved) {
@@ -181,6 +210,47 @@ TEST(WriterTest, AFailureLeavesTheFilesToBeScanned) {
   table.Write({{{kUid, {"a"}}}});
   EXPECT_THAT(::testing::internal::GetCapturedStderr(), ::testing::HasSubstr("index_not_written"));
   EXPECT_EQ(table.Kept(Equals(kUid, {"absent"})), (Numbers{0}));
+}
+
+TEST(WriterTest, AFileWhoseTermsDoNotFitInMemoryIsReadBack) {
+  IndexedTable table;
+  table.writer_memory = 1000;
+  const auto written = table.Write({{{kUid, Numbered("a", 0, 2000)}}, {{kUid, {"b"}}}}, /*indexed=*/true, 4);
+  EXPECT_EQ(table.store->other_opens, 1);
+  table.Append(written);
+  EXPECT_EQ(table.Check().covered_files, 2);
+  EXPECT_EQ(table.Kept(Equals(kUid, {"a0"})), Numbers{0});
+  EXPECT_EQ(table.Kept(Equals(kUid, {"b"})), Numbers{1});
+}
+
+TEST(MaintenanceTest, ANewEntryTakesThePlaceOfTheOld) {
+  IndexedTable table;
+  table.metadata().properties[kExcludeProperty] = "ip";
+  table.Append(table.Write({{{kIp, {"192.0.2.7"}}, {kUid, Numbered("a", 0, 2000)}}}));
+  const std::int64_t before = table.Check().bytes;
+  table.metadata().properties.erase(kExcludeProperty);
+  EXPECT_EQ(Update(*table.store, table.metadata(), Depth::kDirectories).files_indexed, 1);
+  EXPECT_EQ(table.Check().covered_files, 1);
+  EXPECT_LT(table.Check().bytes, before + 100);
+}
+
+TEST(MaintenanceTest, AnEntryIsForgottenThoughItsWritersClockWasAhead) {
+  IndexedTable table;
+  const Folder folder(*table.store, table.metadata());
+  Directory directory{.slots = folder.fields};
+  directory.AddFile({1, 2}, {kMessage, folder.fields}, Now() + kMicrosPerHour);
+  WriteSegment(folder, directory, {});
+  EXPECT_EQ(KeepOnly(*table.store, table.metadata(), {}, Now()).entries, 0);
+  EXPECT_EQ(
+      KeepOnly(*table.store, table.metadata(), {}, TimeAfterEntries(*table.store, table.metadata())).entries,
+      1);
+}
+
+TEST(MaintenanceTest, AnEntryIsForgottenThoughAMergeHidItFromOneListing) {
+  IndexedTable table;
+  table.Write({{{kUid, {"erased"}}}});
+  table.store->next_listing_misses_all = true;
+  EXPECT_EQ(KeepOnly(*table.store, table.metadata(), {}, Now() + 1).entries, 1);
 }
 
 TEST(MaintenanceTest, UpdateIndexesOldFilesUnderTheDatabasesEncryption) {

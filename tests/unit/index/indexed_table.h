@@ -35,7 +35,7 @@ struct IndexedTable {
   std::vector<iceberg::DataFile> Write(const std::vector<Cells>& contents, bool indexed = true,
                                        std::size_t row_groups = 1) {
     const iceberg::DataFileFormat format(metadata(), metadata().schema());
-    index::IndexWriter writer(*store, metadata());
+    index::IndexWriter writer(*store, metadata(), writer_memory);
     std::vector<iceberg::DataFile> written;
     for (const Cells& cells : contents) {
       iceberg::DataFileWriter file(*store, format, {}, indexed ? writer.Watch() : nullptr);
@@ -81,6 +81,7 @@ struct IndexedTable {
       nullptr);
   std::vector<iceberg::DataFile> files;
   std::int64_t bytes_read = 0;
+  std::size_t writer_memory = index::IndexWriter::kUsualMemory;
 
  private:
   void WriteRows(iceberg::DataFileWriter& file, const Cells& cells, std::size_t first, std::size_t end) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -17,6 +18,7 @@ class MemoryStore final : public storage::ObjectStore {
                                                     std::optional<std::int64_t> /*size*/) override {
     if (before_open) std::exchange(before_open, nullptr)();
     const std::scoped_lock lock(mutex_);
+    ++(IsOfIndex(location) ? index_requests : other_opens);
     const auto found = objects_.find(location);
     if (found == objects_.end()) throw Error(ErrorCode::kNotFound, location);
     return storage::MakeInputFile(std::ssize(*found->second),
@@ -27,7 +29,7 @@ class MemoryStore final : public storage::ObjectStore {
 
   std::unique_ptr<storage::ObjectWriter> Create(const std::string& location,
                                                 const storage::WriteOptions& options) override {
-    if (before_index_write && location.ends_with(".tix")) std::exchange(before_index_write, nullptr)(options);
+    if (before_index_write && IsOfIndex(location)) std::exchange(before_index_write, nullptr)(options);
     return storage::MakeObjectWriter(std::make_unique<Staging>(*this, location));
   }
 
@@ -41,11 +43,14 @@ class MemoryStore final : public storage::ObjectStore {
   }
 
   void Walk(const std::string& folder, const std::function<void(storage::ObjectInfo)>& visit) override {
+    ++index_requests;
+    if (std::exchange(next_listing_misses_all, false)) return;
     for (const storage::ObjectInfo& object : List(folder)) visit(object);
   }
 
   void Remove(const std::string& location) override {
     const std::scoped_lock lock(mutex_);
+    index_requests += IsOfIndex(location) ? 1 : 0;
     objects_.erase(location);
   }
 
@@ -58,8 +63,15 @@ class MemoryStore final : public storage::ObjectStore {
   // Each is called once.
   std::function<void()> before_open;
   std::function<void(const storage::WriteOptions&)> before_index_write;
+  bool next_listing_misses_all = false;
+
+  std::atomic<int> index_requests = 0;
+  std::atomic<int> other_opens = 0;
+  std::size_t index_bytes_written = 0;
 
  private:
+  static bool IsOfIndex(const std::string& location) { return location.ends_with(".tix"); }
+
   class Staging final : public storage::Staging {
    public:
     Staging(MemoryStore& store, std::string location) : store_(store), location_(std::move(location)) {}
@@ -68,6 +80,9 @@ class MemoryStore final : public storage::ObjectStore {
     void Publish() override {
       const std::scoped_lock lock(store_.mutex_);
       store_.objects_[location_] = bytes_;
+      if (!IsOfIndex(location_)) return;
+      ++store_.index_requests;
+      store_.index_bytes_written += bytes_->size();
     }
 
    private:
