@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/time.h"
+#include "iceberg/main_branch.h"
 #include "iceberg/snapshot_properties.h"
 
 namespace tarn::iceberg {
@@ -26,13 +27,14 @@ const Snapshot* Pinned(const TableMetadata& table, const SnapshotRef& ref) {
   return found == table.snapshots.end() ? nullptr : &*found;
 }
 
-/// Since the table left that snapshot behind.
+/// Since the table left that snapshot behind, or since it was made if the one that followed it has expired.
 std::int64_t WaitedMs(const TableMetadata& table, const Snapshot& pinned) {
   if (pinned.id == table.current_snapshot_id) return 0;
   const Snapshot* next = nullptr;
   for (const Snapshot& other : table.snapshots) {
-    if (other.sequence_number <= pinned.sequence_number) continue;
-    if (next == nullptr || other.sequence_number < next->sequence_number) next = &other;
+    // After a rollback to it, it has several.
+    if (other.parent_id == pinned.id && (next == nullptr || other.sequence_number > next->sequence_number))
+      next = &other;
   }
   return (Now() / kMicrosPerMilli) - (next == nullptr ? pinned : *next).timestamp_ms;
 }
@@ -45,10 +47,8 @@ bool Serves(const TableMetadata& table, const Snapshot& pinned, std::int64_t kee
   if (trailing <= 0 || trailing >= std::min(kMostTrailing, cap / 2)) return false;
   if (WaitedMs(table, pinned) > std::min(kLongestTrailingMs, keep_ms / 4)) return false;
   // Only across appends does it keep no data file from VACUUM.
-  return std::ranges::all_of(table.snapshots, [&](const Snapshot& between) {
-    return between.sequence_number <= pinned.sequence_number ||
-           between.sequence_number > reader.sequence_number || Did(between, "append");
-  });
+  const auto line = SnapshotsBetween(table, pinned.id, reader.id);
+  return line && std::ranges::all_of(*line, [](const Snapshot* between) { return Did(*between, "append"); });
 }
 
 }  // namespace
@@ -57,13 +57,19 @@ std::set<std::int64_t> PinnedSnapshots(const TableMetadata& table) {
   std::set<std::int64_t> kept;
   for (const auto& [name, ref] : table.refs) {
     const Snapshot* pinned = Pinned(table, ref);
-    if (pinned == nullptr) continue;
+    if (pinned == nullptr || !table.current_snapshot_id) continue;
     const std::int64_t first = pinned->sequence_number;
     const std::int64_t reach =
         table.last_sequence_number - first <= kMostPinned ? kMostPinned : kMostTrailing;
-    for (const Snapshot& snapshot : table.snapshots) {
+    const auto keep = [&](const Snapshot& snapshot) {
       if (snapshot.sequence_number > first && snapshot.sequence_number <= first + reach)
         kept.insert(snapshot.id);
+    };
+    // Where the way to the present is known, no reader needs what was rolled back or lies on a branch.
+    if (const auto line = SnapshotsBetween(table, pinned->id, *table.current_snapshot_id)) {
+      for (const Snapshot* snapshot : *line) keep(*snapshot);
+    } else {
+      std::ranges::for_each(table.snapshots, keep);
     }
   }
   return kept;

@@ -4,6 +4,8 @@ import json
 import time
 from pathlib import Path
 
+import pytest
+
 from support.live import create, every_row, insert, matched, newly_matched, once, status, switch_on
 
 CLEAN = "OPTIMIZE t REWRITE DATA USING BIN_PACK; VACUUM t;"
@@ -28,10 +30,10 @@ def data_files(lake):
 
 
 def test_more_commits_than_the_cap_and_a_vacuum_while_nothing_runs(lake):
-    watched(lake)
-    lake.sql("".join(insert(n) for n in range(1, 106)) + CLEAN + "DELETE FROM t WHERE n = 7;" + CLEAN)
-    assert snapshots(lake) > 105
-    assert newly_matched(lake) == [n for n in range(1, 106) if n != 7]
+    watched(lake, cap=10)
+    lake.sql("".join(insert(n) for n in range(1, 56)) + CLEAN + "DELETE FROM t WHERE n = 7;" + CLEAN)
+    assert snapshots(lake) > 55
+    assert newly_matched(lake) == [n for n in range(1, 56) if n != 7]
     lake.sql("VACUUM t")
     assert (snapshots(lake), len(data_files(lake)), len(pins(lake))) == (1, 1, 1)
     lake.run("verify")
@@ -80,6 +82,27 @@ def test_a_pin_lapses_and_the_loss_is_told(lake):
     assert matched(lake) == [1, 2]
     assert [(row["state"], row["commits_behind"]) for row in status(lake, "table")] == [("history_lost", 0)]
     assert "expired" not in lake.run("detect", "once").stderr
+
+
+def test_a_pin_keeps_nothing_that_was_rolled_back(lake):
+    watched(lake)
+    undone = f"ALTER TABLE t CREATE TAG early; {insert(1)} ALTER TABLE t ROLLBACK TO TAG early;"
+    lake.sql(f"{undone} ALTER TABLE t DROP TAG early; {insert(20)} VACUUM t")
+    assert (snapshots(lake), len(data_files(lake))) == (2, 2)
+    assert newly_matched(lake) == [20]
+
+
+@pytest.mark.parametrize("expired", [False, True])
+def test_a_pin_waits_from_the_commit_after_it_unless_another_engine_has_expired_that(lake, expired):
+    watched(lake).sql(insert(1) + insert(2))
+    file = Path(lake.metadata_location("logs.t"))
+    metadata = json.loads(file.read_text())
+    metadata["snapshots"][0]["timestamp-ms"] -= 6 * 86_400_000
+    if expired:
+        del metadata["snapshots"][1], metadata["snapshot-log"][:2]
+    file.write_text(json.dumps(metadata))
+    lake.sql("VACUUM t")
+    assert (snapshots(lake), len(pins(lake))) == ((1, 0) if expired else (3, 1))
 
 
 def test_an_erasure_reaches_pinned_snapshots(lake):
