@@ -34,7 +34,6 @@ def main() -> None:
 
     # Live detection starts from what the lake has at its first pass.
     show("detect", "init")
-    subprocess.run([*tarn, "sql", "CREATE DATABASE IF NOT EXISTS logs"], check=True, capture_output=True)
     subprocess.run([*tarn, "detect", "once"], check=True, capture_output=True)
     for source in records:
         show("ingest", source, str(logs / source))

@@ -154,6 +154,9 @@ ExitStatus Init(const CommonArguments& common, const Arguments& /*arguments*/, O
   PrintMessage("done",
                fmt::format("wrote {} to {}{}", Counted(rules.written, "starter rule"), rules.folder,
                            rules.kept > 0 ? fmt::format(", and kept {} that were there", rules.kept) : ""));
+  PrintMessage("note",
+               "they raise alerts for what is ingested once `tarn serve` or `tarn detect once` has run them; "
+               "`tarn detect run --alerts` shows what they find in the events that are stored by then");
   return ExitStatus::kDone;
 }
 

@@ -22,30 +22,44 @@ constexpr const char* kStatusFooter = R"(Examples:
   tarn detect status
   tarn --server https://tarn.example.com detect status --format json)";
 
-/// Passes a result on, and notes whether a row's `state` says that something failed.
-class FailureWatch final : public query::ResultSink {
+/// Prints a result, and notes whether a row's `state` says that something failed. A table is for people, so
+/// it goes by titles alone and leaves a NULL blank.
+class Report final : public query::ResultSink {
  public:
-  explicit FailureWatch(query::ResultSink& next) : next_(next) {}
+  Report(const CommonArguments& common, Output& out)
+      : format_(common.format.value_or(Format::kTable)), printer_(MakePrinter(format_, out)) {}
 
-  void Begin(const query::ResultHeader& header) override { next_.Begin(header); }
-  void End() override { next_.End(); }
-  void Notify(const query::Notice& notice) override { next_.Notify(notice); }
+  void Begin(const query::ResultHeader& header) override {
+    header_ = header;
+    if (format_ == Format::kTable) std::erase_if(header_.row.children, IsName);
+    printer_->Begin(header_);
+  }
+  void End() override { printer_->End(); }
+  void Notify(const query::Notice& notice) override { printer_->Notify(notice); }
   void Row(const query::Value& row) override {
-    for (std::size_t i = 0; i < row.size(); ++i)
-      failed_ = failed_ || (row[i].column().name == "state" && row[i].text() == lake::kDetectionFailed);
-    next_.Row(row);
+    std::vector<std::string> cells;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const query::Value cell = row[i];
+      failed_ = failed_ || (cell.column().name == "state" && cell.text() == lake::kDetectionFailed);
+      if (!IsName(cell.column())) cells.emplace_back(cell.null() ? "" : cell.text());
+    }
+    if (format_ != Format::kTable) return printer_->Row(row);
+    printer_->Row({header_.row, TextRow(cells), 0});
   }
 
   bool failed() const { return failed_; }
 
  private:
-  query::ResultSink& next_;
+  static bool IsName(const query::Column& column) { return column.name == "name"; }
+
+  const Format format_;
+  const std::unique_ptr<query::ResultSink> printer_;
+  query::ResultHeader header_;
   bool failed_ = false;
 };
 
 ExitStatus RunOnce(const CommonArguments& common, Output& out) {
-  const auto printer = MakePrinter(common.format.value_or(Format::kTable), out);
-  FailureWatch sink(*printer);
+  Report sink(common, out);
   if (common.server) {
     Remote remote(*common.server);
     AskForResult(remote, "POST", "/api/v1/detect/once", {{"stream", true}}, sink);
@@ -56,12 +70,12 @@ ExitStatus RunOnce(const CommonArguments& common, Output& out) {
 }
 
 ExitStatus RunStatus(const CommonArguments& common, Output& out) {
-  const auto printer = MakePrinter(common.format.value_or(Format::kTable), out);
+  Report sink(common, out);
   if (common.server) {
     Remote remote(*common.server);
-    AskForResult(remote, "GET", "/api/v1/detect/status?stream=true", nullptr, *printer);
+    AskForResult(remote, "GET", "/api/v1/detect/status?stream=true", nullptr, sink);
   } else {
-    lake::ShowDetection(OpenLake(common), *printer);
+    lake::ShowDetection(OpenLake(common), sink);
   }
   return ExitStatus::kDone;
 }

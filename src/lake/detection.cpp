@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/text.h"
 #include "detect/live/runner.h"
@@ -20,6 +21,7 @@ using query::TextColumn;
 using Cell = std::optional<std::string>;
 
 constexpr int kMostWarnings = 10;
+constexpr int kMostTablesNamed = 5;
 
 Cell TextOrNull(const std::string& text) { return text.empty() ? Cell() : text; }
 Cell CountOrNull(std::optional<std::int64_t> count) { return count ? std::to_string(*count) : Cell(); }
@@ -46,6 +48,12 @@ detect::Environment EnvironmentOf(Lake::State& state, Metrics* metrics) {
           metrics};
 }
 
+std::string TitleOf(const detect::Tally& tally, const std::vector<StatusRow>& notes) {
+  const auto note = std::ranges::find_if(
+      notes, [&](const StatusRow& each) { return each.kind == "detector" && each.name == tally.detector; });
+  return note == notes.end() ? tally.detector : note->title;
+}
+
 void Warn(const detect::CaughtUp& done, query::ResultSink& sink) {
   std::int64_t invalid = 0;
   for (const StatusRow& note : done.notes) {
@@ -55,10 +63,17 @@ void Warn(const detect::CaughtUp& done, query::ResultSink& sink) {
   if (invalid > kMostWarnings) sink.Notify({true, "more rules are refused; `tarn detect check` lists them"});
   for (const detect::Tally& tally : done.tallies) {
     for (const std::string& table : tally.lost)
-      sink.Notify({true, fmt::format("{} in {}: {}", tally.detector, table, detect::kHistoryLost)});
+      sink.Notify(
+          {true, fmt::format("{} in {}: {}", TitleOf(tally, done.notes), table, detect::kHistoryLost)});
   }
-  if (std::ranges::any_of(done.tallies, &detect::Tally::started))
-    sink.Notify({false, "new rules start with the next commit; `tarn detect run` looks at earlier events"});
+  if (!done.begun_late.empty()) {
+    const std::string tables = std::ssize(done.begun_late) > kMostTablesNamed
+                                   ? Counted(std::ssize(done.begun_late), "table")
+                                   : fmt::format("{}", fmt::join(done.begun_late, ", "));
+    sink.Notify({true, fmt::format("new rules start with the next commit, so the events already stored in {} "
+                                   "raise no alerts; {}",
+                                   tables, detect::kLookBack)});
+  }
   if (done.tallies.empty()) {
     sink.Notify({true,
                  "there is nothing to detect: the lake has no rule that runs, and no saved list; "
@@ -75,8 +90,8 @@ void WriteDetector(const detect::Tally& tally, const std::vector<StatusRow>& not
     if (!note.detail.empty())
       details.push_back(note.table.empty() ? note.detail : note.table + ": " + note.detail);
   }
-  rows.Write({"detector", tally.detector, failed ? kDetectionFailed : "ok", CountOrNull(tally.events),
-              CountOrNull(tally.matches), CountOrNull(tally.alerts),
+  rows.Write({"detector", tally.detector, TitleOf(tally, notes), failed ? kDetectionFailed : "ok",
+              CountOrNull(tally.events), CountOrNull(tally.matches), CountOrNull(tally.alerts),
               TextOrNull(fmt::format("{}", fmt::join(details, "; ")))});
 }
 
@@ -86,8 +101,9 @@ void WriteDestination(const DeliveryRound& round, query::RowStream& rows) {
   if (round.postponed > 0) details.push_back(FormatCount(round.postponed) + " to be tried again");
   if (round.failed > 0) details.push_back(FormatCount(round.failed) + " given up");
   if (!round.error.empty()) details.push_back(round.error);
-  rows.Write({"destination", round.destination, round.error.empty() ? "ok" : kDetectionFailed, Cell(), Cell(),
-              CountOrNull(round.sent), TextOrNull(fmt::format("{}", fmt::join(details, "; ")))});
+  rows.Write({"destination", round.destination, round.destination,
+              round.error.empty() ? "ok" : kDetectionFailed, Cell(), Cell(), CountOrNull(round.sent),
+              TextOrNull(fmt::format("{}", fmt::join(details, "; ")))});
 }
 
 }  // namespace
@@ -98,16 +114,21 @@ void DetectOnce(const Lake& lake, query::ResultSink& sink, const CancelToken* ca
   std::vector<DeliveryRound> rounds;
   state.Act(lake.principal(), "detect once", "", [&](policy::Guard& guard) {
     guard.RequireAdministrator("run `tarn detect once`");
-    // A folder of rules is enough of a lake to fix a starting point in.
-    if (std::filesystem::exists(state.folder)) state.FindOrCreate();
+    // Rules or settings are enough of a lake to fix a starting point in.
+    if (std::filesystem::exists(state.folder / "tarn.yml") || std::filesystem::exists(state.folder / "rules"))
+      state.FindOrCreate();
     state.RecordStart(guard);
     done = detect::Runner(EnvironmentOf(state, nullptr)).CatchUp(cancel);
     rounds = DeliverDue(lake, cancel);
   });
   Warn(done, sink);
-  query::RowStream rows(sink,
-                        {TextColumn("kind"), TextColumn("name"), TextColumn("state"), CountColumn("events"),
-                         CountColumn("matches"), CountColumn("alerts"), TextColumn("detail")});
+  query::RowStream rows(
+      sink, {TextColumn("kind"), TextColumn("name"), TextColumn("title"), TextColumn("state"),
+             CountColumn("events"), CountColumn("matches"), CountColumn("alerts"), TextColumn("detail")});
+  // Those that found something come first.
+  std::ranges::stable_sort(done.tallies, std::greater(), [](const detect::Tally& tally) {
+    return std::tuple(tally.alerts, tally.matches, tally.events);
+  });
   for (const detect::Tally& tally : done.tallies) WriteDetector(tally, done.notes, rows);
   for (const DeliveryRound& round : rounds) WriteDestination(round, rows);
   rows.End();
@@ -116,12 +137,13 @@ void DetectOnce(const Lake& lake, query::ResultSink& sink, const CancelToken* ca
 void ShowDetection(const Lake& lake, query::ResultSink& sink) {
   lake.state().RequireAdministrator(lake.principal(), "detect status");
   const std::vector<StatusRow> status = detect::ReadStatus(lake.state().Require());
-  query::RowStream rows(sink, {TextColumn("kind"), TextColumn("name"), TextColumn("table"),
-                               TextColumn("state"), CountColumn("commits_behind"), CountColumn("lag_seconds"),
-                               query::TimeColumn("last_pass"), TextColumn("detail")});
+  query::RowStream rows(sink,
+                        {TextColumn("kind"), TextColumn("name"), TextColumn("title"), TextColumn("table"),
+                         TextColumn("state"), CountColumn("commits_behind"), CountColumn("lag_seconds"),
+                         query::TimeColumn("last_pass"), TextColumn("detail")});
   for (const StatusRow& row : status) {
     const Micros second = FloorDiv(row.time, kMicrosPerSecond) * kMicrosPerSecond;
-    rows.Write({row.kind, TextOrNull(row.name), TextOrNull(row.table), row.state,
+    rows.Write({row.kind, TextOrNull(row.name), TextOrNull(row.title), TextOrNull(row.table), row.state,
                 CountOrNull(row.commits_behind), CountOrNull(row.lag_seconds),
                 row.time == 0 ? Cell() : FormatTime(second), TextOrNull(row.detail)});
   }

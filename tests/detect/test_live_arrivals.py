@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 from support import badges
-from support.detect import call, ingest_calls, write_rules
+from support.detect import call, ingest_calls, sigma, write_rules
 from support.live import create, every_row, insert, matched, newly_matched, once, status, switch_on
 from support.rest_catalog import PRINCIPALS, Site
 from support.server import eventually, serving
@@ -37,7 +37,7 @@ def test_history_is_left_out_and_a_later_table_starts_from_empty(new_lake):
     assert (matched(lake), matched(lake, "later")) == ([3, 3, 5], [4])
 
     write_rules(lake.path / "rules", every_row("t", name="new"), file="new.yml")
-    assert "new rules start with the next commit" in lake.run("detect", "once").stderr
+    assert "the events already stored in logs.t raise no alerts" in lake.run("detect", "once").stderr
     lake.sql(insert(6))
     assert newly_matched(lake, "new") == [6]
 
@@ -118,8 +118,24 @@ def test_a_list_counts_from_when_it_was_saved(lake):
     ingest_calls(lake, [call(1, "A")])
     lake.run("lists", "save", "bad", "--add", "192.0.2.10")
     ingest_calls(lake, [call(2, "A")])
+    lake.run("lists", "save", "later", "--add", "192.0.2.11")
     once(lake)
     assert lake.column("SELECT uid FROM system.alert_events") == ["A-raj-2"]
+
+
+def test_a_table_that_comes_under_a_rule_between_two_runs_starts_at_the_first(lake):
+    lake.sql(create() + create("staged") + insert(1, table="staged"))
+    switch_on(
+        lake, every_row("t"), sigma("other", {"eventName": "A"}, {"product": "okta", "service": "okta"})
+    )
+    ingest_calls(lake, [call(1, "A")])
+    once(lake)
+    lake.sql("DROP TABLE t; ALTER TABLE staged RENAME TO t;" + insert(2))
+    write_rules(lake.path / "rules", sigma("A", {"eventName": "A"}), file="new.yml")
+    ingest_calls(lake, [call(2, "A")])
+    assert "already stored in logs.aws_cloudtrail, logs.t raise" in lake.run("detect", "once").stderr
+    assert matched(lake) == [2]
+    assert lake.column("SELECT uid FROM system.alert_events WHERE rule_id = 'A'") == ["A-raj-2"]
 
 
 def test_a_replay_adds_only_the_events_that_had_no_row(lake):

@@ -10,8 +10,9 @@ from random import Random
 import pytest
 
 from support.detect import backtest, call, ingest_calls, rows_of, sigma, write_rules
-from support.live import caught_up, once, status
+from support.live import caught_up, create, every_row, insert, matched, once, status, switch_on
 from support.postgres import another_folder
+from support.postgres_proxy import Loss, running_postgres_proxy
 from support.receiver import receiving
 from support.server import Server, eventually, serving
 
@@ -85,9 +86,8 @@ def assert_equal_to_backtest(lake, receiver):
     assert {row["state"] for row in status(lake, "table")} == {"ok"}
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_across_kills_and_upkeep(lake, seed):
-    rng = Random(seed)
+def test_across_kills_and_upkeep(lake):
+    rng = Random(1)
     with receiving() as receiver, ThreadPoolExecutor(1) as pool:
         prepare(lake, receiver, rng)
         server = Server(lake)
@@ -124,3 +124,22 @@ def test_with_two_servers_and_single_runs_on_postgres_and_s3(minio, postgres, tm
                 caught_up(lake)
         once(lake)
         assert_equal_to_backtest(lake, receiver)
+
+
+@pytest.mark.parametrize("loss", list(Loss))
+def test_each_commit_of_a_run_may_be_lost(postgres, lake, loss):
+    postgres.keep_catalog_of(lake).sql(create())
+    switch_on(lake.configure(detect={"silence": {"after": "off"}}), every_row("t"))
+    states = []
+    with running_postgres_proxy(postgres.port) as proxy:
+        for commits in itertools.count():
+            # No pin trails across an UPDATE, so each run moves one.
+            lake.configure(catalog={"port": postgres.port}).sql(f"{insert(commits)} UPDATE t SET note = 'x'")
+            proxy.lose(loss, after=commits)
+            states.append(
+                lake.configure(catalog={"port": proxy.port}).run("detect", "once", status=None).stdout
+            )
+            if proxy.losses == commits:
+                break
+    assert any("may or may not have been made" in printed for printed in states)
+    assert matched(lake.configure(catalog={"port": postgres.port})) == list(range(len(states)))

@@ -43,6 +43,51 @@ def test_a_lake_with_nothing_to_detect_is_left_as_it_is(lake):
     assert [row["state"] for row in status(lake)] == ["off"]
 
 
+def test_a_folder_of_rules_becomes_a_lake_and_no_other_folder_does(lake):
+    lake.path.mkdir()
+    assert "there is no lake" in lake.run("detect", "once", status=1).stderr
+    assert list(lake.path.iterdir()) == []
+    assert "`tarn detect run --alerts`" in lake.run("detect", "init").stderr
+    assert lake.run("detect", "once").stderr == ""
+    ingest_calls(lake, [call(1, "StopLogging", eventSource="cloudtrail.amazonaws.com")])
+    table = lake.run("detect", "once").stdout
+    assert "CloudTrail stopped or deleted" in lake.run("alerts", "list").stdout
+    # People get titles, and programs also names.
+    assert "Sigma rules" in table.splitlines()[2]
+    titles = {row["name"]: row["title"] for row in status(lake, "detector")}
+    assert {name.partition(":")[0] for name in titles} == {"sigma", "correlation", "sql", "silence"}
+    assert all(title in table and name not in table for name, title in titles.items())
+
+
+def test_a_server_says_that_stored_events_raise_no_alerts(lake):
+    ingest_calls(lake, [call(1, "A")])
+    write_rules(lake.path / "rules", on("A"), every_row("aws_cloudtrail", "1 AS n"))
+    with serving(lake) as server:
+        (told,) = server.log("earlier events not examined")
+    assert told["table"] == "logs.aws_cloudtrail"
+    assert "`tarn detect run --alerts`" in told["hint"]
+    assert [row["detail"][:20] for row in status(lake, "table")] == ["events stored before"] * 2
+
+
+def test_a_rule_keeps_its_start_through_a_reload_and_a_takeover(lake):
+    lake.sql(create())
+    write_rules(lake.path / "old", every_row("t", name="old"))
+    rules = write_rules(lake.path / "new", every_row("t", name="old"))
+    # The leader stands for one that died before it found the new rule.
+    with serving(lake.configure(detect={"rules": "old"})) as leader:
+        eventually(lambda: status(lake, "rules"))
+        with serving(lake.configure(detect={"rules": "new"})) as standby:
+            write_rules(rules, every_row("t"), file="a.yml")
+            reloads(standby, 2)
+            lake.sql(insert(1))
+            write_rules(rules, every_row("t", name="other"), file="b.yml")
+            reloads(standby, 3)
+            leader.kill()
+            lake.sql(insert(2))
+            eventually(lambda: 2 in matched(lake))
+    assert matched(lake) == [1, 2]
+
+
 def test_a_failing_rule_stops_no_other_keeps_its_place_and_quotes_no_cell(lake):
     with_principals(lake).sql(create())
     write_rules(lake.path / "rules", every_row("t"), every_row("t", "n, note::INT AS bad", "cast"))
@@ -61,10 +106,10 @@ def test_a_failing_rule_stops_no_other_keeps_its_place_and_quotes_no_cell(lake):
 
 
 def test_a_slow_rule_runs_out_of_time(lake):
-    lake.configure(detect={"pass_timeout": "3s"}).sql(create())
+    lake.sql(create())
     endless = "n, (SELECT sum(hash(range)) FROM range(100000000000000)) AS total"
     switch_on(lake, every_row("t", endless, "slow"))
-    lake.sql(insert(1))
+    lake.configure(detect={"pass_timeout": "300ms"}).sql(insert(1))
     assert "ran out of time" in once(lake, status=1)["sql:slow"]["detail"]
     write_rules(lake.path / "rules", every_row("t", name="slow"))
     assert newly_matched(lake.configure(detect={"pass_timeout": "5min"}), "slow") == [1]
@@ -177,7 +222,7 @@ def test_a_schedule_holds_in_a_server_and_an_administrator_can_ask_for_a_run(lak
         assert (states["sql:daily"], status(root, "runner")[0]["state"]) == ("behind", "running")
         assert once(root)["sql:daily"]["events"] == 1
         answer = server.client("root").get("/api/v1/detect/status").json()
-        assert answer["columns"][:4] == ["kind", "name", "table", "state"]
+        assert answer["columns"][:4] == ["kind", "name", "title", "table"]
         for verb in ("once", "status"):
             assert "only an administrator" in server.cli("reader").run("detect", verb, status=1).stderr
     assert (matched(lake), matched(lake, "daily")) == ([1, 2], [1, 2])

@@ -5,8 +5,8 @@ import sqlite3
 import time
 from contextlib import closing
 
-from support.detect import call, ingest_calls, sigma
-from support.live import once, status, switch_on
+from support.detect import call, ingest_calls
+from support.live import every_row, once, status, switch_on
 from support.pushing import metric, with_principals
 from support.server import eventually, serving
 
@@ -80,7 +80,7 @@ def test_a_family_is_one_source_and_a_source_can_be_left_out(lake):
 
 
 def test_by_default_only_a_source_that_came_each_day_of_a_week(lake):
-    switch_on(lake, sigma("other", {"eventName": "Other"}))
+    switch_on(lake, every_row("other"))
     for backfill in range(3):
         speak(lake, backfill)
     assert after(lake, 1000) == 0
@@ -94,7 +94,7 @@ def test_by_default_a_watched_source_has_a_day(lake, tmp_path):
     lake.settings["watch"] = [{"source": "aws_cloudtrail", "path": str(tmp_path / "in")}]
     ingest_calls(lake.configure(), [call(1, "A")])
     assert once(lake) == {}
-    switch_on(lake, sigma("other", {"eventName": "Other"}))
+    switch_on(lake, every_row("other"))
     assert [after(lake, 25), after(lake, 2)] == [0, 1]
 
 

@@ -54,7 +54,7 @@ class CorrelationDetector final : public Detector {
         correlator_(correlation_),
         scanner_(correlator_.rules()) {}
 
-  std::string name() const override { return "correlation/" + correlation_.rule->id; }
+  std::string name() const override { return "correlation:" + correlation_.rule->id; }
   bool watches_clock() const override { return ahead_ > 0; }
   std::vector<catalog::TableName> Tables(StatementContext& context) override {
     return scanner_.Tables(context);

@@ -190,12 +190,12 @@ class ListDetector final : public Detector {
 
 std::unique_ptr<Detector> NewListDetector() { return std::make_unique<ListDetector>(); }
 
-std::optional<Micros> ListsChangedAt(const catalog::Warehouse& warehouse) {
-  std::optional<Micros> latest;
+std::set<Micros> ListSaveTimes(const catalog::Warehouse& warehouse) {
+  std::set<Micros> times;
   for (const SavedList& list : search::AllLists(warehouse.catalog().facts())) {
-    if (RaisesAlerts(list)) latest = std::max(latest.value_or(list.saved), list.saved);
+    if (RaisesAlerts(list)) times.insert(list.saved);
   }
-  return latest;
+  return times;
 }
 
 }  // namespace tarn::detect

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <optional>
+#include <set>
 
 #include "detect/detector.h"
 
@@ -15,7 +15,7 @@ namespace tarn::detect {
 /// a list anew when that has changed.
 std::unique_ptr<Detector> NewListDetector();
 
-/// When such a list was last saved, or nothing if there is none. It costs one read of the catalog.
-std::optional<Micros> ListsChangedAt(const catalog::Warehouse& warehouse);
+/// When each such list was last saved. It costs one read of the catalog.
+std::set<Micros> ListSaveTimes(const catalog::Warehouse& warehouse);
 
 }  // namespace tarn::detect

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "detect/live/silence.h"
 
 namespace tarn::detect {
 namespace {
@@ -40,7 +41,8 @@ void NoteRefused(const std::vector<RuleStanding>& standings, std::vector<StatusR
     notes.push_back({.kind = "rule",
                      .name = standing.rule->id,
                      .state = standing.state == State::kInvalid ? "invalid" : "cannot_run",
-                     .detail = file.empty() ? standing.reason : file + ": " + standing.reason});
+                     .detail = file.empty() ? standing.reason : file + ": " + standing.reason,
+                     .title = standing.rule->title});
   }
 }
 
@@ -49,13 +51,31 @@ std::string Describe(const Trouble& trouble) {
                      trouble.message);
 }
 
-std::string Describe(const std::vector<RuleStanding>& standings) {
+/// A detector's name is its kind, and for one that has a single rule also a colon and that rule's id.
+std::string KindOf(const Follower& follower) { return follower.name().substr(0, follower.name().find(':')); }
+
+/// Null for a detector of many rules, and until it has checked its own.
+const RuleStanding* OnlyRuleOf(const Follower& follower) {
+  const bool single = KindOf(follower) != follower.name() && !follower.standings().empty();
+  return single ? follower.standings().data() : nullptr;
+}
+
+std::string TitleOf(const Follower& follower) {
+  if (const RuleStanding* only = OnlyRuleOf(follower)) return only->rule->title;
+  if (follower.name() == "sigma") return "Sigma rules";
+  if (follower.name() == "lists") return "Saved lists";
+  return follower.name() == kSilenceDetector ? "Silent sources" : follower.name();
+}
+
+std::string DescribeRules(const Follower& follower) {
+  if (const RuleStanding* only = OnlyRuleOf(follower)) {
+    if (only->state == State::kRuns) return "";
+    return only->state == State::kNoTable ? "no events yet" : "cannot run: " + only->reason;
+  }
+  const std::vector<RuleStanding>& standings = follower.standings();
   if (standings.empty()) return "";
   const std::int64_t running = std::ranges::count(standings, State::kRuns, &RuleStanding::state);
-  if (standings.size() > 1)
-    return fmt::format("{} of {} running", FormatCount(running), Counted(std::ssize(standings), "rule"));
-  const char* obstacle = standings[0].state == State::kNoTable ? " (no events yet)" : " (cannot run)";
-  return standings[0].rule->title + (running == 1 ? "" : obstacle);
+  return fmt::format("{} of {} running", FormatCount(running), Counted(std::ssize(standings), "rule"));
 }
 
 }  // namespace
@@ -75,8 +95,8 @@ std::vector<StatusRow> NotesOn(const Lineup& lineup) {
 
 std::vector<StatusRow> NotesOn(const Follower& follower) {
   std::vector<StatusRow> notes = {{.kind = "detector", .name = follower.name(), .state = "ok"}};
-  const std::vector<RuleStanding>& standings = follower.standings();
-  notes[0].detail = Describe(standings);
+  notes[0].detail = DescribeRules(follower);
+  notes[0].title = TitleOf(follower);
   for (const Trouble& trouble : follower.Troubles()) {
     notes[0].state = "failing";
     if (trouble.table.empty()) {
@@ -85,7 +105,7 @@ std::vector<StatusRow> NotesOn(const Follower& follower) {
       notes.push_back({"table", follower.name(), trouble.table, "failing", Describe(trouble)});
     }
   }
-  NoteRefused(standings, notes);
+  NoteRefused(follower.standings(), notes);
   return notes;
 }
 
@@ -103,12 +123,13 @@ void AnnounceUnreadRules(const Environment& environment, const Lineup& lineup) {
   if (environment.serves()) Log(LogLevel::kError, "cannot read the rules", {{"error", lineup.failure()}});
 }
 
-void AnnouncePass(const Environment& environment, const std::string& detector, const PassReport& report,
+void AnnouncePass(const Environment& environment, const Follower& follower, const PassReport& report,
                   Micros duration) {
   if (!environment.serves()) return;
   Metrics& metrics = *environment.metrics;
+  const std::string& detector = follower.name();
   // Rules come and go as users please, and their names are not for whoever may read metrics.
-  const std::string kind = detector.substr(0, detector.find_first_of("/:"));
+  const std::string kind = KindOf(follower);
   const Labels labels = {{"kind", kind}};
   metrics.Record(kPasses, {{"kind", kind}, {"outcome", "succeeded"}}, report.advanced ? 1 : 0);
   metrics.Record(kPasses, {{"kind", kind}, {"outcome", "failed"}}, report.failures.empty() ? 0 : 1);
@@ -120,6 +141,7 @@ void AnnouncePass(const Environment& environment, const std::string& detector, c
   for (const Trouble& trouble : report.failures) {
     Log(LogLevel::kError, "detector failed",
         {{"detector", detector},
+         {"title", TitleOf(follower)},
          {"table", trouble.table},
          {"code", std::string(ErrorCodeName(trouble.code))},
          {"failures", trouble.failures}});
@@ -128,7 +150,16 @@ void AnnouncePass(const Environment& environment, const std::string& detector, c
     Log(LogLevel::kError, "history lost",
         {{"detector", detector}, {"table", table}, {"effect", kHistoryLost}});
   if (report.alerts > 0)
-    Log(LogLevel::kInfo, "alerts raised", {{"detector", detector}, {"alerts", report.alerts}});
+    Log(LogLevel::kInfo, "alerts raised",
+        {{"detector", detector}, {"title", TitleOf(follower)}, {"alerts", report.alerts}});
+}
+
+void AnnounceLateStart(const Environment& environment, const std::string& table) {
+  if (!environment.serves()) return;
+  Log(LogLevel::kWarning, "earlier events not examined",
+      {{"table", table},
+       {"hint",
+        std::string("new rules raise no alerts for the events that are already stored; ") + kLookBack}});
 }
 
 void AnnounceVitals(const Environment& environment, const Vitals& vitals) {

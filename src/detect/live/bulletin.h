@@ -15,8 +15,9 @@ std::vector<StatusRow> NotesOn(const Follower& follower);
 
 void AnnounceRules(const Environment& environment, const Lineup& lineup);
 void AnnounceUnreadRules(const Environment& environment, const Lineup& lineup);
-void AnnouncePass(const Environment& environment, const std::string& detector, const PassReport& report,
+void AnnouncePass(const Environment& environment, const Follower& follower, const PassReport& report,
                   Micros duration);
+void AnnounceLateStart(const Environment& environment, const std::string& table);
 
 struct Vitals {
   bool leading = false;

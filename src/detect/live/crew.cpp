@@ -18,7 +18,9 @@ void Crew::Replace(std::vector<Entrant> entrants, const std::set<std::string>& n
   for (Entrant& entrant : entrants) {
     auto follower = std::make_unique<Follower>(commons_, std::move(entrant));
     Seat& seat = seats_[follower->name()];
-    (seat.control ? seat.successor : seat.follower) = std::move(follower);
+    std::unique_ptr<Follower>& place = seat.control ? seat.successor : seat.follower;
+    if (place) follower->Succeed(*place);
+    place = std::move(follower);
   }
   for (auto& [name, seat] : seats_) {
     seat.leaves = !names.contains(name);
@@ -67,7 +69,9 @@ void Crew::Finish(Seat& seat) {
   seat.notes = NotesOn(follower);
   seat.waiting_since = follower.follows_commits() ? follower.waiting_since() : 0;
   listener_(follower, seat.report, Now() - seat.began);
-  if (seat.successor) seat.follower = std::move(seat.successor);
+  if (!seat.successor) return;
+  seat.successor->Succeed(follower);
+  seat.follower = std::move(seat.successor);
 }
 
 void Crew::Collect() {

@@ -8,6 +8,7 @@
 #include "detect/delivery/outbox.h"
 #include "detect/live/new_rows.h"
 #include "detect/live/table_view.h"
+#include "iceberg/snapshot_properties.h"
 #include "query/alerts/json_rows.h"
 
 namespace tarn::detect {
@@ -18,6 +19,10 @@ using query::StatementContext;
 constexpr Micros kClockTick = 2 * kMicrosPerSecond;
 /// A change to a table that a detector does not watch seldom makes it want that table.
 constexpr Micros kLookAround = 5 * kMicrosPerSecond;
+/// A server commits nothing but the time of a look this seldom.
+constexpr Micros kStoreLookEvery = 600 * kMicrosPerSecond;
+/// How long a server may have been dead before another takes over.
+constexpr Micros kLongestTakeover = 600 * kMicrosPerSecond;
 
 void NoteWaiting(Micros& since, const iceberg::Snapshot& commit) {
   const Micros time = commit.timestamp_ms * kMicrosPerMilli;
@@ -44,6 +49,8 @@ class Follower::Attempt {
     const bool examines = examine == Examine::kNow || (examine == Examine::kIfRested && follower_.IsRested());
     if (examines) ChooseSteps();
     if (!MoveCursors()) return false;
+    if (!environment_.serves() || next_ != stored_.value || next_.looked + kStoreLookEvery < began)
+      next_.looked = began;
     if (examines && (!moving_.empty() || detector_.watches_clock())) {
       if (!Advance(context, now)) return false;
       follower_.advanced_ = began;
@@ -51,6 +58,7 @@ class Follower::Attempt {
       return false;
     }
     follower_.since_ = follower_.looked_ = began;
+    follower_.resumes_ = false;
     follower_.more_ = examines && behind_;
     Conclude();
     // A server that is starting leaves it for later.
@@ -84,7 +92,6 @@ class Follower::Attempt {
       const auto uuids = std::views::keys(list_.tables);
       const Progress first{.known = {uuids.begin(), uuids.end()}, .since = follower_.since_};
       if (!store_.Commit({stored_.Replace(first)})) return false;
-      report_.enrolled = true;
       stored_ = store_.ReadProgress(follower_.name_);
       if (!stored_.value) return false;
     }
@@ -109,14 +116,24 @@ class Follower::Attempt {
     }
   }
 
+  /// In a table that the lake had before the detector wanted it.
+  void Begin(const catalog::TableName& name, const iceberg::TableMetadata& table, TableProgress& progress) {
+    progress.cursor = CursorAtTime(table, since_);
+    const iceberg::Snapshot* start = FindSnapshot(table, progress.cursor.snapshot_id);
+    if (start == nullptr || iceberg::SummaryCount(*start, "total-records") == 0) return;
+    progress.began = std::max(since_, start->timestamp_ms * kMicrosPerMilli);
+    begun_late_.insert(name.ToString());
+  }
+
   void FindTables(StatementContext& context) {
-    since_ = next_.since != 0 ? std::exchange(next_.since, 0) : follower_.since_;
+    since_ = follower_.resumes_ ? next_.looked : follower_.since_;
+    if (next_.since != 0) since_ = std::exchange(next_.since, 0);
     for (const catalog::TableName& name : detector_.Tables(context)) {
       const iceberg::TableMetadata* table = Open(context, name, /*wanted=*/true);
       if (table == nullptr || !wanted_.insert(table->uuid).second) continue;
       const auto [place, added] = next_.tables.try_emplace(table->uuid);
-      Cursor& cursor = place->second.cursor;
-      if (added && next_.known.contains(table->uuid)) cursor = CursorAtTime(*table, since_);
+      if (added && next_.known.contains(table->uuid)) Begin(name, *table, place->second);
+      const Cursor& cursor = place->second.cursor;
       const Watched& watched = watched_.emplace_back(name, table, cursor, Backlog(*table, cursor));
       if (!watched.behind()) follower_.troubles_.erase(table->uuid);
     }
@@ -263,6 +280,7 @@ class Follower::Attempt {
     for (const std::string& uuid : forgotten_) follower_.commons_.pins.Review(uuid);
     report_.more = report_.more || follower_.more_;
     report_.lost = std::move(lost_);
+    report_.begun_late = std::move(begun_late_);
     if (!follower_.listed_ || !follower_.listed_->NamesTheSame(list_)) follower_.checked_ = false;
     follower_.listed_ = list_;
     follower_.watched_ = std::move(wanted_);
@@ -301,6 +319,7 @@ class Follower::Attempt {
   Suspects moving_;
   // Once it has been committed:
   std::vector<std::string> lost_;
+  std::set<std::string> begun_late_;
   bool behind_ = false;
   Micros still_waiting_ = 0;
 };
@@ -311,7 +330,8 @@ Follower::Follower(Commons& commons, Entrant entrant)
       name_(detector_->name()),
       interval_(detector_->interval()),
       edition_(std::move(entrant.edition)),
-      since_(entrant.since) {}
+      since_(entrant.since),
+      resumes_(entrant.resumes) {}
 
 bool Follower::IsRetryDue() const {
   return std::ranges::any_of(std::views::values(troubles_), &Trouble::due);
@@ -374,8 +394,15 @@ void Follower::Blame(const Suspects& suspects, const std::exception& failure, Pa
   }
 }
 
+void Follower::Succeed(const Follower& earlier) {
+  if (earlier.listed_) return;
+  since_ = std::min(since_, earlier.since_);
+  resumes_ = earlier.resumes_;
+}
+
 void Follower::StandBy() {
-  since_ = Now();
+  since_ = std::max(since_, Now() - kLongestTakeover);
+  resumes_ = true;
   listed_.reset();
   troubles_.clear();
   own_trouble_ = {};

@@ -42,8 +42,6 @@ enum class Examine : std::uint8_t {
 };
 
 struct PassReport {
-  /// The detector had no cursors before.
-  bool enrolled = false;
   /// The detector ran, and that was committed or left nothing to commit.
   bool advanced = false;
   /// Another pass should follow at once.
@@ -55,6 +53,8 @@ struct PassReport {
   std::vector<Trouble> failures;
   /// The tables whose history was found to be gone.
   std::vector<std::string> lost;
+  /// Those in which it has begun past stored events.
+  std::set<std::string> begun_late;
 };
 
 /// Gives one detector each committed row once. For one thread at a time.
@@ -70,6 +70,8 @@ class Follower {
   /// One pass, of bounded size. It reports its failure, and throws nothing.
   PassReport Run(const ProgressStore& store, const TableList& list, Examine examine, Micros now,
                  PassControl& control);
+  /// Takes over the starting point of the one that it replaces, if that has yet to store it.
+  void Succeed(const Follower& earlier);
   /// While another server does the work.
   void StandBy();
 
@@ -105,6 +107,8 @@ class Follower {
   const std::string edition_;
   /// The last time at which it is known to have wanted no other tables.
   Micros since_;
+  /// The stored progress knows that time better.
+  bool resumes_;
 
   /// As of the last pass that did not fail.
   std::optional<TableList> listed_;

@@ -1,6 +1,7 @@
 #include "detect/live/lineup.h"
 
 #include <ranges>
+#include <utility>
 
 #include "detect/lists/list_detector.h"
 #include "detect/live/silence.h"
@@ -19,34 +20,37 @@ void Lineup::LoadRules(Change& change) {
   }
   change.rules_loaded = true;
   failure_.clear();
-  loaded_at_ = Now();
+  const bool first = std::exchange(loaded_at_, Now()) == 0;
   rule_files_ = loaded.files;
   in_doubt_ = loaded.edition.empty();
   refused_ = std::move(loaded.rules.refused);
   of_rules_.clear();
   for (std::unique_ptr<Detector>& detector : loaded.rules.detectors) {
     of_rules_.insert(detector->name());
-    change.entrants.push_back({std::move(detector), loaded.edition, loaded.since});
+    change.entrants.push_back({std::move(detector), loaded.edition, loaded.since, /*resumes=*/first});
   }
 }
 
 std::optional<Lineup::Change> Lineup::Refresh() {
   const bool first = loaded_at_ == 0;
-  const std::optional<Micros> lists_changed = ListsChangedAt(environment_.warehouse);
+  const std::set<Micros> saved = ListSaveTimes(environment_.warehouse);
   const RuleWatch::Look look = first ? RuleWatch::Look::kChanged : watch_.Check();
   settling_ = look == RuleWatch::Look::kSettling;
-  if (look != RuleWatch::Look::kChanged && lists_changed == lists_changed_) return std::nullopt;
+  if (look != RuleWatch::Look::kChanged && saved == lists_saved_) return std::nullopt;
 
   Change change;
   if (look == RuleWatch::Look::kChanged) LoadRules(change);
   std::set<std::string> names = of_rules_;
-  if (lists_changed) {
+  if (!saved.empty()) {
     std::unique_ptr<Detector> lists = NewListDetector();
     names.insert(lists->name());
-    if (lists_changed != lists_changed_)
-      change.entrants.push_back({std::move(lists), std::to_string(*lists_changed), *lists_changed});
+    if (saved != lists_saved_) {
+      const Micros latest = *saved.rbegin();
+      const Micros since = lists_saved_.empty() ? *saved.begin() : latest;
+      change.entrants.push_back({std::move(lists), std::to_string(latest), since, /*resumes=*/first});
+    }
   }
-  lists_changed_ = lists_changed;
+  lists_saved_ = saved;
   // Its defaults alone do not switch detection on.
   const SilenceOptions& silence = environment_.options.silence;
   if (silence.asked_for() || (!names.empty() && silence.after != 0)) {

@@ -19,6 +19,8 @@ struct Entrant {
   std::string edition;
   /// Where it starts in a table that it has not watched before.
   Micros since = 0;
+  /// It may have run before in another process. If so, it starts where it last looked instead.
+  bool resumes = false;
 };
 
 /// Says which detectors a lake has: those of its rule files, of its saved lists, and the watch for silence.
@@ -61,7 +63,7 @@ class Lineup {
   std::vector<RuleStanding> refused_;
   std::string failure_;
   std::set<std::string> of_rules_;
-  std::optional<Micros> lists_changed_;
+  std::set<Micros> lists_saved_;
   std::set<std::string> names_;
 };
 

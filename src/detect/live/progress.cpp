@@ -23,10 +23,12 @@ Json Encode(const Progress& progress) {
                     {"time", cursor.timestamp_ms},
                     {"list", cursor.list},
                     {"paused", table.paused},
-                    {"lost", table.lost}};
+                    {"lost", table.lost},
+                    {"began", table.began}};
   }
   return {{"tables", std::move(tables)}, {"known", progress.known}, {"since", progress.since},
-          {"edition", progress.edition}, {"memo", progress.memo},   {"passed", progress.passed}};
+          {"edition", progress.edition}, {"memo", progress.memo},   {"passed", progress.passed},
+          {"looked", progress.looked}};
 }
 
 void Decode(const Json& json, Progress& progress) {
@@ -34,10 +36,11 @@ void Decode(const Json& json, Progress& progress) {
     const Json& snapshot = table.at("snapshot");
     const Cursor cursor{snapshot.is_null() ? std::nullopt : std::optional(snapshot.get<std::int64_t>()),
                         table.at("sequence"), table.at("time"), table.at("list")};
-    progress.tables[uuid] = {cursor, table.at("paused"), table.at("lost")};
+    progress.tables[uuid] = {cursor, table.at("paused"), table.at("lost"), table.at("began")};
   }
   json.at("known").get_to(progress.known);
   json.at("since").get_to(progress.since);
+  json.at("looked").get_to(progress.looked);
   json.at("edition").get_to(progress.edition);
   json.at("memo").get_to(progress.memo);
   json.at("passed").get_to(progress.passed);

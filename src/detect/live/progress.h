@@ -18,6 +18,8 @@ struct TableProgress {
   Micros paused = 0;
   /// When history that it had not seen was last found to be gone, or 0.
   Micros lost = 0;
+  /// If it began past stored events, the time before which those were committed. Otherwise 0.
+  Micros began = 0;
 
   bool operator==(const TableProgress&) const = default;
 };
@@ -30,6 +32,8 @@ struct Progress {
   std::set<std::string> known;
   /// While a known table may still be waiting for a cursor, the time at which that is to start. Otherwise 0.
   Micros since = 0;
+  /// A time at which it wanted no other tables, so that a later process knows where to start in one.
+  Micros looked = 0;
   /// Tells whether its rules have been changed.
   std::string edition;
   std::string memo;

@@ -70,7 +70,7 @@ class Runner::State {
     if (store_) commons_.pins.Tidy(*store_, /*all=*/leads);
     if (leads) Publish();
     const auto tallies = std::views::values(tallies_);
-    return {{tallies.begin(), tallies.end()}, Notes()};
+    return {{tallies.begin(), tallies.end()}, Notes(), begun_late_};
   }
 
  private:
@@ -103,6 +103,7 @@ class Runner::State {
     if (!change) return;
     crew_.Replace(std::move(change->entrants), lineup_.names());
     review_at_ = 0;
+    begun_late_.clear();
     if (change->rules_failed) AnnounceUnreadRules(environment_, lineup_);
     if (change->rules_loaded && (std::exchange(had_rules_, lineup_.rule_files() > 0) || had_rules_))
       AnnounceRules(environment_, lineup_);
@@ -171,10 +172,12 @@ class Runner::State {
 
   void Record(const Follower& follower, const PassReport& report, Micros duration) {
     if (!report.more) unfinished_.erase(follower.name());
-    AnnouncePass(environment_, follower.name(), report, duration);
+    AnnouncePass(environment_, follower, report, duration);
+    for (const std::string& table : report.begun_late) {
+      if (begun_late_.insert(table).second) AnnounceLateStart(environment_, table);
+    }
     if (environment_.serves()) return;
     Tally& tally = tallies_.try_emplace(follower.name(), Tally{follower.name()}).first->second;
-    tally.started = tally.started || (report.enrolled && !follower.watched().empty() && report.events == 0);
     tally.events += report.events;
     tally.matches += report.matches;
     tally.alerts += report.alerts;
@@ -219,6 +222,8 @@ class Runner::State {
   std::optional<std::vector<StatusRow>> published_;
   std::set<std::string> unfinished_;
   std::map<std::string, Tally> tallies_;
+  /// Since the rules last changed.
+  std::set<std::string> begun_late_;
   /// Last, so that its passes end first.
   Crew crew_{commons_, std::bind_front(&State::Record, this)};
 };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -15,8 +16,6 @@ namespace tarn::detect {
 /// What one detector did in a single run.
 struct Tally {
   std::string detector;
-  /// It was new, and has only been given its starting point.
-  bool started = false;
   std::int64_t events = 0;
   std::int64_t matches = 0;
   std::int64_t alerts = 0;
@@ -28,6 +27,8 @@ struct CaughtUp {
   std::vector<Tally> tallies;
   /// Failures and refused rules among them.
   std::vector<StatusRow> notes;
+  /// The tables in which a detector has begun past stored events.
+  std::set<std::string> begun_late;
 };
 
 /// Runs a lake's detectors over what is committed to it. For one thread at a time; passes have their own.

@@ -13,12 +13,12 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr const char* kNotesSetting = "detection notes";
-constexpr Micros kLossShownFor = 7 * kMicrosPerDay;
+constexpr Micros kShownFor = 7 * kMicrosPerDay;
 
 std::vector<StatusRow> ReadNotes(catalog::Catalog& catalog) {
   std::vector<StatusRow> notes;
   for (const Json& note : Json::parse(catalog.FindSetting(kNotesSetting).value_or("[]")))
-    notes.push_back({note.at(0), note.at(1), note.at(2), note.at(3), note.at(4), note.at(5)});
+    notes.push_back({note.at(0), note.at(1), note.at(2), note.at(3), note.at(4), note.at(5), note.at(6)});
   return notes;
 }
 
@@ -67,7 +67,7 @@ class Lags {
     if (backlog.lost) {
       row.state = "history_lost";
       row.detail = "commits have expired that the detector has not seen";
-    } else if (progress.lost + kLossShownFor > Now()) {
+    } else if (progress.lost + kShownFor > Now()) {
       row.state = "history_lost";
       row.detail = fmt::format("at {}, {}", FormatTime(progress.lost), kHistoryLost);
     } else if (progress.paused != 0) {
@@ -75,6 +75,9 @@ class Lags {
       row.detail = "no rule has run on it since " + FormatTime(progress.paused);
     } else if (!backlog.pending.empty()) {
       row.state = "behind";
+    } else if (progress.began + kShownFor > Now()) {
+      row.detail = fmt::format("events stored before {} raise no alerts",
+                               FormatTime(FloorDiv(progress.began, kMicrosPerSecond) * kMicrosPerSecond));
     }
   }
 
@@ -95,7 +98,8 @@ StatusRow RunnerRow(catalog::Catalog& catalog) {
 void PublishNotes(const catalog::Warehouse& warehouse, const std::vector<StatusRow>& notes) {
   Json json = Json::array();
   for (const StatusRow& note : notes)
-    json.push_back(Json::array({note.kind, note.name, note.table, note.state, note.detail, note.time}));
+    json.push_back(
+        Json::array({note.kind, note.name, note.table, note.state, note.detail, note.title, note.time}));
   warehouse.catalog().StoreSetting(kNotesSetting, json.dump(-1, ' ', true, Json::error_handler_t::replace));
 }
 
@@ -109,12 +113,13 @@ std::vector<StatusRow> ReadStatus(const catalog::Warehouse& warehouse) {
                      ? RunnerRow(catalog)
                      : StatusRow{.kind = "runner",
                                  .state = "off",
-                                 .detail = "neither `tarn serve` nor `tarn detect once` has found "
-                                           "a rule, a saved list or a source to watch for silence"});
+                                 .detail = "nothing has run yet: `tarn detect init` writes rules, and "
+                                           "`tarn serve` or `tarn detect once` runs them"});
   Lags lags(warehouse);
   for (const auto& [name, missing_since] : roster) {
     const Progress progress = store->ReadProgress(name).value.value_or(Progress());
     StatusRow detector = TakeNote(notes, {.kind = "detector", .name = name, .state = "ok"});
+    if (detector.title.empty()) detector.title = name;
     detector.time = progress.passed;
     if (missing_since != 0) {
       detector.state = "paused";
@@ -126,6 +131,7 @@ std::vector<StatusRow> ReadStatus(const catalog::Warehouse& warehouse) {
       if (!record) continue;
       StatusRow& row = tables.emplace_back(
           TakeNote(notes, {.kind = "table", .name = name, .table = record->name.ToString(), .state = "ok"}));
+      row.title = detector.title;
       lags.Measure(record->name, table, row);
       detector.commits_behind = detector.commits_behind.value_or(0) + row.commits_behind.value_or(0);
       detector.lag_seconds = std::max(detector.lag_seconds, row.lag_seconds);

@@ -23,6 +23,8 @@ struct StatusRow {
   std::string table;
   std::string state;
   std::string detail;
+  /// What people know the detector or the rule by.
+  std::string title;
   /// The detector's last committed pass, or when the rules were loaded. 0 if there is none.
   Micros time = 0;
   std::optional<std::int64_t> commits_behind;
@@ -37,6 +39,11 @@ void PublishNotes(const catalog::Warehouse& warehouse, const std::vector<StatusR
 
 /// Those notes, and how far behind each cursor is now.
 std::vector<StatusRow> ReadStatus(const catalog::Warehouse& warehouse);
+
+/// What to tell people of the events that a table had before a detector began in it.
+inline constexpr const char* kLookBack =
+    "`tarn detect run --alerts` shows what the rules find in them, and `tarn search --list NAME` what a list "
+    "does";
 
 /// What to tell people when the history that a detector needed was gone.
 inline constexpr const char* kHistoryLost =

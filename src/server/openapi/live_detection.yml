@@ -4,7 +4,7 @@ paths:
       operationId: detectionStatus
       summary: How far each live detector has come in each table, and what is wrong. For administrators.
       description: >-
-        The columns are kind (runner, detector, table, rules or rule), name, table, state, commits_behind,
+        The columns are kind (runner, detector, table, rules or rule), name, title, table, state, commits_behind,
         lag_seconds, last_pass and detail.
       parameters:
         - {name: stream, in: query, schema: {type: boolean}, description: Answer as /api/v1/stream does.}
@@ -20,7 +20,8 @@ paths:
       operationId: detectOnce
       summary: Run every detector now over what it has not seen, then send the alerts that are due. For administrators.
       description: >-
-        The columns are kind (detector or destination), name, state (ok or failed), events, matches, alerts and detail.
+        The columns are kind (detector or destination), name, title, state (ok or failed), events, matches, alerts
+        and detail.
       requestBody:
         content:
           application/json:
