@@ -9,6 +9,7 @@
 #include "detect/alerts/alert_spec.h"
 #include "detect/alerts/grouper.h"
 #include "detect/rules/rule_book.h"
+#include "query/alerts/tables.h"
 #include "query/row_stream.h"
 #include "query/statement_run.h"
 
@@ -99,7 +100,7 @@ void ReportMatches(query::StatementRun& run, query::ResultSink& sink, const Matc
 }
 
 void ReportAlerts(query::StatementRun& run, query::ResultSink& sink, const Matches& matches) {
-  AlertGrouper grouper;
+  AlertGrouper grouper(run.service().options().scratch_folder);
   matches([&](const Match& match) { grouper.Add(match); });
   Report report(run, sink,
                 {TimeColumn("first_seen"), TextColumn("level"), TextColumn("title"), CountColumn("count"),
@@ -179,7 +180,7 @@ void RequireRightToRules(query::StatementRun& run) {
   policy::Guard& guard = run.guard();
   if (guard.is_owner()) return;
   const std::optional<catalog::TableRecord> alerts =
-      run.warehouse().catalog().FindTable({"system", "alerts"});
+      run.warehouse().catalog().FindTable(query::AlertsTable());
   if (!alerts || !guard.Decide(*alerts, {}).allowed())
     guard.RequireAdministrator("use the lake's own rules without SELECT on system.alerts");
 }

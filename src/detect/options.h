@@ -38,6 +38,8 @@ struct Options {
   Micros pass_timeout = 300 * kMicrosPerSecond;
   /// How long VACUUM spares the commits that a detector has not seen.
   Micros keep_history = 5 * kMicrosPerDay;
+  /// How long alerts keep their matches. Without it, as long as the matches' tables keep their events.
+  std::optional<Micros> keep_evidence;
 };
 
 }  // namespace tarn::detect

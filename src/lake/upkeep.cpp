@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "detect/options.h"
 #include "lake/rights.h"
 #include "lake/state.h"
+#include "query/alerts/retention.h"
+#include "query/alerts/tables.h"
 #include "upkeep/advise.h"
 #include "upkeep/maintain.h"
 #include "upkeep/neighbours.h"
@@ -37,6 +40,26 @@ std::vector<catalog::TableRecord> Choose(catalog::Catalog& catalog, const std::v
   return tables;
 }
 
+/// Empty if nothing is due.
+std::optional<upkeep::MaintenanceTask> RetainEvidence(query::Service& service,
+                                                      const catalog::Warehouse& warehouse,
+                                                      const query::EvidenceRetention& retention) {
+  upkeep::MaintenanceTask task{.table = query::AlertsTable().ToString(), .task = "retention"};
+  try {
+    const query::ExpiredEvidence expired = ExpireEvidence(service, warehouse, retention);
+    if (expired.matches == 0) return std::nullopt;
+    if (retention.dry_run) task.status = upkeep::TaskStatus::kDue;
+    task.detail = fmt::format("{} {} {}, and what {} copied", retention.dry_run ? "drop" : "dropped",
+                              FormatCount(expired.matches), expired.matches == 1 ? "match" : "matches",
+                              Counted(expired.alerts, "alert"));
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kCancelled) throw;
+    task.status = upkeep::TaskStatus::kFailed;
+    task.detail = error.what();
+  }
+  return task;
+}
+
 }  // namespace
 
 upkeep::MaintenanceReport Lake::Maintain(const upkeep::MaintenanceRequest& request) {
@@ -44,8 +67,20 @@ upkeep::MaintenanceReport Lake::Maintain(const upkeep::MaintenanceRequest& reque
   const upkeep::Workshop workshop{[&]() -> engine::Database& { return state_->Queries().database(); },
                                   state_->config.query.scratch_folder};
   const auto maintain = [&] {
-    return upkeep::Maintain(warehouse, Choose(warehouse.catalog(), request.tables, Wanted::kManaged),
-                            workshop, request);
+    const auto tables = Choose(warehouse.catalog(), request.tables, Wanted::kManaged);
+    const auto is_alerts = [](const catalog::TableRecord& table) {
+      return table.name.ToString() == query::AlertsTable().ToString();
+    };
+    // First, so that compaction and VACUUM can take what it leaves.
+    std::optional<upkeep::MaintenanceTask> evidence;
+    if (std::ranges::any_of(tables, is_alerts)) {
+      evidence = RetainEvidence(state_->Queries(), warehouse,
+                                {state_->config.detect->keep_evidence, request.dry_run, request.cancel});
+    }
+    if (evidence && request.on_task) request.on_task(*evidence);
+    upkeep::MaintenanceReport report = upkeep::Maintain(warehouse, tables, workshop, request);
+    if (evidence) report.tasks.insert(report.tasks.begin(), *evidence);
+    return report;
   };
   if (request.dry_run) {
     state_->RequireAdministrator(principal_, "maintain");

@@ -35,6 +35,7 @@ FILTERS = {
     "some_rows": "ROWS WHERE cloud.region = 'eu-west-1' COLUMNS EXCEPT (src_endpoint.ip)",
 }
 SEEN = {"no_column": ["clear"], "masked": ["clear", "reads-unmapped"], "some_rows": [], "no_logs": []}
+SEARCHES = [["search", SECRET], ["search", SECRET, "--deep", "--table", "system.alert*"]]
 QUERIES = [
     *(
         statement.format(table=table, name=table.removeprefix("system."))
@@ -97,7 +98,7 @@ def timeless(text, lake):
 def everything(lake, principal, ids):
     with Shell(lake, principal) as shell:
         told = {query: shell.ask(query).text for query in QUERIES}
-    for words in [["alerts", "list"], *(["alerts", "show", each] for each in ids), ["search", SECRET]]:
+    for words in [["alerts", "list"], *(["alerts", "show", each] for each in ids), *SEARCHES]:
         done = lake.acting_as(principal).run(*words, status=None)
         told[" ".join(words)] = done.stdout + done.stderr
     return {asked: timeless(text, lake) for asked, text in told.items()}
@@ -132,6 +133,15 @@ def test_routes(lakes):
         )
     assert [answer.status_code for answer in hostile] == [200, 200, 404, 404, 200, 403, 403]
     assert [timeless(a.text, lakes[0]) for a in harmless] == [timeless(a.text, lakes[1]) for a in hostile]
+
+
+def test_who_may_only_describe_learns_nothing_of_the_commits(lake):
+    watch(lake, RULES[1]).sql(
+        "CREATE USER ana; GRANT POLICY write TO ana; GRANT DESCRIBE, INSERT ON system.alerts TO ana"
+    )
+    before = lake.acting_as("ana").sql("DESCRIBE EXTENDED system.alerts")
+    arrive(lake, [call(0, "Login", sourceIPAddress=SECRET)])
+    assert lake.acting_as("ana").sql("DESCRIBE EXTENDED system.alerts") == before
 
 
 def test_who_reads_all_tells_the_lakes_apart(lakes):

@@ -1,9 +1,15 @@
 """`tarn erase` reaches what alerts copied, and leaves the rest of them."""
 
+import shutil
+import signal
+import time
+
 from support.access.flow_twins import flow
 from support.alerts import alerts, arrive, shown, watch
 from support.detect import call, rows_of, sigma, write_rules
+from support.lake import Lake
 from support.traces import erase, item, traces
+from support.upkeep import running, writes_of
 
 HERS = "203.0.113.77"
 MIRA = "actor.user.name = 'mirabel'"
@@ -80,3 +86,23 @@ def test_a_row_without_a_uid_is_told_from_others_of_its_time(lake):
     assert traces(lake, HERS) == {}
     (left,) = alerts(lake)
     assert shown(lake, left["id"])["events"][0]["event"]["src_endpoint"]["ip"] == "192.0.2.6"
+
+
+def test_after_a_kill_the_same_command_finishes(tmp_path):
+    lake, original = watch(Lake(tmp_path / "lake"), RULES[0]), tmp_path / "original"
+    arrive(lake, [call(0, "Login", "mirabel", sourceIPAddress=HERS, eventID="e1"), call(1, "Login")])
+    shutil.copytree(lake.path, original)
+    kills = 0
+    for writes in range(5, 10_000, 30):
+        shutil.rmtree(lake.path)
+        shutil.copytree(original, lake.path)
+        with running(lake, "erase", "--where", MIRA, "--yes") as process:
+            while process.poll() is None and writes_of(process) < writes:
+                time.sleep(0.0002)
+        if process.returncode != -signal.SIGKILL:
+            break
+        kills += 1
+        erase(lake, MIRA)
+        assert traces(lake, HERS) == {}
+        assert [(alert["title"], alert["count"]) for alert in alerts(lake)] == [("logins", 1)]
+    assert kills > 1

@@ -138,6 +138,19 @@ def test_a_correlation_alerts_by_its_group(lake):
     ]
 
 
+def test_a_correlations_key_is_its_group_alone(lake):
+    correlation = {"type": "event_count", "rules": ["logins"], "group-by": [USER], "timespan": "5m"}
+    burst = {"title": "Burst", "name": "burst", "correlation": correlation | {"condition": {"gte": 4}}}
+    watch(lake, sigma("logins", {"eventName": "Login"}), burst | {"fields": ["sourceIPAddress"]})
+    users = ["raj", "raj", "raj", "raj", "RAJ"]
+    arrive(lake, [call(n, "Login", user, sourceIPAddress=f"192.0.2.{9 - n}") for n, user in enumerate(users)])
+    (alert,) = alerts(lake)
+    found = shown(lake, alert["id"], "--events", "3")
+    assert found["alert"]["unmapped"]["key"] == {USER: "raj"}
+    assert [event["ts"] for event in found["events"]] == [time_at(n) for n in (2, 3, 4)]
+    assert "eventName: Login" in found["rule"]["text"]
+
+
 def test_a_flood_of_keys_ends_in_one_alert_that_says_so(lake):
     watch(lake, logins(dedup=[USER]))
     arrive(lake, [call(n, "Login", f"user{n}") for n in range(1010)])
@@ -190,3 +203,13 @@ def test_mistakes_in_the_section_are_named(lake, tmp_path):
     for n, words in enumerate(mistakes):
         assert found[f"r{n}"]["state"] == "invalid"
         assert words in found[f"r{n}"]["reason"]
+
+
+def test_a_backtest_sorts_many_matches_on_disk(lake, tmp_path):
+    lake.sql("CREATE TABLE t AS SELECT to_timestamp(n) AS ts, n % 2 AS k FROM range(9000) r(n)")
+    query = "SELECT ts, k, repeat('a', 1000) AS a, repeat('b', 1000) AS b FROM new_events"
+    rules = write_rules(
+        tmp_path / "many", {"title": "all", "table": "t", "sql": query, "alert": {"dedup": "k"}}
+    )
+    counts = [row["count"] for row in backtest(lake, rules, "--alerts")]
+    assert counts == [1800, 1800, 1800, 1800, 900, 900]

@@ -110,6 +110,39 @@ def test_who_may_triage(lake, queue):
     assert partly["events"] == shown(lake, queue[0])["events"]
 
 
+def test_alerts_can_be_granted_before_detection_has_run(lake):
+    lake.sql("CREATE USER chief; GRANT POLICY admin TO chief; CREATE USER ana; GRANT POLICY write TO ana")
+    assert "NOT_FOUND" in lake.acting_as("ana").refusal("GRANT SELECT ON system.alerts TO ana")
+    assert "NOT_FOUND" in lake.refusal("DESCRIBE system.alerts")
+    lake.acting_as("chief").sql("GRANT SELECT ON SYSTEM.Alerts TO ana; GRANT SELECT ON DATABASE logs TO ana")
+    assert alerts(lake.acting_as("ana")) == []
+    raise_three(lake)
+    assert len(alerts(lake.acting_as("ana"))) == 3
+
+
+def test_a_list_alert_shows_its_event(lake):
+    watch(lake, *RULES).run("lists", "save", "bad", "192.0.2.0/24")
+    arrive(lake, [call(0, "Probe")])
+    (alert,) = alerts(lake)
+    (event,) = shown(lake, alert["id"])["events"]
+    assert (alert["rule_id"], event["event"]["api"]["operation"]) == ("list:bad", "Probe")
+
+
+def test_a_filter_keeps_the_values_of_others_suppressions_hidden(lake):
+    ana = grant_alerts(
+        lake,
+        "ana",
+        """CREATE DATA FILTER own ON system.alert_suppressions ROWS WHERE created_by = current_user;
+           GRANT SELECT ON system.alert_suppressions USING FILTER own TO ana;
+           GRANT INSERT ON system.alert_suppressions TO ana""",
+    )
+    theirs, hers = (
+        rows_of(who, "alerts", "suppress", "--field", "a=b", "--reason", "Noise") for who in (lake, ana)
+    )
+    assert rows_of(ana, "alerts", "suppressions") == hers
+    assert "there is no suppression" in ana.run("alerts", "unsuppress", theirs[0]["id"], status=1).stderr
+
+
 @pytest.mark.parametrize("catalog", ["sqlite", "postgres"])
 def test_triage_and_detection_lose_nothing_to_each_other(lake, catalog, request):
     if catalog == "postgres":

@@ -111,6 +111,15 @@ const AlertSpec& AlertSpecOf(const Rule& rule) {
   return rule.alert ? *rule.alert : defaults;
 }
 
+void SetDefaultKey(Rule& rule, const std::vector<std::string>& fields) {
+  AlertSpec spec = AlertSpecOf(rule);
+  if (!spec.dedup.empty() || spec.keyless) return;
+  spec.dedup = fields;
+  spec.keyless = fields.empty();
+  rule.alert = std::make_shared<AlertSpec>(std::move(spec));
+  rule.carried_fields.insert(rule.carried_fields.end(), fields.begin(), fields.end());
+}
+
 Level AlertLevelOf(const Rule& rule) { return AlertSpecOf(rule).severity.value_or(rule.level); }
 
 std::optional<Level> FindLevel(std::string_view name) {

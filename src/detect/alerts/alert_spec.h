@@ -41,6 +41,8 @@ AlertSpec ParseAlertSpec(const YAML::Node& section);
 
 /// Its own, or the defaults.
 const AlertSpec& AlertSpecOf(const Rule& rule);
+/// Makes these fields its dedup key, unless it names one itself.
+void SetDefaultKey(Rule& rule, const std::vector<std::string>& fields);
 Level AlertLevelOf(const Rule& rule);
 /// In any letter case.
 std::optional<Level> FindLevel(std::string_view name);

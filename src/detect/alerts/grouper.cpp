@@ -7,7 +7,8 @@
 
 namespace tarn::detect {
 
-AlertGrouper::AlertGrouper() : grouping_(std::make_unique<Grouping>(std::filesystem::path())) {}
+AlertGrouper::AlertGrouper(std::filesystem::path scratch_folder)
+    : grouping_(std::make_unique<Grouping>(std::move(scratch_folder))) {}
 AlertGrouper::~AlertGrouper() = default;
 
 void AlertGrouper::Add(const Match& match) { grouping_->Add(match); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,7 +29,8 @@ struct RaisedAlert {
 /// Groups matches as AlertRecorder would in a lake with no alert and no suppression. It stores nothing.
 class AlertGrouper {
  public:
-  AlertGrouper();
+  /// Many matches are sorted there.
+  explicit AlertGrouper(std::filesystem::path scratch_folder);
   ~AlertGrouper();
   AlertGrouper(const AlertGrouper&) = delete;
   AlertGrouper& operator=(const AlertGrouper&) = delete;

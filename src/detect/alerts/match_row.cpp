@@ -77,9 +77,12 @@ Stream StreamOf(const Match& match, const std::string& suppression) {
 }
 
 std::string SeriesOf(const Stream& stream, const Event& event) {
-  std::set<std::pair<std::string, std::string_view>> key;
+  // As in a correlation's groups.
+  const bool any_case = stream.rule->kind == RuleKind::kCorrelation;
+  std::set<std::pair<std::string, std::string>> key;
   for (const EventField& field : event.fields) {
-    if (IsInKey(*stream.rule, field.name)) key.emplace(ToLower(field.name), field.value);
+    if (IsInKey(*stream.rule, field.name))
+      key.emplace(ToLower(field.name), any_case ? ToLower(field.value) : field.value);
   }
   std::string text = stream.id;
   for (const auto& [name, value] : key) text += fmt::format("{:?}{}:{}", name, value.size(), value);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "detect/alerts/access.h"
 #include "detect/alerts/queue.h"
@@ -89,14 +90,16 @@ class Showing {
     });
     if (matches.is_null()) return LinksInAlert();
     json links = json::array();
-    std::set<json> earlier;
+    // The latest first, as they may not all fit.
+    std::set<std::pair<Micros, json>, std::greater<>> earlier;
     for (json match : matches) {
       match["ts"] = match.at("micros");
       for (const char* name : {"fields", "columns"}) match[name] = ParseOr(match, name, json::object());
-      for (json& event : ParseOr(match, "earlier", json::array())) earlier.insert(std::move(event));
+      for (const json& event : ParseOr(match, "earlier", json::array()))
+        earlier.emplace(event.at("ts").get<Micros>(), event);
       links.push_back(std::move(match));
     }
-    for (json event : earlier) {
+    for (json event : std::views::values(earlier)) {
       const auto is_same = [&](const json& link) {
         return !link.contains("related") && link.at("ts") == event.at("ts") &&
                link.value("table_uid", "") == event.value("table_uid", "") &&
@@ -115,7 +118,8 @@ class Showing {
     json links = json::array();
     for (const json& evidence : alert_.value("evidences", json::array())) {
       if (std::ssize(links) == most_events_) break;
-      json link = evidence.at("data");
+      json link = evidence.value("data", json());
+      if (!link.is_object()) continue;  // It is masked.
       link["ts"] = ParseTime(link.value("ts", "")).value_or(ParsedTime{}).micros;
       link["table_name"] = evidence.value("name", "");
       links.push_back(std::move(link));
@@ -183,6 +187,7 @@ json ShowAlert(query::StatementContext& context, const std::string& id, std::int
       *ResolveIds(context, query::AlertsTable(), "finding_info.uid", "alert", {id}).begin();
   const json rows =
       Select(context, query::AlertsTable(), "*", "WHERE finding_info.uid = " + QuoteString(whole));
+  if (rows.empty()) throw Error(ErrorCode::kNotFound, "there is no alert " + whole);
   json shown = Showing(context, AsOcsf(rows.at(0)), most_events).Run();
   RecordStart(context, 1);
   return shown;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "detect/alerts/alert_spec.h"
 #include "detect/correlation/correlation_detector.h"
 #include "detect/rules/sigma_detector.h"
 #include "detect/sql/sql_detector.h"
@@ -15,6 +16,8 @@ namespace tarn::detect {
 namespace {
 
 constexpr int kMostCorrelated = 100;
+/// Many correlations may name one long rule.
+constexpr std::size_t kLongestJoinedText = 32 * kKiB;
 
 LogSource ReadLogSource(const YAML::Node& document) {
   const YAML::Node node = document["logsource"];
@@ -147,9 +150,14 @@ class Reader {
       } else {
         throw Mistake(fmt::format("{:?} is no Sigma rule that can run", input.reference));
       }
-      MixVersion(*rule, (input.correlation ? input.correlation->rule : input.rule.rule)->version);
+      const Rule& linked = *(input.correlation ? input.correlation->rule : input.rule.rule);
+      MixVersion(*rule, linked.version);
+      // An alert keeps this text, which alone would not say what was counted.
+      if (rule->text.size() + linked.text.size() <= kLongestJoinedText)
+        rule->text += (rule->text.ends_with('\n') ? "---\n" : "\n---\n") + linked.text;
       input.aliases = AliasesOf(document.node["correlation"], *part.rule);
     }
+    SetDefaultKey(*rule, correlation.group_by);
     correlation.rule = rule;
     return correlation;
   }

@@ -305,14 +305,9 @@ std::unique_ptr<Detector> NewSqlDetector(RulePtr rule, const YAML::Node& documen
     throw Error(ErrorCode::kInvalidConfig, "`sql` must be one SELECT: " + ReasonOf(error));
   }
   // Otherwise each row of one burst would open an alert of its own.
-  if (const AlertSpec& own = AlertSpecOf(*rule);
-      spec.form != Form::kEveryRow && own.dedup.empty() && !own.keyless) {
-    auto alert = std::make_shared<AlertSpec>(own);
-    alert->dedup = spec.by;
-    alert->keyless = spec.by.empty();
+  if (spec.form != Form::kEveryRow) {
     auto keyed = std::make_shared<Rule>(*rule);
-    keyed->alert = std::move(alert);
-    keyed->carried_fields.insert(keyed->carried_fields.end(), spec.by.begin(), spec.by.end());
+    SetDefaultKey(*keyed, spec.by);
     rule = std::move(keyed);
   }
   return std::make_unique<SqlDetector>(std::move(rule), std::move(spec));

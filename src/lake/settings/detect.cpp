@@ -58,6 +58,7 @@ std::shared_ptr<const detect::Options> ReadDetect(const Setting& section,
        [&](const Setting& s) { options.batch_rows = static_cast<std::int64_t>(s.Number(1, 1'000'000'000)); }},
       {"pass_timeout", [&](const Setting& s) { options.pass_timeout = TimeOf(s); }},
       {"keep_history", [&](const Setting& s) { options.keep_history = TimeOf(s); }},
+      {"keep_evidence", [&](const Setting& s) { options.keep_evidence = TimeOf(s); }},
   });
   return std::make_shared<detect::Options>(std::move(options));
 }

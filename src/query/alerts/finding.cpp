@@ -17,6 +17,7 @@ using nlohmann::json;
 
 constexpr std::array kNames = {"new", "in_progress", "suppressed", "resolved", "archived"};
 constexpr std::array kCaptions = {"New", "In Progress", "Suppressed", "Resolved", "Archived"};
+constexpr const char* kExpired = "expired";
 
 void Touch(json& alert) { alert["finding_info"]["modified_time"] = Now() / kMicrosPerMilli; }
 
@@ -104,5 +105,16 @@ void ForgetMatches(json& alert) {
   for (const char* name : {"count", "start_time", "end_time", "evidences"}) alert.erase(name);
   alert["finding_info"].erase("related_events");
 }
+
+void DropEvidence(json& alert) {
+  json& finding = alert["finding_info"];
+  finding["title"] = finding.at("analytic").at("name");
+  finding.erase("related_events");
+  alert.erase("evidences");
+  alert["unmapped"].erase("key");
+  NoteChange(alert, "", kExpired, "its matches passed their retention");
+}
+
+bool TellsOfExpiry(const json& entry) { return entry.value("action", "") == kExpired; }
 
 }  // namespace tarn::query

@@ -47,5 +47,9 @@ void CountMatches(nlohmann::json& alert, const MatchTally& more);
 void AddEvidence(nlohmann::json& alert, const nlohmann::json& match);
 /// Takes out its counts and evidences.
 void ForgetMatches(nlohmann::json& alert);
+/// Takes out all that it copied from events, and says so in its history. The counts stay.
+void DropEvidence(nlohmann::json& alert);
+/// Whether an entry of its history is that one.
+bool TellsOfExpiry(const nlohmann::json& entry);
 
 }  // namespace tarn::query

@@ -1,5 +1,10 @@
 #include "query/alerts/tables.h"
 
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+
 namespace tarn::query {
 namespace {
 
@@ -124,6 +129,12 @@ catalog::TableDefinition Define(Fields fields, bool by_day) {
 }
 
 }  // namespace
+
+bool IsAlertTable(const catalog::TableName& name) {
+  return std::ranges::any_of(
+      std::array{AlertsTable(), AlertEventsTable(), AlertRulesTable(), AlertSuppressionsTable()},
+      [&](const catalog::TableName& each) { return EqualsIgnoreCase(each.ToString(), name.ToString()); });
+}
 
 std::string CreateAlertTables(const catalog::Warehouse& warehouse) {
   if (const auto alerts = warehouse.catalog().FindTable(AlertsTable())) return alerts->uuid;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "catalog/external/table.h"
 #include "catalog/materialized_view.h"
+#include "policy/alert_reads.h"
 #include "query/access/gate.h"
 #include "query/commands/clauses.h"
 #include "query/define/binding.h"
@@ -104,7 +105,10 @@ void AddDetails(StatementContext& context, const catalog::TableRecord& table, bo
   add("name", table.name.ToString());
   add("kind", details.kind);
   if (!table.location.empty()) add("location", table.location);
-  if (!table.metadata_location.empty()) add("metadata_location", table.metadata_location);
+  // Its name counts the commits, of hidden alerts too.
+  const bool telling =
+      policy::HoldsAlerts({table.name.database, table.name.table}) && !context.guard().is_owner();
+  if (!table.metadata_location.empty() && !telling) add("metadata_location", table.metadata_location);
   if (!details.properties.empty()) add("# Properties", "");
   for (const auto& [key, value] : details.properties) add(key, value);
 }

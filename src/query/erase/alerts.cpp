@@ -28,7 +28,8 @@ using Ids = std::set<std::string>;
 
 constexpr const char* kPlace = "alerts";
 constexpr const char* kErased = "(erased)";
-/// Each evidence is a match that is still stored, and the first gave the title and the key.
+/// Each evidence is a match that is still stored, and the first gave the title and the key. An alert whose
+/// matches have expired has none.
 constexpr const char* kCopies = "finding_info.uid AS id, evidences, unmapped.history AS history";
 
 /// Finds the rows of one of the alerts' tables that meet a test.
@@ -107,7 +108,7 @@ class Alerts final : public AlertStore {
     const Ids alerts = FindCopies();
     if (!alerts.empty()) RetryEdit(erasure_.request.cancel, [&] { return Rewrite(alerts); });
     // The matches go last, since a later run would find the alerts by them.
-    bool found = EraseRows(AlertsTable(), {kCopies, std::bind_front(&Alerts::HasCopies, this), true});
+    bool found = EraseRows(AlertsTable(), {kCopies, std::bind_front(&Alerts::MustGo, this), true});
     found |=
         EraseRows(AlertEventsTable(), {"match_id", std::bind_front(&Alerts::IsErased, this, "match_id")});
     found |= EraseRows(AlertSuppressionsTable(), {"*", std::bind_front(&Alerts::HasValues, this)});
@@ -196,6 +197,11 @@ class Alerts final : public AlertStore {
                                std::bind_front(&Alerts::IsCommentWithValues, this));
   }
 
+  /// What an alert had copied before it expired goes in any case, since no match may be left to judge it by.
+  bool MustGo(const json& past) const {
+    return HasCopies(past) || (expired_.contains(past.value("id", "")) && past.contains("evidences"));
+  }
+
   bool HasValues(const json& suppression) const {
     return Mentions(suppression.value("reason", "")) ||
            std::ranges::any_of(json::parse(suppression.value("fields", "{}")),
@@ -231,12 +237,22 @@ class Alerts final : public AlertStore {
     return verdict;
   }
 
+  /// Also the rows that are deleted, or only in old snapshots.
+  void VisitAllVersions(const catalog::TableName& name, const std::function<void(const json&)>& visit) {
+    const auto none = [&](const json& row) {
+      visit(row);
+      return false;
+    };
+    JsonFinder finder(erasure_, service_, {"*", none});
+    if (const auto version = warehouse().Load(name))
+      upkeep::RowSurvey(erasure_, finder).Update(version->metadata);
+  }
+
   /// Returns the alerts that now have something to lose.
   Ids FindCopies() {
     const Ids searched = ReadsToSearch();
     Ids alerts;
-    Open(AlertEventsTable()).Read({}, [&](const json& match, RowPlace /*place*/) {
-      erasure_.CheckCancelled();
+    VisitAllVersions(AlertEventsTable(), [&](const json& match) {
       const Match verdict = Judge(match, searched.contains(match.value("reads", "")));
       if (verdict == Match::kPerhaps) doubtful_.insert(match.value("match_id", ""));
       if (verdict != Match::kYes) return;
@@ -245,6 +261,8 @@ class Alerts final : public AlertStore {
     });
     Open(AlertsTable()).Read({.columns = kCopies}, [&](const json& alert, RowPlace /*place*/) {
       if (HasCopies(alert)) alerts.insert(alert.value("id", ""));
+      if (std::ranges::any_of(alert.value("history", json()), TellsOfExpiry))
+        expired_.insert(alert.value("id", ""));
     });
     Open(AlertSuppressionsTable()).Read({}, [&](const json& suppression, RowPlace /*place*/) {
       if (HasValues(suppression)) suppressions_.insert(suppression.value("id", ""));
@@ -267,8 +285,11 @@ class Alerts final : public AlertStore {
     alerts.Read({"finding_info.uid", ids}, [&](json& alert, RowPlace place) {
       alerts.Remove(place);
       const auto remainder = remainders.find(alert.at("finding_info").value("uid", ""));
-      if (remainder == remainders.end()) return;
-      Reduce(alert, remainder->second);
+      if (alert.contains("evidences")) {
+        if (remainder == remainders.end()) return;
+        Reduce(alert, remainder->second);
+      }
+      EraseComments(alert);
       alerts.Add(alert);
     });
     return TableEdit::Commit(warehouse(), {&alerts});
@@ -290,11 +311,13 @@ class Alerts final : public AlertStore {
     for (const json& match : remainder.first) {
       if (match.at("match_id") != evidences.at(0).at("uid")) AddEvidence(alert, match);
     }
-    if (alert["unmapped"].contains("history")) {
-      for (json& entry : alert["unmapped"]["history"]) {
-        if (IsCommentWithValues(entry)) entry["text"] = kErased;
-        if (entry.at("action") == "comment") alert["comment"] = entry.at("text");
-      }
+  }
+
+  void EraseComments(json& alert) const {
+    if (!alert["unmapped"].contains("history")) return;
+    for (json& entry : alert["unmapped"]["history"]) {
+      if (IsCommentWithValues(entry)) entry["text"] = kErased;
+      if (entry.at("action") == "comment") alert["comment"] = entry.at("text");
     }
   }
 
@@ -314,6 +337,7 @@ class Alerts final : public AlertStore {
   Ids matches_;
   Ids doubtful_;
   Ids alerts_;
+  Ids expired_;
   Ids suppressions_;
   Ids rules_;
 };

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "policy/guard.h"
+#include "query/alerts/tables.h"
 #include "query/commands/clauses.h"
 #include "query/define/databases.h"
 #include "query/lake_catalog.h"
@@ -142,6 +143,8 @@ std::string ReadTagValue(Cursor& sql, const policy::Draft& policy, const std::st
 
 Object ReadTable(Cursor& sql, StatementContext& context) {
   const catalog::TableName name = context.Qualify(sql.Path());
+  // So that alerts can be governed before there is any.
+  if (IsAlertTable(name) && context.guard().IsAdministrator()) CreateAlertTables(context.warehouse());
   std::optional<catalog::TableRecord> table = FindTable(context, name);
   if (!table) throw LakeView::Of(context.duckdb()).MissingTable(name);
   context.guard().activity().NoteTable(table->name.ToString());
