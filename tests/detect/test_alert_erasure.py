@@ -1,15 +1,13 @@
 """`tarn erase` reaches what alerts copied, and leaves the rest of them."""
 
 import shutil
-import signal
-import time
 
 from support.access.flow_twins import flow
 from support.alerts import alerts, arrive, shown, watch
 from support.detect import call, rows_of, sigma, write_rules
 from support.lake import Lake
 from support.traces import erase, item, traces
-from support.upkeep import running, writes_of
+from support.upkeep import killed_ever_later
 
 HERS = "203.0.113.77"
 MIRA = "actor.user.name = 'mirabel'"
@@ -93,14 +91,7 @@ def test_after_a_kill_the_same_command_finishes(tmp_path):
     arrive(lake, [call(0, "Login", "mirabel", sourceIPAddress=HERS, eventID="e1"), call(1, "Login")])
     shutil.copytree(lake.path, original)
     kills = 0
-    for writes in range(5, 10_000, 30):
-        shutil.rmtree(lake.path)
-        shutil.copytree(original, lake.path)
-        with running(lake, "erase", "--where", MIRA, "--yes") as process:
-            while process.poll() is None and writes_of(process) < writes:
-                time.sleep(0.0002)
-        if process.returncode != -signal.SIGKILL:
-            break
+    for _ in killed_ever_later(lake, original, "erase", "--where", MIRA, "--yes"):
         kills += 1
         erase(lake, MIRA)
         assert traces(lake, HERS) == {}

@@ -205,7 +205,7 @@ def test_mistakes_in_the_section_are_named(lake, tmp_path):
         assert words in found[f"r{n}"]["reason"]
 
 
-def test_a_backtest_sorts_many_matches_on_disk(lake, tmp_path):
+def test_a_backtest_groups_more_matches_than_it_sorts_in_memory(lake, tmp_path):
     lake.sql("CREATE TABLE t AS SELECT to_timestamp(n) AS ts, n % 2 AS k FROM range(9000) r(n)")
     query = "SELECT ts, k, repeat('a', 1000) AS a, repeat('b', 1000) AS b FROM new_events"
     rules = write_rules(

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import signal
 import time
 from random import Random
 
@@ -12,7 +11,14 @@ from demo.logs import DAY_START
 from support.lake import Lake
 from support.numbered_logs import api_call_line
 from support.traces import erase, item, traces
-from support.upkeep import TableFolder, resume, run_sql, running, stopped_before_commit, writes_of
+from support.upkeep import (
+    TableFolder,
+    killed_ever_later,
+    resume,
+    run_sql,
+    running,
+    stopped_before_commit,
+)
 
 NAME = "zyxmira"
 HERS = f"name = '{NAME}'"
@@ -111,14 +117,7 @@ def test_after_a_kill_the_same_command_finishes(tmp_path):
     )
     shutil.copytree(lake.path, original)
     killed_with = set()
-    for writes in range(5, 10_000, 25):
-        shutil.rmtree(lake.path)
-        shutil.copytree(original, lake.path)
-        with running(lake, "erase", "--where", HERS, "--yes") as process:
-            while process.poll() is None and writes_of(process) < writes:
-                time.sleep(0.0002)
-        if process.returncode != -signal.SIGKILL:
-            break
+    for _ in killed_ever_later(lake, original, "erase", "--where", HERS, "--yes", step=25):
         lake.run("verify")
         killed_with.add(tuple(lake.column("SELECT n FROM t ORDER BY n")))
         erase(lake, HERS)

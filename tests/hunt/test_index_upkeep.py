@@ -1,8 +1,6 @@
 """VACUUM, maintain, verify, advise and erasure look after the indicator index."""
 
 import shutil
-import signal
-import time
 from pathlib import Path
 from random import Random
 
@@ -11,7 +9,14 @@ import pytest
 
 from support.index_folder import DAMAGES, find, index_objects, index_of, ingest_hours, needle
 from support.traces import erase, item, lake_files
-from support.upkeep import KEEP_NOTHING, TableFolder, plain_path, rows_of, run_sql, running, writes_of
+from support.upkeep import (
+    KEEP_NOTHING,
+    TableFolder,
+    killed_ever_later,
+    plain_path,
+    rows_of,
+    run_sql,
+)
 
 HOURS = 6
 ABSENT = "198.19.0.1"
@@ -214,14 +219,7 @@ def test_erasure_covers_the_index_of_a_view_and_spares_that_of_a_hold(flows):
 def test_erasure_covers_the_index_across_a_kill(flows, tmp_path):
     original = shutil.copytree(flows.path, tmp_path / "original")
     kills = 0
-    for writes in range(5, 10_000, 30):
-        shutil.rmtree(flows.path)
-        shutil.copytree(original, flows.path)
-        with running(flows, "erase", "--where", HERS, "--yes") as process:
-            while process.poll() is None and writes_of(process) < writes:
-                time.sleep(0.0002)
-        if process.returncode != -signal.SIGKILL:
-            break
+    for _ in killed_ever_later(flows, original, "erase", "--where", HERS, "--yes"):
         kills += 1
         erase(flows, HERS)
         assert_forgotten(flows, original)

@@ -1,6 +1,7 @@
 """Looks at a table's folder, on disk or on S3, and holds tarn still at chosen moments."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -146,6 +147,19 @@ def writes_of(process: subprocess.Popen[str]) -> int:
         return int(Path(f"/proc/{process.pid}/io").read_text().split("syscw: ")[1].split()[0])
     except (PermissionError, ProcessLookupError):
         return 0  # It is exiting.
+
+
+def killed_ever_later(lake: Lake, original: Path, *args: str, step: int = 30) -> Iterator[None]:
+    """Restores the lake and kills the command, `step` writes later each time, until it finishes."""
+    for writes in range(5, 10_000, step):
+        shutil.rmtree(lake.path)
+        shutil.copytree(original, lake.path)
+        with running(lake, *args) as process:
+            while process.poll() is None and writes_of(process) < writes:
+                time.sleep(0.0002)
+        if process.returncode != -signal.SIGKILL:
+            return
+        yield
 
 
 def resume(process: subprocess.Popen[str], status: int = 0) -> str:
