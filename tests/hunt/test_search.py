@@ -98,6 +98,7 @@ FINDS = {
     "203.000.113.077": [1, 20, 30, 5 * HOUR],
     "::ffff:cb00:714d": [1, 20, 30, 5 * HOUR],
     "203[.]0[.]113(.)77[:]443": [1, 20, 30, 5 * HOUR],
+    "(203.0.113.77),": [1, 20, 30, 5 * HOUR],
     "203.0.113.7": [],
     "198.51.100.3/30": [0, HOUR, 2 * HOUR, 3 * HOUR],
     "2001:0DB8:0::0001": [40],
@@ -146,6 +147,16 @@ def test_ranges_limits_and_order(hunted):
     assert seconds(search(hunted, BAD, "--table", "AWS_*")) == [20, 30, 5 * HOUR]
 
 
+def test_a_result_says_what_it_may_lack(hunted):
+    def notes(*arguments):
+        return hunted.run("search", BAD, *arguments).stderr
+
+    assert "--deep also looks" in notes() and "--deep also looks" in notes("--summary")
+    assert notes("--deep", "--limit", "4") == ""
+    assert "more events than the limit of 3" in notes("--limit", "3")
+    assert "more events than the limit of 1" in notes("--limit", "1", "--table", "aws_vpcflow")
+
+
 def test_ages_count_back_from_now(lake):
     now = datetime.now(UTC)
     ingest_calls(lake, [call(0, f"Call{days}", start=now - timedelta(days)) for days in (0.25, 3, 10)])
@@ -174,6 +185,7 @@ def test_whole_events_and_other_formats(hunted):
         (["10.0.0.1-10.0.0.9"], 2, "as a CIDR"),
         (["2001:db8:::1"], 2, "not a valid IPv6"),
         ([MD5[1:]], 2, "31 hex digits"),
+        (["192.0.2.7,192.0.2.8"], 2, "give each on its own"),
         (["evil*"], 2, "no wildcards"),
         ([""], 2, "no letter or digit"),
         ([BAD, "--since", "03/04/2026"], 2, "--since is not a time"),
@@ -224,6 +236,14 @@ def test_tables_of_any_shape(lake):
     assert counts(lake, "192.0.2.7", "--since", "2026-01-01T00:00:01Z") == {"192.0.2.7": 1}
     assert "c.again (a view), c.timeless (no time column)" in lake.run("search", "192.0.2.7").stderr
     assert "cannot be searched" in lake.run("search", "192.0.2.7", "--table", "c.timeless", status=1).stderr
+
+
+def test_uuids_and_quarantined_records(lake):
+    guid = "01234567-89ab-cdef-0123-456789abcdef"
+    lake.ingest("aws_vpcflow", "-", stdin=flow(0, "192.0.2.7") + b"caf\xe9 192.0.2.99\n", status=3)
+    lake.sql(f"CREATE TABLE logs.t AS SELECT now() AS ts, '{guid}'::UUID AS job, 'a.example' AS host")
+    assert counts(lake, guid.upper(), "192.0.2.99") == {guid.upper(): 1, "192.0.2.99": 0}
+    assert counts(lake, "192.0.2.99", "--deep", "--table", "system.quarantine") == {"192.0.2.99": 1}
 
 
 def test_words_addresses_and_domains_in_a_word_index(lake):

@@ -32,6 +32,15 @@ SAME = {
     "a column for each kind": "IP Address,Domain,Note\n192.0.2.7,evil.example,a.example\n192.0.2.8,,\n",
     "no header": "2026-01-01,192.0.2.7,bad\n2026-01-01,evil.example,worse\n2026-01-02,192.0.2.8,\n",
     "an unknown header": "when,what\n2026-01-01,192.0.2.7\n2026-01-01,evil.example\n2026-01-02,192.0.2.8\n",
+    "PowerShell": "\r\nIndicator\r\n---------\r\n".encode("utf-16") + PLAIN.encode("utf-16-le"),
+    "UTF-16, high byte first": ("\ufeff" + PLAIN).encode("utf-16-be"),
+    "Zeek": "#fields\tindicator\tindicator_type\n" + PLAIN.replace("\n", "\tIntel::X\n"),
+    "remarks after semicolons": "; A feed\n; of March\n" + PLAIN.replace("\n", " ; why\n"),
+    "Markdown": "| IOC | Why |\n|---|:--|\n| 192.0.2.7 | a |\n| evil.example | b |\n| 192.0.2.8 | c |\n",
+    "a report": "- 192.0.2.7 (a scanner)\n* evil.example\nIts second server: 192.0.2.8,\n",
+    "a hosts file": "127.0.0.1 localhost\n::1 ip6-loopback\n192.0.2.7 local\n0.0.0.0 evil.example\n192.0.2.8",
+    "a hosts file with tabs": "127.0.0.1\tlocalhost\n192.0.2.7\tlocal\n0.0.0.0\tevil.example\n192.0.2.8",
+    "a log's columns": "src_ip,dest_ip,domain\n192.0.2.7,192.0.2.8,evil.example\n",
     "kinds, and no header": "ip,192.0.2.7\ndomain,evil.example\nip,192.0.2.8\n",
 }
 
@@ -103,6 +112,9 @@ def test_no_row_is_lost_in_silence(flows, file):
         "one indicator a line" in flows.run("search", "--file", file("a.example," * 20_000), status=1).stderr
     )
     assert '"oops" on line 4' in flows.run("search", "--file", file(PLAIN + "oops\n")).stderr
+    assert 'not reading "c2"' in flows.run("search", "--file", file("ip,c2\n192.0.2.7,a.example\n")).stderr
+    ranges = ["192.0.2.1 - 192.0.2.9", "192.0.2.0 255.255.255.0"]
+    assert counts(flows, "--file", file(PLAIN + "\n".join(ranges)), status=3) == FOUND | dict.fromkeys(ranges)
 
 
 def test_a_column_by_its_header(flows, file):
@@ -112,7 +124,7 @@ def test_a_column_by_its_header(flows, file):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        (PLAIN.encode("utf-16"), [], "UTF-16"),
+        (PLAIN.encode("utf-32"), [], "UTF-32"),
         (PLAIN.encode("utf-16-le"), [], "save it as UTF-8"),
         ('[\n "192.0.2.7"\n]', [], "JSON"),
         ("# nothing\n", [], "no valid indicator"),
@@ -120,7 +132,7 @@ def test_a_column_by_its_header(flows, file):
         (TABLE, ["--column", "ioc"], 'no column "ioc"'),
         (gzip.compress(b"\n" * (2**26 + 1), 1), [], "larger than 64"),
     ],
-    ids=["UTF-16", "no mark", "JSON", "empty", "which column", "no such column", "too large"],
+    ids=["UTF-32", "no mark", "JSON", "empty", "which column", "no such column", "too large"],
 )
 def test_refusals(flows, file, content, options, message):
     assert message in flows.run("search", "--file", file(content), *options, status=1).stderr

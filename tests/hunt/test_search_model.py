@@ -85,7 +85,8 @@ def has(indicator_kind, value, kind, cell):
         )
         return re.search(ends[0] + re.escape(value) + ends[1], cell) is not None
     if indicator_kind == "hash":
-        return kind in ("hash", "id", "any") and cell == value
+        colons = ":".join(re.findall("..", value)) if len(value) == 40 else value
+        return kind in ("hash", "id", "user", "any") and cell in (value, colons)
     host = host_of(cell) if kind in HOSTS else ""
     account = re.sub(r"^arn:.*/|.*\\|.*<(?=.*>$)|>$", "", cell) if kind in ("user", "any") else ""
     return value in (cell, host, account) or (indicator_kind == "domain" and host.endswith(f".{value}"))

@@ -89,8 +89,7 @@ std::optional<Indicator> ReadAddress(string_view text) {
   if (const auto address =
           Address::Parse(ipv4 ? WithoutPadding(text) : text.substr(0, colon ? text.find('%') : kNone)))
     return Plain(Kind::kAddress, address->ToString());
-  if (ipv4 && text.find_first_of("*-") != kNone)
-    return Invalid("a range of addresses is written as a CIDR, such as 10.1.0.0/16");
+  if (ipv4 && text.find_first_of("*-") != kNone) return Invalid(kRangeFault);
   if (ipv4) return Invalid("an IPv4 address has four numbers from 0 to 255");
   return ResemblesIpv6(text) ? std::optional(Invalid("it is not a valid IPv6 address")) : std::nullopt;
 }
@@ -169,18 +168,42 @@ std::optional<Indicator> ReadUrl(string_view text) {
   return url;
 }
 
+/// Of `aa:bb:cc` or `aa-bb-cc`. Empty for any other text.
+std::string DigitsOfPairs(string_view text) {
+  std::string digits;
+  if (text.size() % 3 != 2 || text.find_first_of(":-") != 2) return digits;
+  for (std::size_t at = 0; at < text.size(); at += 3) {
+    if (!Only(text.substr(at, 2), kHex) || (at > 0 && text[at - 1] != text[2])) return {};
+    digits += text.substr(at, 2);
+  }
+  return digits;
+}
+
+std::string InGroups(string_view digits, std::size_t size, char separator) {
+  std::string text(digits.substr(0, size));
+  for (std::size_t at = size; at < digits.size(); at += size) (text += separator) += digits.substr(at, size);
+  return text;
+}
+
 std::optional<Indicator> ReadHash(string_view text) {
+  constexpr std::size_t kSha1Digits = 40;
   string_view digits = text;
   for (const string_view name : {"md5", "sha1", "sha256", "sha512"}) {
     if (text.starts_with(name) && text.find_first_of(":=") == name.size())
       digits = Trimmed(text.substr(name.size() + 1));
   }
+  const std::string joined = DigitsOfPairs(digits);
+  if (!joined.empty()) digits = joined;
   if (!Only(digits, kHex)) return std::nullopt;
   const auto is_among = [&](std::initializer_list<std::size_t> sizes) {
     return std::ranges::count(sizes, digits.size()) != 0;
   };
-  if (is_among({32, 40, 56, 64, 96, 128}))
-    return Indicator{.kind = Kind::kHash, .value = std::string(text), .key = std::string(digits)};
+  if (is_among({32, 40, 56, 64, 96, 128})) {
+    Indicator hash{.kind = Kind::kHash, .value = std::string(text), .key = std::string(digits)};
+    // As Suricata logs a certificate's.
+    if (!joined.empty() || digits.size() == kSha1Digits) hash.spellings = {InGroups(digits, 2, ':')};
+    return hash;
+  }
   if (!is_among({31, 33, 39, 41, 63, 65}) || Only(digits, kDigits)) return std::nullopt;
   return Invalid(fmt::format("it has {} hex digits, and a hash has 32, 40 or 64", digits.size()));
 }
@@ -202,17 +225,58 @@ std::optional<Indicator> Recognise(const std::string& text) {
   return ReadHost(text, /*after_scheme=*/false);
 }
 
+Indicator ReadName(const std::string& text) {
+  constexpr std::size_t kMacDigits = 12;
+  constexpr std::size_t kGuidSize = 36;
+  Indicator name = Plain(Kind::kName, text);
+  const bool braces = text.starts_with('{') && text.ends_with('}');
+  const std::string bare = braces ? text.substr(1, text.size() - 2) : text;
+  if (const std::string mac = DigitsOfPairs(text); mac.size() == kMacDigits) {
+    name = Plain(Kind::kName, InGroups(mac, 2, ':'));
+    name.spellings = {InGroups(mac, 2, '-'), InGroups(mac, 4, '.'), mac};
+  } else if (bare.size() == kGuidSize && std::ranges::count(bare, '-') == 4 &&
+             Only(bare, "0123456789abcdef-")) {
+    name = Plain(Kind::kName, bare);
+    name.spellings = {"{" + bare + "}"};
+  }
+  return name;
+}
+
+/// Takes off what a copy from a report or a table brings along, as in `(192.0.2.7),`.
+string_view WithoutPunctuation(string_view text) {
+  text = text.substr(0, text.find_last_not_of(",;") + 1);
+  const bool enclosed = text.size() > 2 && text.starts_with('(') && text.ends_with(')');
+  return Trimmed(enclosed ? text.substr(1, text.size() - 2) : text);
+}
+
+bool IsShaped(string_view text) {
+  const std::optional<Indicator> found = text.empty() ? std::nullopt : Recognise(std::string(text));
+  return found && found->recognised();
+}
+
+/// As in `192.0.2.7,192.0.2.8`, which as a name would find nothing.
+bool IsSeries(string_view text) {
+  const std::size_t end = text.find_first_of(",;| \t");
+  if (end == kNone || !IsShaped(text.substr(0, end))) return false;
+  const string_view rest = text.substr(std::min(text.find_first_not_of(",;|- \t", end), text.size()));
+  return IsShaped(rest.substr(0, rest.find_first_of(",;| \t")));
+}
+
 Indicator Read(const std::string& text, bool lenient) {
   if (text.size() > kLongestIndicator)
     return Invalid(fmt::format("it is longer than {} bytes", FormatCount(kLongestIndicator)));
   if (text.find("\ufffd") != kNone) return Invalid("it is not UTF-8");
   if (std::ranges::any_of(text, [](unsigned char c) { return c < ' ' && c != '\t'; }))
     return Invalid("it has a control character");
-  if (std::optional<Indicator> found = Recognise(Refang(text)); found && (found->recognised() || !lenient))
+  const std::string plain = Refang(text);
+  if (std::optional<Indicator> found = Recognise(plain); found && (found->recognised() || !lenient))
     return std::move(*found);
+  if (const string_view inner = WithoutPunctuation(plain); inner.size() < plain.size() && IsShaped(inner))
+    return Recognise(std::string(inner)).value_or(Indicator());
+  if (!lenient && IsSeries(plain)) return Invalid("it is several values; give each on its own");
   if (std::ranges::none_of(text, IsLetterOrDigit)) return Invalid("it has no letter or digit");
   if (!lenient && text.find('*') != kNone) return Invalid("a search has no wildcards");
-  return Plain(text.find_first_of(" \t") == kNone ? Kind::kName : Kind::kWords, text);
+  return text.find_first_of(" \t") == kNone ? ReadName(text) : Plain(Kind::kWords, text);
 }
 
 }  // namespace

@@ -3,12 +3,15 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tarn::query::search {
 
 enum class Kind : std::uint8_t { kAddress, kNetwork, kDomain, kUrl, kHash, kEmail, kName, kWords, kInvalid };
 
 std::string_view NameOf(Kind kind);
+
+inline constexpr const char* kRangeFault = "a range of addresses is written as a CIDR, such as 10.1.0.0/16";
 
 struct Indicator {
   /// As it was written.
@@ -20,6 +23,8 @@ struct Indicator {
   std::string key;
   /// Of a URL, with its query.
   std::string path;
+  /// Other ways in which logs write the key: a GUID in braces, a MAC or a fingerprint with colons.
+  std::vector<std::string> spellings;
   /// Why it is invalid.
   std::string fault;
 

@@ -1,41 +1,19 @@
 #include "query/search/list_file.h"
 
-#include <arrow/buffer.h>
-#include <arrow/io/memory.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
+#include <span>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "index/field_names.h"
 #include "ingest/crawl/text_file.h"
-#include "ingest/input/byte_stream.h"
 
-namespace tarn::query {
-namespace {
-
-void CheckSize(std::size_t size) {
-  if (size <= kLongestList) return;
-  throw Error(ErrorCode::kLimitExceeded, "the list is larger than " + FormatSize(kLongestList),
-              Hint{"split it, or leave out the columns that hold no indicators"});
-}
-
-}  // namespace
-
-std::string DecodeListFile(std::string bytes) {
-  CheckSize(bytes.size());
-  const auto content = ingest::OpenContent(
-      std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::move(bytes))), false);
-  std::string text;
-  std::string block(64 * kKiB, '\0');
-  while (const std::size_t length = content->Read(block)) CheckSize(text.append(block, 0, length).size());
-  std::string repaired;
-  return std::string(ingest::AsUtf8(text, repaired));
-}
-
-namespace search {
+namespace tarn::query::search {
 namespace {
 
 using std::string_view;
@@ -60,12 +38,15 @@ struct Row {
 void VisitRows(string_view text, char separator, const std::function<bool(Row&)>& visit) {
   const ingest::CsvDialect dialect{.separator = separator};
   ingest::CsvSplitter splitter;
+  // Else it may be an empty cell.
+  const bool semicolon_comments = separator != ';' || text.starts_with("; ");
   for (std::int64_t line = 1; !text.empty(); ++line) {
     string_view record = text.substr(0, ingest::EndOfLine(text));
     Row row{.line = line};
     const string_view start = record.substr(std::min(record.find_first_not_of(" \t"), record.size()));
     row.comment = start.starts_with('#') || start.starts_with("//") || start.starts_with("sep=") ||
-                  start.starts_with("```") || (start.starts_with("; ") && separator != ';');
+                  start.starts_with("```") || (start.starts_with("; ") && semicolon_comments) ||
+                  (start.find("---") != kNone && start.find_first_not_of("-:|+ \t") == kNone);
     // So that a stray quote neither swallows the file nor has it searched again for each line.
     const ingest::CsvEnd end = ingest::FindCsvEnd(
         row.comment ? record : text.substr(0, std::max(record.size(), 16 * kKiB)), dialect);
@@ -75,7 +56,9 @@ void VisitRows(string_view text, char separator, const std::function<bool(Row&)>
     line += std::ranges::count(record, '\n');
     text.remove_prefix(
         std::min(text.size(), record.size() + (text.substr(record.size()).starts_with("\r\n") ? 2 : 1)));
-    if (row.comment) record = start.substr(1);
+    // Zeek's mark of a header is no column.
+    constexpr string_view kZeekHeader = "#fields\t";
+    if (row.comment) record = start.substr(start.starts_with(kZeekHeader) ? kZeekHeader.size() : 1);
     for (const ingest::CsvField& field :
          splitter.Split(record, sound ? dialect : ingest::CsvDialect{.separator = separator, .quote = {}}))
       row.cells.emplace_back(Trimmed(field.text));
@@ -139,10 +122,27 @@ Holds ContentOf(string_view header) {
     return names;
   }();
   const auto found = known.find(Squeezed(header));
-  return found == known.end() ? Holds::kNothing : found->second;
+  if (found != known.end()) return found->second;
+  // Such as dest_ip. With spaces it is more likely a title.
+  const auto kind = header.find(' ') == kNone ? index::KindByName({std::string(header)}) : std::nullopt;
+  return kind == index::FieldKind::kAddress || kind == index::FieldKind::kHash ? Holds::kRecognised
+                                                                               : Holds::kNothing;
 }
 
 bool IsRecognised(string_view cell) { return ReadIndicator(cell, false).recognised(); }
+
+/// Whether `first` is where a hosts file sends the name after it.
+bool IsSinkhole(string_view first, string_view second) {
+  return (first == "0.0.0.0" || first == "127.0.0.1") && ReadIndicator(second, false).kind == Kind::kDomain;
+}
+
+/// The lines with which a hosts file begins.
+bool IsHostsPreamble(string_view address, string_view name) {
+  const bool own = address.starts_with("127.") || address == "255.255.255.255" || address == "::1" ||
+                   address.starts_with("fe") || address.starts_with("ff0");
+  return own && (name.starts_with("localhost") || name == "local" || name == "broadcasthost" ||
+                 name.starts_with("ip6-"));
+}
 
 struct Layout {
   /// Its line is 0 if there is none.
@@ -150,6 +150,8 @@ struct Layout {
   std::vector<std::size_t> columns;
   /// No header names the columns, so whatever else has an indicator's shape is taken too.
   bool guessed = false;
+  /// The user has named the column.
+  bool chosen = false;
 };
 
 std::vector<std::size_t> NamedColumns(const Row& row, const std::string& wanted) {
@@ -171,7 +173,7 @@ std::optional<Layout> FindHeader(const std::vector<Row>& rows, const std::string
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Row& row = rows[i];
     const std::vector<std::size_t> columns = NamedColumns(row, wanted);
-    if (!wanted.empty() && !columns.empty()) return Layout{row, columns};
+    if (!wanted.empty() && !columns.empty()) return Layout{.header = row, .columns = columns, .chosen = true};
     const bool has_data = !row.comment && std::ranges::any_of(row.cells, IsRecognised);
     if (!columns.empty() && !has_data && (!row.comment || row.filled() > 1)) {
       const string_view below = i + 1 < rows.size() ? rows[i + 1][columns[0]] : "";
@@ -224,6 +226,10 @@ class Reader {
   void Read(const Row& row) {
     if (row.comment || row.line <= layout_.header.line || row.cells == layout_.header.cells) return;
     line_ = row.line;
+    if (layout_.guessed && row.filled() == 2 && ReadIndicator(row[0], false).kind == Kind::kAddress) {
+      if (IsHostsPreamble(row[0], row[1])) return;
+      if (IsSinkhole(row[0], row[1])) return ReadCell(row[1], Holds::kHosts);
+    }
     bool any = false;
     for (std::size_t i = 0; i < row.cells.size(); ++i) {
       const bool chosen = std::ranges::count(layout_.columns, i) != 0;
@@ -233,6 +239,8 @@ class Reader {
         any = true;
       } else {
         has_other_cells_ = true;
+        if (!layout_.chosen && row.line <= layout_.header.line + kRowsLookedAt && IsRecognised(row[i]))
+          unread_.insert(i);
       }
     }
     if (!any) {
@@ -255,6 +263,10 @@ class Reader {
       notes.push_back(fmt::format("reading {} of the list, below the header on line {}",
                                   fmt::join(names, " and "), layout_.header.line));
     }
+    for (const std::size_t column : unread_) {
+      notes.push_back(fmt::format("not reading {}, which has such values too; --column names the one to read",
+                                  Quoted(layout_.header[column])));
+    }
     // A stray word among addresses is more likely a slip than a user.
     if (names_ > 0 && 2 * names_ < entries_) {
       notes.push_back(fmt::format("{} looked for as a user or an id, for want of another shape: {}{}",
@@ -266,12 +278,17 @@ class Reader {
 
  private:
   static constexpr std::int64_t kNamesShown = 10;
+  static constexpr auto kRowsLookedAt = static_cast<std::int64_t>(kSampledRows);
 
   void ReadCell(string_view cell, Holds holds) {
     for (const string_view mark : {" #", "\t#", " //", " ;"}) cell = Trimmed(cell.substr(0, cell.find(mark)));
+    for (const string_view bullet : {"- ", "* ", "+ ", "\u2022 "}) {
+      if (cell.starts_with(bullet)) cell = Trimmed(cell.substr(bullet.size()));
+    }
     Indicator entry = ReadIndicator(cell, lenient_);
-    if (entry.recognised() || entry.kind == Kind::kInvalid) return Take(std::move(entry));
+    if (entry.recognised()) return Take(std::move(entry));
     if (holds != Holds::kNames && ReadParts(cell)) return;
+    if (entry.kind == Kind::kInvalid) return Take(std::move(entry));
     if (!lenient_ && holds != Holds::kNames) entry.fault = DoubtAbout(entry, holds);
     if (!entry.fault.empty()) entry.kind = Kind::kInvalid;
     if (entry.kind == Kind::kName && holds != Holds::kNames && ++names_ <= kNamesShown)
@@ -292,21 +309,36 @@ class Reader {
   /// For "192.0.2.7 seen in May", "IP: 192.0.2.7", "example.com|192.0.2.7" and the lines of a hosts file.
   bool ReadParts(string_view cell) {
     std::vector<Indicator> parts;
-    while (!cell.empty()) {
-      const string_view part = cell.substr(0, cell.find_first_of(" \t,;|"));
+    for (string_view rest = cell; !rest.empty();) {
+      const string_view part = rest.substr(0, rest.find_first_of(" \t,;|"));
       if (!part.empty()) parts.push_back(ReadIndicator(part, false));
-      cell.remove_prefix(std::min(part.size() + 1, cell.size()));
+      if (parts.size() > kMostIndicators) return false;
+      rest.remove_prefix(std::min(part.size() + 1, rest.size()));
     }
-    if (parts.empty() || (!parts[0].recognised() && (parts.size() != 2 || !parts[1].recognised())))
-      return false;
-    if (parts.size() > 1 && parts[1].kind == Kind::kDomain &&
-        (parts[0].value == "0.0.0.0" || parts[0].value == "127.0.0.1"))
-      parts.erase(parts.begin());
+    if (parts.size() < 2) return false;
+    const bool labelled =
+        parts.size() == 2 || parts[parts.size() - 2].given.ends_with(':') || cell.find('|') != kNone;
+    if (!parts[0].recognised() && !(labelled && parts.back().recognised())) return false;
+    if (parts[0].kind == Kind::kAddress) {
+      if (IsHostsPreamble(parts[0].value, parts[1].value)) return true;
+      if (IsRangeAfterAddress(std::span(parts).subspan(1))) {
+        Take({.given = std::string(cell), .fault = kRangeFault});
+        return true;
+      }
+    }
+    if (IsSinkhole(parts[0].value, parts[1].given)) parts.erase(parts.begin());
     for (Indicator& part : parts) {
       const bool has_digit = part.given.find_first_of("0123456789") != kNone;
       if (part.recognised() || (part.kind == Kind::kInvalid && has_digit)) Take(std::move(part));
     }
     return true;
+  }
+
+  /// Its last address, or a netmask. Taken one by one, they would stand for less than was meant.
+  static bool IsRangeAfterAddress(std::span<const Indicator> rest) {
+    if (rest[0].kind == Kind::kAddress) return rest[0].value.starts_with("255.");
+    return rest.size() > 1 && rest[1].kind == Kind::kAddress &&
+           (rest[0].given == "-" || rest[0].given == "\u2013" || rest[0].value == "to");
   }
 
   void Take(Indicator entry) {
@@ -323,6 +355,8 @@ class Reader {
   std::int64_t names_ = 0;
   std::vector<std::string> first_names_;
   bool has_other_cells_ = false;
+  /// The columns that have indicators, though their headers do not say so.
+  std::set<std::size_t> unread_;
 };
 
 void RefuseOtherFormats(string_view text) {
@@ -341,7 +375,7 @@ void RefuseOtherFormats(string_view text) {
 
 std::vector<std::string> ReadListFile(const ListText& file, bool lenient,
                                       const std::function<void(Indicator)>& visit) {
-  CheckSize(file.text.size());
+  CheckListSize(file.text.size());
   const ingest::PaddedBuffer padded(file.text.size());
   file.text.copy(padded.data(), padded.size());
   string_view text = padded.view();
@@ -363,5 +397,4 @@ std::vector<std::string> ReadListFile(const ListText& file, bool lenient,
   return reader.Notes();
 }
 
-}  // namespace search
-}  // namespace tarn::query
+}  // namespace tarn::query::search

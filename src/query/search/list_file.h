@@ -14,4 +14,7 @@ namespace tarn::query::search {
 std::vector<std::string> ReadListFile(const ListText& file, bool lenient,
                                       const std::function<void(Indicator)>& visit);
 
+/// Throws kLimitExceeded past kLongestList.
+void CheckListSize(std::size_t size);
+
 }  // namespace tarn::query::search

@@ -121,20 +121,26 @@ struct Matcher::Tables {
   }
 
   /// Each is filed under its rarest word, so that a list of alike names costs no more than any other.
-  void AddPhrases(const std::vector<Indicator>& indicators, const std::vector<std::uint32_t>& chosen) {
+  void FilePhrases() {
     std::unordered_map<string_view, int> uses;
-    for (const std::uint32_t i : chosen)
-      index::ForEachWord(indicators[i].key, [&](string_view word) { ++uses[word]; });
-    anchors.resize(indicators.size());
-    for (const std::uint32_t i : chosen) {
+    for (const Phrase& phrase : phrases)
+      index::ForEachWord(phrase.text, [&](string_view word) { ++uses[word]; });
+    for (std::uint32_t i = 0; i < phrases.size(); ++i) {
       string_view rarest;
-      index::ForEachWord(indicators[i].key, [&](string_view word) {
+      index::ForEachWord(phrases[i].text, [&](string_view word) {
         if (rarest.empty() || uses[word] < uses[rarest]) rarest = word;
       });
-      anchors[i] = rarest.data() - indicators[i].key.data();
-      phrases.Add(rarest, i);
+      phrases[i].anchor = static_cast<std::uint32_t>(rarest.data() - phrases[i].text.data());
+      words.Add(rarest, i);
     }
   }
+
+  struct Phrase {
+    string_view text;
+    std::uint32_t indicator = 0;
+    /// Where in it the word is under which it is filed.
+    std::uint32_t anchor = 0;
+  };
 
   /// Networks, of which an address is one, and the lengths that their prefixes have.
   KeyTable<std::uint64_t> ipv4;
@@ -145,9 +151,9 @@ struct Matcher::Tables {
   KeyTable<string_view> domains;
   /// What a whole cell may equal.
   KeyTable<string_view> values;
-  KeyTable<string_view> phrases;
-  /// By indicator, where in it the word is under which it is filed.
-  std::vector<std::size_t> anchors;
+  /// What free text may have, and their places by a word.
+  std::vector<Phrase> phrases;
+  KeyTable<string_view> words;
   /// By indicator. Unlike the indicators, these stay in the cache.
   std::vector<Kind> kinds;
 };
@@ -259,10 +265,10 @@ class Matcher::Look {
 
   void AtWord(string_view word) {
     const std::size_t at = word.data() - text_.data();
-    tables_.phrases.Find(word, [&](std::uint32_t indicator) {
-      const string_view phrase = matcher_.indicators_[indicator].key;
-      if (tables_.anchors[indicator] > at) return;
-      const std::size_t start = at - tables_.anchors[indicator];
+    tables_.words.Find(word, [&](std::uint32_t each) {
+      const auto [phrase, indicator, anchor] = tables_.phrases[each];
+      if (anchor > at) return;
+      const std::size_t start = at - anchor;
       const std::size_t end = start + phrase.size();
       const auto cuts_word = [&](std::size_t place) {
         return place > 0 && place < text_.size() && IsWordByte(text_[place - 1]) && IsWordByte(text_[place]);
@@ -283,7 +289,8 @@ class Matcher::Look {
 bool IsLookedFor(Kind indicator, FieldKind field) {
   if (field == FieldKind::kWords || field == FieldKind::kAny) return true;
   if (indicator == Kind::kAddress || indicator == Kind::kNetwork) return HasHost(field);
-  return indicator != Kind::kHash || !HasHost(field);
+  // Some users' ids have the shape of a hash, as those of S3's owners do.
+  return indicator != Kind::kHash || !HasHost(field) || field == FieldKind::kUser;
 }
 
 bool PathAgrees(const Indicator& url, string_view seen) {
@@ -307,13 +314,13 @@ std::string Excerpt(string_view cell, const Found& found) {
 
 Matcher::Matcher(const std::vector<Indicator>& indicators)
     : indicators_(indicators), tables_(std::make_unique<Tables>()) {
-  std::vector<std::uint32_t> phrases;
   for (std::uint32_t i = 0; i < indicators.size(); ++i) {
     const Indicator& indicator = indicators[i];
     const Kind kind = tables_->kinds.emplace_back(indicator.kind);
     kinds_ |= 1U << static_cast<unsigned>(kind);
     if (kind > Kind::kUrl) {
-      phrases.push_back(i);
+      tables_->phrases.push_back({indicator.key, i});
+      has_accounts_ = has_accounts_ || indicator.key.find('\\') != kNone;
     } else if (const auto network = ingest::Network::Parse(indicator.key)) {
       tables_->AddNetwork(*network, i);
     } else {
@@ -322,10 +329,14 @@ Matcher::Matcher(const std::vector<Indicator>& indicators)
     if (kind == Kind::kAddress || kind == Kind::kNetwork) continue;
     tables_->values.Add(indicator.value, i);
     if (kind != Kind::kUrl && indicator.key != indicator.value) tables_->values.Add(indicator.key, i);
+    for (const std::string& spelling : indicator.spellings) {
+      tables_->values.Add(spelling, i);
+      tables_->phrases.push_back({spelling, i});
+    }
   }
-  tables_->AddPhrases(indicators, phrases);
+  tables_->FilePhrases();
   tables_->ipv4.Seal();
-  for (auto* table : {&tables_->ipv6, &tables_->domains, &tables_->values, &tables_->phrases}) table->Seal();
+  for (auto* table : {&tables_->ipv6, &tables_->domains, &tables_->values, &tables_->words}) table->Seal();
 }
 
 Matcher::~Matcher() = default;

@@ -41,6 +41,8 @@ class Matcher {
 
   const std::vector<Indicator>& indicators() const { return indicators_; }
   bool Has(Kind kind) const { return (kinds_ >> static_cast<unsigned>(kind) & 1U) != 0; }
+  /// Whether one is like `DOMAIN\account`.
+  bool has_accounts() const { return has_accounts_; }
   bool LooksIn(index::FieldKind field) const;
 
   /// Appends to `found`, maybe one indicator several times. With `deep` it also reads the cell as free text,
@@ -53,6 +55,7 @@ class Matcher {
 
   const std::vector<Indicator>& indicators_;
   unsigned kinds_ = 0;
+  bool has_accounts_ = false;
   std::unique_ptr<Tables> tables_;
 };
 

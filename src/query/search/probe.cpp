@@ -32,9 +32,11 @@ std::string WordsOf(const ingest::Network& network) {
 }
 
 /// What a field's kind lets the matcher find in it. Those that are alike share their probes.
-enum class Reach : std::uint8_t { kValues, kHosts, kWords };
+enum class Reach : std::uint8_t { kValues, kHosts, kWords, kAccounts };
 
-Reach ReachOf(FieldKind kind) {
+Reach ReachOf(const Leaf& leaf) {
+  if (leaf.joined) return Reach::kAccounts;
+  const FieldKind kind = leaf.kind.value_or(FieldKind::kWords);
   if (kind == FieldKind::kWords) return Reach::kWords;
   return HasHost(kind) ? Reach::kHosts : Reach::kValues;
 }
@@ -44,6 +46,13 @@ bool AddValues(const Indicator& indicator, Reach reach,
                std::map<Probe::Op, std::vector<std::string>>& values) {
   using enum Probe::Op;
   const Kind kind = indicator.kind;
+  if (reach == Reach::kAccounts) {
+    if (const std::size_t at = indicator.value.rfind('\\'); at != std::string::npos)
+      values[kEquals].push_back(indicator.value.substr(at + 1));
+    return true;
+  }
+  for (const std::string& spelling : indicator.spellings)
+    values[reach == Reach::kWords ? kHasWords : kEquals].push_back(spelling);
   if (reach == Reach::kWords) {
     const auto network = kind <= Kind::kUrl ? ingest::Network::Parse(indicator.key) : std::nullopt;
     return !values[kHasWords].emplace_back(network ? WordsOf(*network) : indicator.key).empty();
@@ -64,8 +73,7 @@ std::optional<Probe> ProbeFor(const Scan& scan) {
   const auto may_prune = [](const Leaf* leaf) { return leaf->always_clear; };
   if (scan.deep || !std::ranges::all_of(scan.fields, may_prune)) return std::nullopt;
   std::map<Reach, std::vector<int>> fields;
-  for (const Leaf* leaf : scan.fields)
-    fields[ReachOf(leaf->kind.value_or(FieldKind::kWords))].push_back(leaf->id);
+  for (const Leaf* leaf : scan.fields) fields[ReachOf(*leaf)].push_back(leaf->id);
   Probe any{.op = Probe::Op::kOr};
   for (const auto& [reach, ids] : fields) {
     std::map<Probe::Op, std::vector<std::string>> values;

@@ -98,6 +98,9 @@ Scan::Scan(const Target& table, const Matcher& indicators, bool look_deep)
   for (const Leaf& leaf : target.leaves) {
     if (deep ? leaf.text() : leaf.kind && matcher.LooksIn(*leaf.kind)) fields.push_back(&leaf);
   }
+  for (const Leaf& leaf : target.accounts) {
+    if (matcher.has_accounts()) fields.push_back(&leaf);
+  }
 }
 
 std::vector<const Leaf*> Scan::Tested() const {

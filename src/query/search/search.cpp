@@ -80,8 +80,9 @@ void Run(StatementRun& run, const SearchRequest& request, IndicatorList& list, R
   ReportTables(run, targets);
   run.RecordStart();
   run.guard().activity().event().row_count = view->Write(sink);
-  if (!view->found_any() && !request.deep && !targets.tables.empty()) {
-    run.Report(fmt::format("nothing in the indicator fields of {}; --deep also looks inside all other text",
+  // Also after hits, or they would pass for all that there are.
+  if (request.view != SearchRequest::View::kFields && !request.deep && !targets.tables.empty()) {
+    run.Report(fmt::format("searched the indicator fields of {}; --deep also looks inside all other text",
                            Counted(std::ssize(targets.tables), "table")));
   }
 }

@@ -26,6 +26,13 @@ std::string Member(const std::string& parent, const Field& field) {
   return fmt::format("struct_extract({}, {})", parent, duckdb::KeywordHelper::WriteQuoted(field.name, '\''));
 }
 
+/// See Leaf::text().
+std::string AsText(TypeId type, const std::string& sql) {
+  if (type == TypeId::kMap) return "to_json(" + sql + ")::VARCHAR";
+  if (type == TypeId::kBinary) return "decode(" + sql + ", 'replace')";
+  return type == TypeId::kUuid ? sql + "::VARCHAR" : sql;
+}
+
 std::vector<Leaf> LeavesOf(const Field& field, const std::string& name, const std::string& sql, int depth) {
   const TypeId type = field.type.id;
   std::vector<Leaf> leaves;
@@ -42,7 +49,7 @@ std::vector<Leaf> LeavesOf(const Field& field, const std::string& name, const st
       if (std::exchange(leaf.in_list, true)) leaf.sql = fmt::format("flatten({})", leaf.sql);
     }
   } else {
-    leaves.push_back({field.id, name, type, type == TypeId::kMap ? "to_json(" + sql + ")::VARCHAR" : sql});
+    leaves.push_back({field.id, name, type, AsText(type, sql)});
   }
   return leaves;
 }
@@ -92,6 +99,21 @@ void Classify(Target& target) {
     if (kinds.contains(leaf.id)) leaf.kind = kinds.at(leaf.id);
     // Its names tell nothing, so any column may be the one.
     if (kinds.empty() && leaf.type == TypeId::kString) leaf.kind = index::FieldKind::kAny;
+    if (leaf.type == TypeId::kUuid) leaf.kind = index::FieldKind::kId;
+  }
+}
+
+void JoinAccounts(Target& target) {
+  for (const Leaf& name : target.leaves) {
+    if (name.kind != index::FieldKind::kUser || name.in_list || !name.name.ends_with(".name")) continue;
+    const Leaf* domain = target.Find(name.name.substr(0, name.name.rfind('.')) + ".domain");
+    // As an indicator field, it is among those that an alert's reader must see.
+    if (domain == nullptr || !domain->kind) continue;
+    Leaf& account = target.accounts.emplace_back(name);
+    account.name = domain->name + "\\name";
+    account.sql = fmt::format("({} || '\\' || {})", domain->sql, name.sql);
+    account.kind = index::FieldKind::kId;
+    account.joined = true;
   }
 }
 
@@ -146,6 +168,7 @@ class Finder {
     if (time == nullptr) return PassOver(record, "no time column");
     target.time = *time;
     Classify(target);
+    JoinAccounts(target);
     guard_.activity().event().filtered |= target.filtered;
     found.tables.push_back(std::move(target));
     return true;

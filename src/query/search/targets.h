@@ -29,8 +29,14 @@ struct Leaf {
   bool always_clear = false;
   /// Set if it holds indicators, or has a word index.
   std::optional<index::FieldKind> kind;
+  /// One of Target::accounts.
+  bool joined = false;
 
-  bool text() const { return type == iceberg::TypeId::kString || type == iceberg::TypeId::kMap; }
+  /// Whether `sql` gives text.
+  bool text() const {
+    using enum iceberg::TypeId;
+    return type == kString || type == kMap || type == kUuid || type == kBinary;
+  }
 };
 
 /// A table that the caller can search. Valid until the statement ends or is refreshed.
@@ -40,6 +46,8 @@ struct Target {
   bool filtered = false;
   Leaf time;
   std::vector<Leaf> leaves;
+  /// `DOMAIN\name` of each user whose parts are two leaves. Its id is the name's.
+  std::vector<Leaf> accounts;
 
   /// One that is in no list and no map, or null.
   const Leaf* Find(std::string_view leaf) const;

@@ -40,9 +40,11 @@ class TimelineView final : public View {
     const auto table = static_cast<std::uint32_t>(scans_.size());
     scans_.push_back(&scan);
     ChooseFiles(context, scan);
-    const Wanted wanted{true, request_.whole_events, request_.limit, request_.newest_first};
+    Wanted wanted{true, request_.whole_events, request_.limit, request_.newest_first};
+    // One more tells whether the limit cuts the timeline short.
+    if (wanted.first && *wanted.first < std::numeric_limits<std::int64_t>::max()) ++*wanted.first;
     VisitEvents(context, scan, wanted, [&](const FoundEvent& event) {
-      found_any_ = true;
+      ++found_;
       timeline_.Add(table, event);
     });
   }
@@ -51,6 +53,8 @@ class TimelineView final : public View {
     std::vector<Column> columns = {TimeColumn("ts"),          TextColumn("table"),  TextColumn("indicator"),
                                    TextColumn("description"), JsonColumn("fields"), TextColumn("uid")};
     if (request_.whole_events) columns.push_back(JsonColumn("event"));
+    if (request_.limit && found_ > *request_.limit)
+      sink.Notify({.message = fmt::format("there are more events than the limit of {}", *request_.limit)});
     RowStream rows(sink, std::move(columns));
     std::int64_t count = 0;
     timeline_.Read([&](std::uint32_t table, const FoundEvent& event) {
@@ -67,8 +71,6 @@ class TimelineView final : public View {
     rows.End();
     return count;
   }
-
-  bool found_any() const override { return found_any_; }
 
  private:
   static std::string Indicators(const Scan& scan, const std::vector<Hit>& hits) {
@@ -97,7 +99,7 @@ class TimelineView final : public View {
   const CancelToken* cancel_;
   Timeline timeline_;
   std::vector<const Scan*> scans_;
-  bool found_any_ = false;
+  std::int64_t found_ = 0;
 };
 
 class SummaryView final : public View {
@@ -133,8 +135,6 @@ class SummaryView final : public View {
     return std::ssize(list_.valid()) + std::ssize(list_.invalid());
   }
 
-  bool found_any() const override { return !seen_.empty(); }
-
  private:
   struct Seen {
     Tally tally;
@@ -162,8 +162,6 @@ class FieldsView final : public View {
     rows.End();
     return std::ssize(rows_);
   }
-
-  bool found_any() const override { return true; }
 
  private:
   std::vector<std::vector<Cell>> rows_;

@@ -16,7 +16,6 @@ class View {
   virtual void Read(StatementContext& context, Scan& scan) = 0;
   /// Returns how many rows.
   virtual std::int64_t Write(ResultSink& sink) = 0;
-  virtual bool found_any() const = 0;
 };
 
 /// Must not outlive its arguments.
