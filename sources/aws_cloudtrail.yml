@@ -114,6 +114,8 @@ fields:
           Terminate*: 4
         default: 99
 
+  instances: [requestParameters.instancesSet.items, responseElements.instancesSet.items]
+
   # Sign-in events report failure here, often with no error code.
   sign_in_result:
     first:
@@ -235,6 +237,21 @@ columns:
     type: boolean
     when: {$class_uid: 3002}
 
+  # What the call is about, and the key or session that it made. `after` leaves each where it was logged.
+  observables:
+    items:
+      - {type_id: {value: 19, type: int}, value: {from: responseElements.credentials.accessKeyId, after: ""}}
+      - {type_id: {value: 19, type: int}, value: {from: responseElements.accessKey.accessKeyId, after: ""}}
+      - {type_id: {value: 19, type: int}, value: {from: requestParameters.accessKeyId, after: ""}}
+      - {type_id: {value: 31, type: int}, value: {from: responseElements.assumedRoleUser.arn, after: ""}}
+      - {type_id: {value: 4, type: int}, value: {from: requestParameters.userName, after: ""}}
+      - {type_id: {value: 4, type: int}, value: {from: requestParameters.roleName, after: ""}}
+      - {type_id: {value: 10, type: int}, value: {from: requestParameters.policyArn, after: ""}}
+      - {type_id: {value: 10, type: int}, value: {from: requestParameters.secretId, after: ""}}
+      - {type_id: {value: 10, type: int}, value: {from: requestParameters.bucketName, after: ""}}
+      - {type_id: {value: 10, type: int}, value: {from: requestParameters.instanceId, after: ""}}
+      - {type_id: {value: 10, type: int}, value: {from: $instances, at: 0, get: instanceId}}
+
   cloud.provider: {value: AWS}
   cloud.region: awsRegion
   cloud.account.uid: recipientAccountId
@@ -248,6 +265,9 @@ columns:
   metadata.product.vendor_name: {value: AWS}
   metadata.profiles: {value: [cloud, host]}
   metadata.version: {value: 1.8.0}
+
+# The role whose session called.
+index: {fields: {actor.session.issuer: user}}
 
 sigma:
   serves: {product: aws, service: cloudtrail}

@@ -340,6 +340,18 @@ columns:
   policy.name: {from: $dlp_policy, get: PolicyName, when: {$is_finding: "*"}}
 
   cloud.org.name: [OrganizationName, Organization]
+  # Where a rule or a mailbox sends its mail.
+  observables:
+    items:
+      - type_id: {value: 5, type: int}
+        value: {from: Parameters, find: {Name: ForwardTo}, get: Value, match: &recipient '[\w.+-]+@[\w.-]+'}
+      - type_id: {value: 5, type: int}
+        value: {from: Parameters, find: {Name: ForwardAsAttachmentTo}, get: Value, match: *recipient}
+      - type_id: {value: 5, type: int}
+        value: {from: Parameters, find: {Name: [RedirectTo, RedirectMessageTo]}, get: Value, match: *recipient}
+      - type_id: {value: 5, type: int}
+        value: {from: Parameters, find: {Name: [ForwardingSmtpAddress, BlindCopyTo]}, get: Value, match: *recipient}
+
   metadata.uid: Id
   metadata.correlation_uid: [CorrelationId, InterSystemsId, AppAccessContext.CorrelationId]
   metadata.tenant_uid: OrganizationId

@@ -32,6 +32,7 @@ fields:
       unless: {direction: "*"}
 
   question: {from: dns.queries, at: 0}
+  alert_question: {first: [dns.queries, dns.query], at: 0, when: {$class_uid: 2004}}
   tls_version: {from: tls.version, when: {$class_uid: 4001}}
   certified: {from: tls.serial, when: {$tls_version: "*", tls.issuerdn: "*"}}
   smb_activity:
@@ -230,6 +231,19 @@ columns:
   tree_uid: {from: smb.tree_id, when: {$class_uid: 4006}}
   actor.user.name: {from: smb.ntlmssp.user, unless: {smb.ntlmssp.user: ""}}
   actor.user.domain: {from: smb.ntlmssp.domain, when: {$actor.user.name: "*"}}
+
+  # What an alert, or a DNS answer before version 2, has no column for. `after` leaves each in `unmapped`.
+  observables:
+    items:
+      - {type_id: {value: 1, type: int}, value: {from: $alert_question, get: rrname}}
+      - {type_id: {value: 0, type: int}, value: {from: dns.rdata, after: "", unless: {dns.rdata: ""}}}
+      - {type_id: {value: 6, type: int}, value: {from: http.http_refer, after: "", unless: {$web: "yes"}}}
+      - {type_id: {value: 1, type: int}, value: {from: tls.subject, match: '\bCN=([^,/]+)'}}
+      - {type_id: {value: 8, type: int}, value: {from: tls.fingerprint, after: "", unless: {$certified: "*"}}}
+      - {type_id: {value: 8, type: int}, value: {from: tls.ja3.hash, after: "", unless: {$tls_version: "*"}}}
+      - {type_id: {value: 8, type: int}, value: {from: files, at: 0, get: sha256}}
+      - {type_id: {value: 5, type: int}, value: {from: smtp.mail_from, after: ""}}
+      - {type_id: {value: 5, type: int}, value: {from: smtp.rcpt_to, at: 0, after: ""}}
 
   device.hostname: host
   device.interface_name: in_iface

@@ -178,6 +178,9 @@ fields:
   authentication: {value: "yes", when: {$kind: 3002*}}
   remote: {from: client, when: {$kind: [3002*, 4007*]}}
   pid: {from: proc_id, type: int}
+  unread: {from: message, when: {$class_uid: 0}}
+  # Only these are worth cutting into words.
+  addressed: {from: $unread, match: '(?:\d\.\d+\.\d+\.\d|[[:xdigit:]]{4}:[[:xdigit:]]*:)'}
 
 columns:
   ts:
@@ -247,6 +250,21 @@ columns:
   job.name: {first: [job, {value: crontab}], when: {$kind: 1006*}}
   job.cmd_line: {from: job, when: {$kind: 1006*}}
   job.user.name: {from: job_user, when: {$kind: 1006*}}
+
+  # The addresses in a message that no pattern reads.
+  observables:
+    each: $unread
+    split: " "
+    columns:
+      type_id: {value: 2, type: int, when: {$value: "*"}}
+      # The column's own type stays text, as other sources take theirs from it.
+      value:
+        first:
+          - from: .
+            match: '\b\d{1,3}(?:\.\d{1,3}){3}\b|\b[23fF][[:xdigit:]]{3}:[[:xdigit:]]*:[[:xdigit:]:]*[[:xdigit:]]'
+            type: ip
+        type: string
+    when: {$addressed: "*"}
 
   metadata.event_code: [_pattern, msg_id]
   metadata.log_level: severity

@@ -639,8 +639,27 @@ columns:
     when: {$class_uid: 4001}
   connection_info.direction: {from: $connection_info.direction_id, lookup: {0: Unknown, 1: Inbound, 2: Outbound}}
   query.hostname: {from: QueryName, when: {$class_uid: 4003}}
+  # As in `type:  5 cdn.example.com;::ffff:192.0.2.1;`.
+  answers:
+    each: QueryResults
+    split: ;
+    columns:
+      rdata: {from: ., match: '^(?:type: +\d+ *|::ffff:)?(.*)$', absent: ["-"]}
+    when: {$class_uid: 4003}
   rcode_id: {from: QueryStatus, lookup: {0: 0, 9001: 1, 9002: 2, 9003: 3, 9004: 4, 9005: 5}, type: int, when: {$class_uid: 4003}}
   rcode: {from: $rcode_id, lookup: {0: NoError, 1: FormError, 2: ServError, 3: NXDomain, 4: NotImp, 5: Refused}}
+
+  # A Base Event has no other place for these.
+  observables:
+    items:
+      - {type_id: {value: 2, type: int}, value: {first: [$source, Address, ClientIP], match: '^(?:::ffff:)?(.{2,})$', after: ""}}
+      - {type_id: {value: 2, type: int}, value: {from: $destination, after: ""}}
+      - {type_id: {value: 4, type: int}, value: {from: TargetUserName, after: "", unless: {TargetUserName: ["-", ""]}}}
+      - {type_id: {value: 31, type: int}, value: {first: [TargetUserSid, TargetSid], after: "", match: '^S-1-[1-9].*'}}
+      - {type_id: {value: 8, type: int}, value: $md5}
+      - {type_id: {value: 8, type: int}, value: $sha1}
+      - {type_id: {value: 8, type: int}, value: $sha256}
+    when: {$class_uid: 0}
 
   metadata.event_code: [winlog.event_id, EventID.#text, EventID]
   metadata.log_name: [winlog.channel, Channel]

@@ -21,6 +21,8 @@ columns:
   tls.ja3_hash.algorithm_id: {value: 1, type: int, when: {$tls.ja3_hash.value: "*"}}
   tls.ja3s_hash.value: {from: ja3s, when: {version: "*"}}
   tls.ja3s_hash.algorithm_id: {value: 1, type: int, when: {$tls.ja3s_hash.value: "*"}}
+  # `after` leaves them in `unmapped`.
+  observables: {each: cert_chain_fps, columns: {type_id: {value: 8, type: int}, value: {from: ., after: ""}}}
 
   metadata.uid: uid
 

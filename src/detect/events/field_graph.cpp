@@ -147,6 +147,7 @@ void FieldGraph::AddEach(const std::string& path, const ValueSpec& each) {
                 .value = &Guarded(Stepped(Named(each.text, each.line), OnlyReach(each)), each),
                 .column = columns_.Find(path),
                 .rank = kReassembledRank};
+  if (each.split) return;
   for (const NamedValue& member : each.columns) {
     const std::string field = CopiedField(member.value);
     const TableColumns::Found column = columns_.Find(MemberPath(path, member.name));

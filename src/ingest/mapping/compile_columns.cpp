@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
+#include "ingest/decode/json_text.h"
 #include "ingest/mapping/compiler.h"
 #include "ingest/mapping/object_steps.h"
 
@@ -61,7 +63,24 @@ ValueSpec ForElements(ValueSpec spec) {
   spec.get.reset();
   spec.when.clear();
   spec.unless.clear();
+  spec.split.reset();
   return spec;
+}
+
+/// Gives a JSON array of the pieces that are not blank, which holds nothing.
+StepPtr MakePieces(const Step& in, std::string separator) {
+  return MakeTextChange(in, [separator = std::move(separator)](Value value, Arena& arena) {
+    constexpr std::string_view kBlanks = " \t\r\n";
+    std::string json;
+    for (const auto each : std::views::split(value.text(), std::string_view(separator))) {
+      std::string_view piece(each.begin(), each.end());
+      piece.remove_prefix(std::min(piece.find_first_not_of(kBlanks), piece.size()));
+      if (piece.empty()) continue;
+      AppendJsonString(piece.substr(0, piece.find_last_not_of(kBlanks) + 1),
+                       json += json.empty() ? '[' : ',');
+    }
+    return json.empty() ? Value() : Value::Of(arena.Copy(json += ']'), 0, Kind::kJson);
+  });
 }
 
 }  // namespace
@@ -130,6 +149,7 @@ Column Compiler::CompileList(const ValueSpec& spec) {
 Column Compiler::CompileEach(const ValueSpec& spec) {
   const Step& array = Reach(Named(spec.text, spec.line, !spec.reaches()), spec);
   const Step& in = Guarded(array, spec);
+  if (spec.split) return CompileEachValue(Add(MakePieces(in, *spec.split), {&in}), spec);
   if (spec.columns.empty() ||
       std::ranges::any_of(spec.columns, [](const NamedValue& column) { return NamesElement(column.value); }))
     return CompileEachValue(in, spec);

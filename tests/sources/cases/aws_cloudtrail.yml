@@ -49,6 +49,7 @@ cases:
         api.service.name: s3.amazonaws.com
         api.request.uid: R1
         api.request.data: '{"bucketName":"art","key":"a \"b\".zip"}'
+        observables: [{type_id: 10, value: art}]
         api.response.data: '{"x-amz-version-id":"v7"}'
         actor.user.name: deploy
         actor.user.uid: arn:aws:sts::111122223333:assumed-role/deploy/build
@@ -240,6 +241,7 @@ cases:
         api.operation: CreateUser
         api.request.uid: R4
         api.request.data: '{"userName":"temp"}'
+        observables: [{type_id: 4, value: temp}]
         api.response.data: '{"user":{"arn":"arn:aws:iam::111122223333:user/temp"}}'
         user.name: temp
         user.uid: arn:aws:iam::111122223333:user/temp
@@ -252,6 +254,7 @@ cases:
         api.operation: AttachRolePolicy
         api.request.uid: R5
         api.request.data: '{"roleName":"ops"}'
+        observables: [{type_id: 4, value: ops}]
         api.response.error: LimitExceeded
         user.name: ops
       - <<: *iam
@@ -285,6 +288,7 @@ cases:
         api.service.name: transfer.amazonaws.com
         api.request.uid: R6
         api.request.data: '{"userName":"sftp"}'
+        observables: [{type_id: 4, value: sftp}]
 
   insight:
     input: |

@@ -1,6 +1,12 @@
 named_only: true
 corpus: {records: 74}
 cases:
+  forwarding:
+    input: |
+      {"CreationTime":"2026-03-01T09:00:00","Id":"f1","Operation":"Set-Mailbox","Workload":"Exchange","UserId":"mira@example.com","ClientIP":"192.0.2.7","Parameters":[{"Name":"ForwardingSmtpAddress","Value":"smtp:out@example.net"}]}
+    rows:
+      - {observables: [{type_id: 5, value: out@example.net}]}
+
   a_failed_sign_in_can_say_succeeded:
     input: |
       [{"CreationTime":"2026-03-01T10:00:00","Id":"i1","Operation":"UserLoggedIn","OrganizationId":"t1","RecordType":15,"ResultStatus":"Succeeded","UserKey":"k1","UserType":0,"Version":1,"Workload":"AzureActiveDirectory","ClientIP":"2001:db8::1:25","ObjectId":"r1","UserId":"dev@example.com","ApplicationId":"a1","InterSystemsId":"c1","ExtendedProperties":[{"Name":"UserAgent","Value":"curl/8"}],"DeviceProperties":[{"Name":"OS","Value":"Linux"},{"Name":"SessionId","Value":"n1"}],"ErrorNumber":"50126","LogonError":"InvalidUserNameOrPassword"}]

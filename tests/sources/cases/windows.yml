@@ -45,6 +45,16 @@ cases:
       - {type_uid: 300301, user.name: Administrator, session.uid: "0x77", privileges: [SeDebugPrivilege, SeBackupPrivilege],
          unmapped.PrivilegeList: "SeDebugPrivilege\r\n\t\t\tSeBackupPrivilege"}
 
+  indicators_with_no_column:
+    input: |
+      {"TimeCreated":"2026-03-01T10:00:21Z","Hostname":"ws2","Channel":"Security","EventID":4627,"TargetUserName":"mira","TargetUserSid":"S-1-0-0"}
+      {"UtcTime":"2026-03-01 10:00:22.000","Hostname":"ws2","SourceName":"Microsoft-Windows-Sysmon","EventID":22,"QueryName":"a.example.com","QueryResults":"type:  5 b.example.com;::ffff:192.0.2.1;2001:db8::1;type:  65 ;"}
+      {"UtcTime":"2026-03-01 10:00:23.000","Hostname":"ws2","SourceName":"Microsoft-Windows-Sysmon","EventID":22,"QueryName":"a.example.com","QueryResults":"-"}
+    rows:
+      - {observables: [{type_id: 4, value: mira}], unmapped.TargetUserName: mira}
+      - {answers: [{rdata: b.example.com}, {rdata: 192.0.2.1}, {rdata: "2001:db8::1"}], observables: null}
+      - {answers: null, unmapped.QueryResults: "-"}
+
   accounts_and_groups:
     input: |
       {"TimeCreated":"2026-03-01T10:01:01Z","Hostname":"dc1","Channel":"Security","EventID":4720,"SubjectUserName":"raj","TargetUserName":"temp1","TargetDomainName":"EXAMPLE","TargetSid":"S-1-5-21-1-2-3-1200"}
