@@ -303,7 +303,11 @@ class ItemParser {
 Condition ParseItem(std::string_view key, const std::vector<Value>& values,
                     const std::map<std::string, std::vector<std::string>>& placeholders, Budget& budget) {
   const Key parsed(key);
-  if (values.empty()) Refuse("its list of values is empty", "write null for a field that is absent");
+  if (values.empty()) {
+    if (key != parsed.field) Refuse("its list of values is empty", "write null for a field that is absent");
+    // The specification is silent, and pySigma reads it so.
+    return ParseItem(key, {Value{}}, placeholders, budget);
+  }
   const std::size_t together = parsed.all ? 1 : values.size();
   std::vector<Condition> parts;
   for (std::size_t i = 0; i < values.size(); i += together) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "base/text.h"
 #include "detect/sigma/pattern.h"
@@ -54,25 +53,19 @@ std::size_t DashLength(std::string_view text) {
   return dash == kDashes.end() ? 0 : dash->size();
 }
 
-bool IsWordByte(unsigned char byte) { return byte >= 0x80 || byte == '_' || std::isalnum(byte) != 0; }
-
-/// A dash opens a flag if a word follows it and none comes before.
 Spelling WithAnyDashes(const Spelling& spelling) {
   Spelling out;
   for (const Piece& piece : spelling) {
     out.emplace_back();
-    bool after_word = false;
     for (std::string_view rest = piece.bytes; !rest.empty();) {
       const std::size_t dash = DashLength(rest);
-      const std::string_view taken = rest.substr(0, std::max<std::size_t>(dash, 1));
-      rest.remove_prefix(taken.size());
-      if (dash > 0 && !after_word && !rest.empty() && IsWordByte(rest.front()) && DashLength(rest) == 0) {
+      if (dash > 0) {
         out.back().wildcard = kAnyDash;
         out.emplace_back();
       } else {
-        out.back().bytes += taken;
+        out.back().bytes += rest.front();
       }
-      after_word = dash == 0 && IsWordByte(taken.front());
+      rest.remove_prefix(std::max<std::size_t>(dash, 1));
     }
     out.back().wildcard = piece.wildcard;
   }

@@ -122,7 +122,8 @@ TEST(SigmaModifiers, ExistsAndNeq) {
 
 TEST(SigmaModifiers, Windash) {
   Expect("f|contains|windash: ' -s'", {"x -s", "x /s", "x –s", "x —s", "x ―s"}, {"x +s", "x s"});
-  Expect("f|windash: '/no-logo a/b'", {"-no-logo a/b"}, {"-no/logo a/b", "/no-logo a-b"});
+  Expect("f|windash: '/no-logo a/b'", {"-no-logo a/b", "-no/logo a–b"}, {"/no logo a/b", "/nologo a/b"});
+  Expect("f|windash: 'a -'", {"a /"}, {"a "});
   Expect("f|windash: '–a'", {"/a"}, {});
   Expect("f|windash|contains|all: [' -a', ' -b']", {" /b —a"}, {" /a -a"});
   Expect("f|windash: '" + Repeated("-a ", 40) + "'", {Repeated("/A ―a ", 20)}, {Repeated("/a +a ", 20)});
@@ -261,7 +262,7 @@ TEST(SigmaSearches, MapsNeedAllAndListsNeedOne) {
 TEST(SigmaSearches, MistakesAreNamed) {
   ExpectRefused("f|contain: a", "search 's': field 'f|contain': there is no modifier 'contain'");
   ExpectRefused("{f: a, f: b}", "'f' stands twice");
-  ExpectRefused("f: []", "list of values is empty");
+  ExpectRefused("f|contains: []", "list of values is empty");
   ExpectRefused("f|contains:", "null or left out");
   ExpectRefused("f: {a: b}", "a value is a map or a list");
   ExpectRefused("f: !important", "as a tag");
