@@ -157,8 +157,8 @@ sigma:
           - from: $call_number
             lookup:
               {c000003e/99: sysinfo, c000003e/103: syslog, c000003e/133: mknod, c000003e/135: personality,
-               c000003e/259: mknodat, c00000b7/33: mknodat, c00000b7/92: personality, c00000b7/116: syslog,
-               c00000b7/179: sysinfo}
+               c000003e/259: mknodat, c000003e/319: memfd_create, c00000b7/33: mknodat, c00000b7/92: personality,
+               c00000b7/116: syslog, c00000b7/179: sysinfo, c00000b7/279: memfd_create}
   found_in:
     - {fields: cmd_line, when: {$metadata.event_code: EXECVE}}
     - {fields: proctitle, when: {$metadata.event_code: PROCTITLE}}

@@ -249,13 +249,15 @@ sigma:
       # Rules use the names of Log Analytics and of the portal.
       fields:
         ResultType: $status_code
-        ResultDescription: {any: [resultDescription, $status_detail]}
+        ResultDescription: &description {any: [resultDescription, $status_detail]}
+        Resultdescription: *description
         Status: {any: [$status, $status_detail, $message]}
         ActivityDetails: {value: Sign-ins}
         ClientApp: $metadata.type
         Username: $actor.user.name
         DeviceDetail.deviceId: {from: $device.uid, default: ""}
-        NetworkLocationDetails: {first: [properties.networkLocationDetails, networkLocationDetails], type: json}
+        NetworkLocationDetails:
+          {any: [networkLocationDetails, {first: [properties.networkLocationDetails, networkLocationDetails], type: json}]}
         properties.message:
           first: [properties.authenticationProtocol, authenticationProtocol]
           lookup: {deviceCode: Device Code, ropc: ROPC}

@@ -380,7 +380,7 @@ sigma:
         Payload: {any: [Operation, Parameters]}
   found_in:
     - {fields: Operation, unless: {$api.operation: MessageTrace}}
-    - {fields: [ErrorNumber, ErrorCode], when: {$class_uid: 3002}}
+    - {fields: [ErrorNumber, ErrorCode], when: {$class_uid: 3002}, unless: {$status_code: [Succe*, Fail*]}}
     - {fields: LogonError, when: {$class_uid: 3002, $status_id: 2}}
     - {fields: SourceFileName, when: {$class_uid: 6006}}
     - {fields: [SenderIp, FromIP], when: {$class_uid: 4009}}

@@ -680,8 +680,22 @@ sigma:
     EventRecordID: $metadata.original_event_uid
     Level:
       [Level, {from: log.level, lookup: {critical: 1, error: 2, warning: 3, information: 4, verbose: 5}}]
+    Execution_ProcessID:
+      [Execution.#attributes.ProcessID, Execution_attributes.ProcessID, winlog.process.pid, ExecutionProcessID]
+    Execution_ThreadID:
+      [Execution.#attributes.ThreadID, Execution_attributes.ThreadID, winlog.process.thread.id, ExecutionThreadID]
+    Security_UserID: [Security.#attributes.UserID, Security_attributes.UserID, winlog.user.identifier, UserID]
+    Provider_Guid: [Provider.#attributes.Guid, Provider_attributes.Guid, winlog.provider_guid, ProviderGuid]
+    md5: $md5
+    sha1: $sha1
+    sha256: $sha256
+    imphash: $imphash
     # The values that have no names. Shippers number them, or keep only the rendered message.
-    Data: [Data.#text, Data, Message, param3, param1]
+    Data:
+      any: [Data.#text, {from: Data, unless: {Data.#text: "*"}}, {from: Message, unless: {Data: "*"}},
+            param1, param2, param3, param4, param5, param6, param7, param8, param9, param10, param11, param12,
+            param13, param14, param15, param16, param17, param18, param19, param20, param21, param22, param23,
+            param24]
 
   serves:
     - {product: windows}
@@ -809,7 +823,16 @@ sigma:
     - product: windows
       service: printservice-operational
       where: {Channel: Microsoft-Windows-PrintService/Operational}
-    - {product: windows, service: security, where: {Channel: Security}}
+    - product: windows
+      service: security
+      where: {Channel: Security}
+      fields:
+        # Winlogbeat writes words, and NXLog a signed number.
+        Keywords:
+          - first: [{from: winlog.keywords, at: 0}, Keywords]
+            lookup: {Audit Success: "0x8020000000000000", "-9214364837600034816": "0x8020000000000000",
+                     Audit Failure: "0x8010000000000000", "-9218868437227405312": "0x8010000000000000"}
+          - Keywords
     - product: windows
       service: security-mitigations
       where: {Channel: Microsoft-Windows-Security-Mitigations/*}
@@ -841,8 +864,10 @@ sigma:
     - product: windows
       service: system
       where: {Channel: System}
-      # Of a log that was cleared.
-      fields: {Channel: [$log_name, $metadata.log_name]}
+      fields:
+        # Of a log that was cleared.
+        Channel: [$log_name, $metadata.log_name]
+        ServiceName: [ServiceName, {from: param1, when: {$event: services 7036}}]
     # Rules leave the spaces out of these names.
     - product: windows
       service: codeintegrity-operational
@@ -862,7 +887,7 @@ sigma:
         Feature_Name: [Feature Name, Feature_Name]
     - category: antivirus
       where: {Channel: *defender, EventID: [1006, 1116]}
-      fields: {Signature: Threat Name, Filename: [Path, Path Found]}
+      fields: {Signature: Threat Name, Filename: [Path, Path Found], Action: Action Name}
 
     - {product: linux, category: process_creation, where: {Channel: &linux Linux-Sysmon/Operational, EventID: 1}}
     - {product: linux, category: network_connection, where: {Channel: *linux, EventID: 3}}

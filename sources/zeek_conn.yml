@@ -1,6 +1,6 @@
 name: zeek_conn
 description: Zeek's conn.log
-extends: _zeek_flow
+extends: [_zeek_flow, _sigma_connection]
 
 fields:
   log: {value: conn}

@@ -188,6 +188,38 @@ RENAMING = {
             authenticationRequirement="singleFactorAuthentication",
         ),
     ),
+    "azure_conditional_access_failure": (
+        "entra",
+        entra_event(
+            "SignInLogs",
+            createdDateTime=NOW,
+            status={"errorCode": 53003, "failureReason": "Blocked by Conditional Access"},
+        ),
+    ),
+    "azure_pim_role_not_used": (
+        "entra",
+        entra_event("UserRiskEvents", riskEventType="redundantAssignmentAlertIncident"),
+    ),
+    "microsoft365_bypass_conditional_access": (
+        "m365",
+        {
+            "CreationTime": NOW,
+            "Workload": "AzureActiveDirectory",
+            "UserId": "dev@example.com",
+            "Operation": "UserLoggedIn",
+            "ResultStatus": "Success",
+            "ApplicationId": "9ba1a5c7-f17a-4de9-a1f1-6178c8d51223",
+            "ExtendedProperties": [{"Name": "RequestType", "Value": "Cmsi:Cmsi"}],
+        },
+    ),
+    "lnx_auditd_audio_capture": (
+        "auditd",
+        'type=SYSCALL msg=audit(1773133200.000:9): arch=c000003e syscall=319 pid=7 exe="/bin/ecasound"',
+    ),
+    "win_system_service_install_hacktools": (
+        "windows",
+        windows_event("System", 7036, "Service Control Manager", param1="winexesvc", param2="running"),
+    ),
     "azure_aad_secops_ca_policy_removedby_bad_actor": (
         "entra",
         entra_event("AuditLogs", activityDisplayName="Delete conditional access policy"),

@@ -5,7 +5,17 @@ import json
 import pytest
 
 from support.definitions import define
-from support.detect import CLOUDTRAIL, backtest, call, ingest_calls, lines, sigma, standings, write_rules
+from support.detect import (
+    CLOUDTRAIL,
+    backtest,
+    call,
+    ingest_calls,
+    lines,
+    sigma,
+    standings,
+    time_at,
+    write_rules,
+)
 
 APP = {"product": "tarn", "service": "app"}
 SHARED = r"""
@@ -123,6 +133,74 @@ def test_keywords_find_what_the_record_had_and_nothing_else(lake, tmp_path):
         "wconstant": [],
         "w31": [2],
     }
+
+
+def test_long_keywords_are_found_after_each_step(lake, tmp_path):
+    """Only long ones are first ruled out by the stored cells. Each event has just one to get past that."""
+    define(lake, "app", SHARED)
+    records = {
+        "guarded": {"kind": "call", "caller": "guarded"},
+        "1234567": {"size": 1234567},
+        "left over": {"deep": [{"x": "left over"}]},
+        "192.0.2.1:443": {"peer": "192.0.2.1:443"},
+        "example.com/a?b": {"link": "https://example.com/a?b"},
+        "joined": {"site": "north", "room": "joined"},
+        "red,green": {"labels": "red,green"},
+        'in a "list"': {"attached": [{"file": {"name": 'in a "list"'}}]},
+        'in "JSON"': {"request": {"a": ['in "JSON"']}},
+        'a "text"': {"request": 'a "text"'},
+        "123.456": {"took": "123.456"},
+    }
+    ingest_app(lake, *records.values())
+    rules = [sigma(f"r{n}", [word.replace("?", r"\?")], APP) for n, word in enumerate(records)]
+    assert matching(lake, tmp_path, *rules) == {f"r{n}": [n] for n in range(len(records))}
+
+
+def test_a_name_may_leave_out_a_fields_spaces(lake, tmp_path):
+    define(lake, "app", SHARED + "      threat: Threat Name\n")
+    ingest_app(lake, {"Threat Name": "a", "OS Name": "b", "More Data": {"Exit Code": 1}, "A B": 2, "AB": 3})
+    assert seen(lake, tmp_path, "ThreatName", "OSName", "MoreData.ExitCode", "AB", "OSNam") == [
+        {"ThreatName": "a", "OSName": "b", "MoreData.ExitCode": "1", "AB": "3"}
+    ]
+
+
+def test_a_name_that_looks_wrong_is_noted(lake, tmp_path):
+    ingest_calls(lake, [call(0, "ListUsers")])
+    notes = {
+        "src_endpoint.ipp": "knows no src_endpoint.ipp (did you mean src_endpoint.ip?)",
+        "eventNmae": "knows no eventNmae (did you mean eventName?)",
+        "src_endpoint.address": "makes no column src_endpoint.address",
+        "src_endpoint.ip": "",
+        "requestParameters.anything": "",
+        "resources.anything": "",
+    }
+    found = standings(lake, write_rules(tmp_path / "rules", *(sigma(name, {name: "x"}) for name in notes)))
+    prefix = "logs.aws_cloudtrail: its source "
+    assert {name: (row["reason"] or "").removeprefix(prefix) for name, row in found.items()} == notes
+
+
+def test_a_logsource_is_any_combination_of_its_three_parts(lake, tmp_path):
+    define(lake, "app", SHARED)
+    ingest_calls(lake, [call(0, "ListUsers")])
+    sysmon = {"Channel": "Microsoft-Windows-Sysmon/Operational", "EventID": 1, "Image": "a"}
+    security = {"Channel": "Security", "EventID": 4688, "NewProcessName": "a"}
+    events = enumerate([sysmon, security, sysmon | {"EventID": 5}], 1)
+    lake.ingest("windows", "-", stdin=lines(event | {"TimeCreated": time_at(n)} for n, event in events))
+    ends = {"uid": "C", "id.orig_h": "192.0.2.7", "id.resp_h": "192.0.2.8", "id.resp_p": 53}
+    lake.ingest("zeek_conn", "-", stdin=lines([ends | {"ts": time_at(4)}]))
+    lake.ingest("zeek_dns", "-", stdin=lines([ends | {"ts": time_at(5), "query": "example.com"}]))
+    launch, network = {"product": "windows", "category": "process_creation"}, {"category": "network"}
+    assert matching(
+        lake,
+        tmp_path,
+        sigma("aws", {"eventName": "ListUsers", "errorCode": []}, {"product": "aws"}),
+        sigma("sysmon", {"Image": "a"}, launch | {"service": "sysmon"}),
+        sigma("security", {"Image": "a"}, launch | {"service": "security"}),
+        sigma("connection", {"destination.port": 53}, network | {"service": "connection"}),
+        sigma("dns", {"dns.question.name": "example.com"}, network | {"service": "dns"}),
+        sigma("app", {"kind": "mail"}, {"product": "app"}),
+    ) == {"aws": [0], "sysmon": [1], "security": [2], "connection": [4], "dns": [5], "app": []}
+    assert standings(lake, tmp_path / "rules")["app"]["reason"].endswith("{product: tarn, service: app}")
 
 
 def test_fields_that_share_a_column_are_reported_until_the_source_tells_them_apart(lake, tmp_path):
@@ -274,6 +352,54 @@ def test_a_filtered_caller_matches_only_what_they_see(lake, tmp_path):
     unseen = standings(mira, tmp_path / "rules")
     lake.sql("DROP TABLE logs.aws_cloudtrail")
     assert unseen == standings(mira, tmp_path / "rules")
+
+
+def test_a_backtest_does_not_depend_on_what_is_masked_or_hidden(lake, tmp_path):
+    define(lake, "app", SHARED)
+    grant = """
+        CREATE USER raj; GRANT POLICY query TO raj;
+        CREATE DATA FILTER f ON logs.app ROWS WHERE kind = 'mail' COLUMNS EXCEPT (account, files, body)
+          MASK (who WITH PARTIAL(2, 0), size WITH NULL, peer.host WITH HASH, tags WITH NULL);
+        GRANT SELECT ON logs.app USING FILTER f TO raj"""
+
+    def record(secret, number):
+        return {
+            "kind": "mail",
+            "sender": f"to {secret}",
+            "size": number,
+            "labels": secret,
+            "note": "open",
+        } | {
+            "user": {"name": secret},
+            "attached": [{"file": {"name": secret}}],
+            "request": {"a": secret},
+            "extra": secret,
+        }
+
+    ingest_app(lake, record("first secret", 7), record("other secret", 8), {"kind": "call", "note": "open"})
+    lake.sql(grant)
+    fields = [
+        "sender",
+        "who",
+        "size",
+        "labels",
+        "user",
+        "user.name",
+        "attached.file.name",
+        "request.a",
+        "extra",
+    ]
+    rules = [sigma(name, [{f"{name}|contains": "first"}, {name: 7}], APP) for name in fields]
+    rules += [sigma("words", ["first secret"], APP)]
+    assert set(map(tuple, matching(lake, tmp_path, *rules).values())) == {(0,)}
+    raj = lake.acting_as("raj")
+    assert not any(matching(raj, tmp_path, *rules).values())
+    found = standings(raj, tmp_path / "rules")
+    assert [name for name, row in found.items() if not row["reason"]] == []
+    assert "a mask may change what you see of sender" in found["sender"]["reason"]
+    first, other = seen(raj, tmp_path, "note", "sender", "who", "size", "labels", "peer")
+    assert first == other
+    assert first["note"] == "open"
 
 
 def test_a_rule_that_names_an_absent_marker_is_told_so(lake, tmp_path):

@@ -30,7 +30,7 @@ sigma::FieldValues JsonEvents::Get(std::size_t row, std::size_t field) {
     return {texts, true};
   }
   std::vector<JsonTree::NodeId> found;
-  tree_.Find(root_, fields_[field], JsonTree::Spelling::kAlike, found);
+  tree_.Find(root_, fields_[field], JsonTree::Spelling::kLoose, found);
   for (const JsonTree::NodeId node : found) tree_.AddTexts(node, texts);
   return {texts, !found.empty()};
 }

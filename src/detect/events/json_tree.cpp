@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "ingest/decode/field_tree.h"
 #include "ingest/mapping/inner_text.h"
 
@@ -21,9 +22,12 @@ constexpr std::size_t kMostRemembered = 32;
 /// From 0 to 63, and the same for a path and for any spelling of a key that it starts with.
 std::uint8_t StartOf(std::string_view name) {
   unsigned hash = 0;
-  for (const char c : name.substr(0, 3)) {
+  int taken = 0;
+  for (const char c : name) {
     if (c == '.' || c == '_' || c == '-') break;
+    if (c == ' ') continue;
     hash = (hash * 11) + (static_cast<unsigned char>(c) | 0x20U);
+    if (++taken == 3) break;
   }
   return hash % 64;
 }
@@ -36,6 +40,14 @@ std::string_view Trimmed(std::string_view json) {
 }
 
 }  // namespace
+
+std::size_t UnspacedLength(std::string_view key, std::string_view path) {
+  std::size_t length = 0;
+  for (const char c : key) {
+    if (c != ' ' && (length == path.size() || ToLower(c) != ToLower(path[length++]))) return 0;
+  }
+  return length == path.size() || path[length] == '.' ? length : 0;
+}
 
 class JsonTree::Parser {
  public:
@@ -138,24 +150,28 @@ void JsonTree::FindMember(NodeId object, std::string_view path, Spelling spellin
   const std::uint8_t start = StartOf(path);
   if (((nodes_[object].starts >> start) & 1) == 0) return;
   const std::size_t before = found.size();
-  const auto enter = [&](NodeId member) {
-    const std::size_t size = nodes_[member].name.size();
+  const auto enter = [&](NodeId member, std::size_t size) {
     size == path.size() ? found.push_back(member) : Find(member, path.substr(size + 1), spelling, found);
     return found.size() > before;
   };
   NodeId alike = kNowhere;
+  std::size_t alike_size = 0;
   for (NodeId member = object + 1; member < nodes_[object].end; member = nodes_[member].end) {
+    if (nodes_[member].start != start) continue;
     const std::string_view name = nodes_[member].name;
-    if (nodes_[member].start != start || name.size() > path.size() ||
-        (name.size() < path.size() && path[name.size()] != '.'))
-      continue;
-    if (path.starts_with(name)) {
-      if (enter(member)) return;
-    } else if (alike == kNowhere && ingest::SameFieldName(path.substr(0, name.size()), name)) {
+    const bool fits = name.size() == path.size() || (name.size() < path.size() && path[name.size()] == '.');
+    if (fits && path.starts_with(name)) {
+      if (enter(member, name.size())) return;
+    } else if (alike_size == 0 && spelling != Spelling::kExact) {
       alike = member;
+      if (fits && ingest::SameFieldName(path.substr(0, name.size()), name)) {
+        alike_size = name.size();
+      } else if (spelling == Spelling::kLoose) {
+        alike_size = UnspacedLength(name, path);
+      }
     }
   }
-  if (alike != kNowhere && spelling == Spelling::kAlike) enter(alike);
+  if (alike_size > 0) enter(alike, alike_size);
 }
 
 Value JsonTree::ValueOf(NodeId node) { return ingest::ReadJsonValue(nodes_[node].json, arena_); }

@@ -11,13 +11,17 @@
 
 namespace tarn::detect {
 
+/// How much of a dotted path is the key without its spaces, in any letter case. 0 if it does not start so.
+std::size_t UnspacedLength(std::string_view key, std::string_view path);
+
 /// The JSON documents of one event, each parsed once, and looked into as rules name their fields.
 class JsonTree {
  public:
   using NodeId = std::uint32_t;
   static constexpr NodeId kNowhere = std::numeric_limits<NodeId>::max();
 
-  enum class Spelling : std::uint8_t { kExact, kAlike };
+  /// kLoose is kAlike, and a path may also leave out a key's spaces, as Sigma has rules do.
+  enum class Spelling : std::uint8_t { kExact, kAlike, kLoose };
 
   JsonTree();
   ~JsonTree();

@@ -126,7 +126,9 @@ Value RecordReader::Left(Origin& field) {
 
 Value RecordReader::FindIn(JsonTree::NodeId root, std::string_view path, const Origin& field) {
   found_.clear();
-  tree_.Find(root, path, field.has_twin ? JsonTree::Spelling::kExact : JsonTree::Spelling::kAlike, found_);
+  // What the definition reads is sought just as ingest sought it.
+  const auto spelling = field.named ? JsonTree::Spelling::kAlike : JsonTree::Spelling::kLoose;
+  tree_.Find(root, path, field.has_twin ? JsonTree::Spelling::kExact : spelling, found_);
   return found_.size() == 1 ? tree_.ValueOf(found_[0]) : Value();
 }
 

@@ -13,6 +13,7 @@
 #include "detect/events/json_tree.h"
 #include "iceberg/columns.h"
 #include "ingest/decode/json_text.h"
+#include "ingest/definition/spelling.h"
 #include "ingest/mapping/scrubber.h"
 
 namespace tarn::detect {
@@ -57,6 +58,19 @@ std::map<std::string, std::set<std::string>> FormerFields(const iceberg::TableMe
   return former;
 }
 
+/// The record's fields that columns are made from.
+std::vector<std::string> FieldsRead(const KnownSource& source) {
+  std::set<std::string> fields;
+  for (const auto& [path, lineage] : source.lineages) fields.insert(lineage.from.begin(), lineage.from.end());
+  return {fields.begin(), fields.end()};
+}
+
+bool AnyIsIn(const std::vector<std::string>& paths, const std::string& top) {
+  return std::ranges::any_of(paths, [&](const std::string& path) {
+    return EqualsIgnoreCase(std::string_view(path).substr(0, path.find('.')), top);
+  });
+}
+
 bool IsPlainName(const ValueSpec& value) {
   return !value.reshaped() && !value.type && value.when.empty() && value.unless.empty();
 }
@@ -94,7 +108,8 @@ RuleFields::RuleFields(SourcePtr source, const iceberg::TableMetadata& table, po
     : source_(std::move(source)),
       columns_(table.schema(), table.schemas, std::move(sight), KeysOf(source_->lineages)),
       graph_(source_->definition, source_->section, columns_, FormerFields(table, *source_)),
-      reader_(graph_) {
+      reader_(graph_),
+      read_(FieldsRead(*source_)) {
   for (auto& [id, fields] : LineageOf(table)) {
     if (table.schema().FindById(id) == nullptr) dropped_.merge(fields);
   }
@@ -135,6 +150,8 @@ const RuleField& RuleFields::Find(const std::string& name, Dialect dialect, cons
     if (place.value != nullptr) read.Add(*place.value);
     read.Add(place.cell);
   }
+  if (std::ranges::any_of(field.cells, [&](CellId cell) { return columns_[cell].masked; }))
+    field.limits.insert(fmt::format("a mask may change what you see of {}", keywords ? "keywords" : name));
   return field;
 }
 
@@ -186,6 +203,29 @@ void RuleFields::AddName(const std::string& name, Dialect dialect, bool closed, 
     field.places.insert(field.places.begin(), {.field = &own});
   } else if (dialect != Dialect::kOcsf && !closed) {
     add_own();
+    const auto spaced = std::ranges::find_if(
+        read_, [&](const std::string& other) { return UnspacedLength(other, name) == name.size(); });
+    spaced != read_.end() ? AddSourceField(*spaced, field) : CheckSpelling(name, column, field);
+  }
+}
+
+/// A record may have any field, so a name that looks wrong can only be noted.
+void RuleFields::CheckSpelling(const std::string& name, bool may_be_column, RuleField& field) const {
+  // Shorter names, and numbered ones, are often one letter apart.
+  constexpr std::size_t kShortestMisspelt = 7;
+  std::vector<std::string> columns;
+  if (may_be_column) std::ranges::copy(std::views::keys(source_->lineages), std::back_inserter(columns));
+  std::optional<std::string> meant;
+  if (columns_.all_shown() && name.size() >= kShortestMisspelt &&
+      !(name.back() >= '0' && name.back() <= '9')) {
+    meant = ingest::NearestName(name, read_, 1);
+    if (!meant) meant = ingest::NearestName(name, columns, 1);
+  }
+  const std::string top = name.substr(0, name.find('.'));
+  if (meant) {
+    field.limits.insert(fmt::format("its source knows no {} (did you mean {}?)", name, *meant));
+  } else if (top != name && AnyIsIn(columns, top) && !AnyIsIn(read_, top)) {
+    field.limits.insert(fmt::format("its source makes no column {}", name));
   }
 }
 

@@ -69,6 +69,7 @@ class RuleFields {
   void AddSourceField(const std::string& name, RuleField& field);
   bool AddColumn(const std::string& path, RuleField& field);
   void AddKeywords(RuleField& field);
+  void CheckSpelling(const std::string& name, bool may_be_column, RuleField& field) const;
   void CheckOrigin(const Origin& origin, RuleField& field) const;
   void CheckColumn(const std::string& path, RuleField& field) const;
   void CheckValue(const ValueNode& value, RuleField& field) const;
@@ -79,6 +80,8 @@ class RuleFields {
   TableColumns columns_;
   FieldGraph graph_;
   RecordReader reader_;
+  /// The fields that columns are made from.
+  std::vector<std::string> read_;
   /// The fields that dropped columns were made from.
   std::set<std::string> dropped_;
   std::map<std::string, RuleField> found_;

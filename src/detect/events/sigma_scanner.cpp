@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "detect/events/seen_tables.h"
 #include "iceberg/metadata_file.h"
+#include "ingest/definition/source_name.h"
 #include "query/commands/context.h"
 
 namespace tarn::detect {
@@ -17,9 +19,10 @@ using Standing = RuleStanding::State;
 
 /// Differs whenever rules would find their fields elsewhere.
 std::string Fingerprint(const SeenTable& table) {
-  std::set<int> shown;
+  std::set<std::tuple<int, int, bool>> shown;
   for (const policy::Window& window : table.sight.windows) {
-    for (const auto& [id, mask] : window.cells) shown.insert(id);
+    for (const auto& [id, mask] : window.cells)
+      shown.emplace(id, static_cast<int>(mask.kind), window.rows.has_value());
   }
   const iceberg::TableMetadata& metadata = *table.metadata;
   return fmt::format("{} {} {} {} {} {} {}", metadata.uuid, metadata.current_schema_id, table.sight.whole,
@@ -35,6 +38,17 @@ std::string Described(const LogSource& logsource) {
     if (!value.empty()) parts.push_back(fmt::format("{} {}", key, value));
   }
   return parts.empty() ? "a rule without a logsource" : fmt::to_string(fmt::join(parts, ", "));
+}
+
+/// For one who has taken a source's name for a log source.
+std::string SourceMeant(const LogSource& logsource, const std::set<std::string>& sources) {
+  if (logsource.product == "tarn") return "";
+  for (const std::string& name : {logsource.product + "_" + logsource.service, logsource.service,
+                                  logsource.category, logsource.product}) {
+    if (const std::string source = ingest::NormalSourceName(name); sources.contains(source))
+      return fmt::format("; for the events of the source {0}, write {{product: tarn, service: {0}}}", source);
+  }
+  return "";
 }
 
 void AddReason(const std::string& reason, RuleStanding& standing) {
@@ -121,7 +135,7 @@ void SigmaScanner::State::Update(query::StatementContext& context, const catalog
 
 bool SigmaScanner::State::WouldServe(const std::string& source, const LogSource& logsource) {
   if (logsource.product == "tarn") return NamesSource(logsource, source);
-  return shelf.SectionOf(source).Serves(logsource);
+  return !shelf.SectionOf(source).WaysTo(logsource).empty();
 }
 
 void SigmaScanner::State::AddProblem(const Table& table, std::vector<RuleStanding>& standings) {
@@ -183,7 +197,8 @@ void SigmaScanner::State::ExplainUnserved(const std::vector<Table*>& seen,
       standing.reason =
           fmt::format("there is no table of the source {} yet", fmt::join(awaited[rule], " or "));
     } else if (standing.state == Standing::kNoSource) {
-      standing.reason = "no source serves " + Described(rules[rule].logsource);
+      standing.reason = "no source serves " + Described(rules[rule].logsource) +
+                        SourceMeant(rules[rule].logsource, shelf.Names());
     }
   }
 }

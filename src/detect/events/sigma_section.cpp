@@ -104,8 +104,29 @@ std::vector<std::string> SigmaSection::Spellings(const std::string& field) const
   return {field, field.starts_with(within) ? field.substr(within.size()) : within + field};
 }
 
-bool SigmaSection::Serves(const LogSource& wanted) const {
-  return std::ranges::any_of(serves, [&](const Served& served) { return served.Serves(wanted); });
+std::vector<Way> SigmaSection::WaysTo(const LogSource& wanted) const {
+  std::vector<Way> ways;
+  for (const Served& served : serves) {
+    if (served.Serves(wanted)) ways.push_back({&served, served.where});
+  }
+  if (!ways.empty()) return ways;
+  if (wanted.category.empty() && wanted.service.empty()) {
+    // A product alone stands for all of its services.
+    for (const Served& served : serves) {
+      if (served.categories.empty() && served.products.contains(wanted.product))
+        ways.push_back({&served, served.where});
+    }
+  } else if (!wanted.category.empty() && !wanted.service.empty()) {
+    // Those of the category that are also of the service.
+    for (const Way& service : WaysTo({.product = wanted.product, .service = wanted.service})) {
+      for (Way way : WaysTo({.product = wanted.product, .category = wanted.category})) {
+        if (service.where != nullptr)
+          way.where = way.where == nullptr ? service.where : sigma::AllOf({service.where, way.where});
+        ways.push_back(std::move(way));
+      }
+    }
+  }
+  return ways;
 }
 
 SigmaSection ReadSigmaSection(const ingest::SourceLibrary& library, const std::string& source) {

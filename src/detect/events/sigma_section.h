@@ -36,6 +36,13 @@ struct Served {
   bool Serves(const LogSource& wanted) const;
 };
 
+/// Which of a table's events are of a log source, and whose names their fields have.
+struct Way {
+  const Served* served = nullptr;
+  /// Null for every event.
+  sigma::Condition where;
+};
+
 /// The events in which fields that share a column with others are to be expected.
 struct FoundIn {
   std::vector<std::string> fields;
@@ -54,7 +61,7 @@ struct SigmaSection {
 
   /// The name, and then the other that `within` gives it.
   std::vector<std::string> Spellings(const std::string& field) const;
-  bool Serves(const LogSource& wanted) const;
+  std::vector<Way> WaysTo(const LogSource& wanted) const;
 };
 
 /// With those of its bases. Throws kInvalidConfig, and kUsage if there is no such source.

@@ -68,6 +68,7 @@ Cell Either(Cell cell, const Cell& other) {
   cell.plain_sql = cell.plain_sql.empty() || other.plain_sql.empty()
                        ? ""
                        : fmt::format("COALESCE({}, {})", cell.plain_sql, other.plain_sql);
+  cell.masked = cell.masked || other.masked;
   cell.field_ids.insert(other.field_ids.begin(), other.field_ids.end());
   return cell;
 }
@@ -133,6 +134,11 @@ Cell TableColumns::CellOf(int field_id) const {
             .opens = type == TypeId::kString || type == TypeId::kMap};
   for (const int id : policy::LeavesOf(**leaf)) {
     if (Shows(id)) cell.field_ids.insert(id);
+    for (const policy::Window& window : sight_.windows) {
+      const auto mask = window.cells.find(id);
+      if (mask != window.cells.end() && mask->second.kind != policy::Mask::Kind::kClear)
+        cell.masked = cell.masked || !policy::AlwaysClear(sight_, *schema_.FindById(id));
+    }
   }
   if ((*leaf)->type.nested()) {
     cell.kind = Cell::Kind::kJson;

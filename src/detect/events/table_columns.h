@@ -24,6 +24,8 @@ struct Cell {
   std::set<int> field_ids;
   /// Whether a path can go on inside it.
   bool opens = false;
+  /// In some of the caller's rows.
+  bool masked = false;
 };
 
 using CellId = int;

@@ -147,9 +147,8 @@ std::vector<TableRules::Offer> TableRules::OffersFor(const LogSource& logsource)
     return {{Dialect::kOcsf, nullptr, test}};
   }
   std::vector<Offer> offers;
-  for (const Served& served : source_->section.serves) {
-    if (served.Serves(logsource)) offers.push_back({Dialect::kVendor, &served, served.where});
-  }
+  for (const auto& [served, where] : source_->section.WaysTo(logsource))
+    offers.push_back({Dialect::kVendor, served, where});
   return offers;
 }
 
