@@ -301,6 +301,39 @@ def test_slack_gets_log_text_as_text_within_its_limits(lake, receiver):
     assert "by Blue team" in str(context)
 
 
+def test_a_webhook_that_finds_an_alert_too_large_gets_a_short_one(lake, receiver):
+    receiver.answer = lambda request: 413 if len(request.body) > 1000 else 200
+    lake.env |= {"KEY": SECRET}
+    start(lake, out=hook(receiver, secret_variable="KEY"))
+    happen(lake, "x" * 1000)
+    once(lake)
+    whole, short = receiver.received
+    assert [short.json()["finding_info"]["uid"]] == [whole.key] == alert_ids(lake)
+    time, signature = (part.partition("=")[2] for part in short.headers["x-tarn-signature"].split(","))
+    assert (
+        signature == hmac.new(SECRET.encode(), f"{time}.".encode() + short.body, hashlib.sha256).hexdigest()
+    )
+    assert counts(lake) == (1, 0, 0)
+
+
+def test_sns_gets_a_short_finding_in_place_of_one_that_is_too_large(tmp_path):
+    with running_moto(tmp_path) as moto:
+        sns, sqs = moto.client("sns"), moto.client("sqs")
+        topic = sns.create_topic(Name="alerts")["TopicArn"]
+        queue = sqs.create_queue(QueueName="alerts")["QueueUrl"]
+        sns.subscribe(TopicArn=topic, Protocol="sqs", Endpoint=topic.replace(":sns:", ":sqs:"))
+        lake = Lake(tmp_path / "lake", moto.env)
+        columns = ", ".join(f"api.operation AS c{n}" for n in range(150))
+        wide = rule(sql=f"SELECT ts, {columns} FROM new_events", level="high")
+        start(lake, wide, out={"type": "sns", "topic": topic, "endpoint": moto.endpoint})
+        happen(lake, "é" * 500)
+        once(lake)
+        (message,) = sqs.receive_message(QueueUrl=queue, MaxNumberOfMessages=10)["Messages"]
+        finding = json.loads(json.loads(message["Body"])["Message"])
+        assert [finding["finding_info"]["uid"]] == alert_ids(lake)
+        assert (finding["severity"], finding["count"]) == ("High", 1) and "too large" in finding["message"]
+
+
 def test_sns_takes_alerts_on_standard_and_fifo_topics(tmp_path):
     with running_moto(tmp_path) as moto:
         sns, sqs = moto.client("sns"), moto.client("sqs")

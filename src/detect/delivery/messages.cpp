@@ -116,17 +116,22 @@ std::string SlackMessageOf(const StoredAlert& alert) {
   return message.dump();
 }
 
+std::string ShortFindingOf(const StoredAlert& alert) {
+  return BriefFinding(alert, "The whole alert is too large for this destination, and is in system.alerts.");
+}
+
 storage::SnsMessage SnsMessageOf(const StoredAlert& alert) {
-  return {.subject = LineOf(HeadlineOf(alert), kSnsSubject),
-          .body = alert.ocsf.size() <= kSnsMessage
-                      ? alert.ocsf
-                      : BriefFinding(alert, "The whole alert is too large for SNS, and is in system.alerts."),
-          .attributes = {{"alert_id", alert.id},
-                         {"level", std::string(NameOf(alert.level))},
-                         {"rule_id", LineOf(alert.rule_id, kLine)}},
-          // A group's name takes only some characters.
-          .group = Sha256(alert.rule_id),
-          .deduplication_id = alert.id};
+  storage::SnsMessage message{.subject = LineOf(HeadlineOf(alert), kSnsSubject),
+                              .body = alert.ocsf.size() <= kSnsMessage ? alert.ocsf : ShortFindingOf(alert),
+                              .attributes = {{"alert_id", alert.id},
+                                             {"level", std::string(NameOf(alert.level))},
+                                             {"rule_id", LineOf(alert.rule_id, kLine)}},
+                              // A group's name takes only some characters.
+                              .group = Sha256(alert.rule_id),
+                              .deduplication_id = alert.id};
+  // SNS refuses an empty one, and a data filter may hide the rule.
+  std::erase_if(message.attributes, [](const auto& attribute) { return attribute.second.empty(); });
+  return message;
 }
 
 StoredAlert TestAlert() {

@@ -13,6 +13,9 @@ std::string SlackMessageOf(const StoredAlert& alert);
 
 storage::SnsMessage SnsMessageOf(const StoredAlert& alert);
 
+/// A finding with no evidence, in place of one that is too large.
+std::string ShortFindingOf(const StoredAlert& alert);
+
 /// What `tarn destinations test` sends.
 StoredAlert TestAlert();
 

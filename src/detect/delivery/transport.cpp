@@ -17,6 +17,7 @@ namespace {
 
 using Outcome = Attempt::Outcome;
 
+constexpr int kTooLarge = 413;
 constexpr int kTooManyRequests = 429;
 constexpr std::int64_t kLongestPauseSeconds = 3600;
 
@@ -68,7 +69,7 @@ std::string Answered(int status, std::string_view code) {
 /// A webhook's 401, 403 or 404 is usually of a token or a deployment, which someone will mend.
 bool IsFinal(Destination::Type type, int status) {
   if (type == Destination::Type::kSlack) return status / 100 == 4 && status != 408;
-  return std::ranges::count(std::array{400, 413, 415, 422}, status) > 0;
+  return std::ranges::count(std::array{400, kTooLarge, 415, 422}, status) > 0;
 }
 
 }  // namespace
@@ -110,17 +111,25 @@ Attempt Transport::Post(const StoredAlert& alert) const {
     call.headers.erase(name);
     call.headers.emplace(name, value.Read());
   }
-  if (!destination_.signing_key.empty()) {
-    const std::string time = std::to_string(Now() / kMicrosPerSecond);
-    call.headers.emplace(
-        "x-tarn-signature",
-        fmt::format("t={},v1={}", time, KeyedHash(destination_.signing_key.Read(), time + "." + call.body)));
+  const auto send = [&] {
+    if (!destination_.signing_key.empty()) {
+      const std::string time = std::to_string(Now() / kMicrosPerSecond);
+      call.headers.erase("x-tarn-signature");
+      call.headers.emplace("x-tarn-signature",
+                           fmt::format("t={},v1={}", time,
+                                       KeyedHash(destination_.signing_key.Read(), time + "." + call.body)));
+    }
+    return net::HttpClient(url.origin, {.trusted_certificates = destination_.trusted_certificates,
+                                        .timeout = destination_.timeout,
+                                        .most_body = kMiB})
+        .Send(call);
+  };
+  net::Reply reply = send();
+  // Or long values in a log would keep their own alert from being told.
+  if (reply.status == kTooLarge && !to_slack) {
+    call.body = ShortFindingOf(alert);
+    reply = send();
   }
-  const net::Reply reply =
-      net::HttpClient(url.origin, {.trusted_certificates = destination_.trusted_certificates,
-                                   .timeout = destination_.timeout,
-                                   .most_body = kMiB})
-          .Send(call);
   if (reply.status / 100 == 2) return {};
   Attempt attempt{.outcome = IsFinal(destination_.type, reply.status) ? Outcome::kRefused : Outcome::kFailed,
                   .error = Answered(reply.status, to_slack ? reply.body : ""),
