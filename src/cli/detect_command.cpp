@@ -35,7 +35,8 @@ constexpr const char* kRunFooter = R"(Examples:
   tarn detect run --rules sigma/rules --rule 6f3e2987-db24-4c78-a860-b4f4095a7095
   tarn detect run --since 2026-03-01 --until 2026-04-01 --alerts
 
-It stores no alert and tells no one. The exit status is 3 if a rule is invalid.)";
+It stores no alert and tells no one.
+The exit status is 3 if a rule is invalid or fails.)";
 
 struct Arguments {
   std::vector<std::filesystem::path> paths;

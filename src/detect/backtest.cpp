@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "detect/alerts/alert_spec.h"
 #include "detect/alerts/grouper.h"
+#include "detect/rules/failure.h"
 #include "detect/rules/rule_book.h"
 #include "query/alerts/tables.h"
 #include "query/row_stream.h"
@@ -154,28 +155,7 @@ void WarnOfIdleRules(query::StatementRun& run, const std::vector<RuleStanding>& 
   }
 }
 
-}  // namespace
-
-std::string_view NameOf(State state) {
-  constexpr std::array kNames = {"runs", "no_table", "no_source", "cannot_run", "invalid"};
-  return kNames.at(static_cast<std::size_t>(state));
-}
-
-RuleSet CompileChosen(const std::vector<RuleFile>& files, const Placeholders& placeholders,
-                      const std::vector<std::string>& only) {
-  std::set<std::string> unmet(only.begin(), only.end());
-  RuleSet rules = ReadRuleBook(files, placeholders).Compile([&](const Rule& rule) {
-    unmet.erase(rule.id);
-    unmet.erase(rule.name);
-    return only.empty() || std::ranges::count(only, rule.id) + std::ranges::count(only, rule.name) > 0;
-  });
-  if (!unmet.empty()) {
-    throw Error(ErrorCode::kNotFound, fmt::format("no rule has the id or name {:?}", *unmet.begin()),
-                Hint{"a rule that a correlation refers to runs by itself only with `generate: true`"});
-  }
-  return rules;
-}
-
+/// The lake's own rules tell what is watched for, so they are for administrators and for readers of alerts.
 void RequireRightToRules(query::StatementRun& run) {
   policy::Guard& guard = run.guard();
   if (guard.is_owner()) return;
@@ -185,9 +165,37 @@ void RequireRightToRules(query::StatementRun& run) {
     guard.RequireAdministrator("use the lake's own rules without SELECT on system.alerts");
 }
 
+}  // namespace
+
+std::string_view NameOf(State state) {
+  constexpr std::array kNames = {"runs", "no_table", "no_source", "cannot_run", "invalid"};
+  return kNames.at(static_cast<std::size_t>(state));
+}
+
+RuleSet CompileChosen(query::StatementRun& run, const RuleChoice& choice, const Options& options,
+                      const std::function<std::vector<RuleFile>()>& own) {
+  if (!choice.files) RequireRightToRules(run);
+  const bool sent = choice.files && !run.guard().is_owner();
+  const RuleBook book = ReadRuleBook(choice.files ? *choice.files : own(), options,
+                                     sent ? Allowance(*choice.files, run.cancel()) : Allowance());
+  const std::set<std::string> only(choice.only.begin(), choice.only.end());
+  std::set<std::string> unmet = only;
+  RuleSet rules = book.Compile([&](const Rule& rule) {
+    unmet.erase(rule.id);
+    unmet.erase(rule.name);
+    return only.empty() || only.contains(rule.id) || only.contains(rule.name);
+  });
+  if (!unmet.empty()) {
+    throw Error(ErrorCode::kNotFound, fmt::format("no rule has the id or name {:?}", *unmet.begin()),
+                Hint{"a rule that a correlation refers to runs by itself only with `generate: true`"});
+  }
+  return rules;
+}
+
 std::vector<RuleStanding> SiftRules(query::StatementRun& run, RuleSet& rules) {
   std::vector<RuleStanding> standings = rules.refused;
   std::erase_if(rules.detectors, [&](const std::unique_ptr<Detector>& detector) {
+    if (run.cancel() != nullptr) run.cancel()->ThrowIfCancelled();
     const std::vector<RuleStanding> own = detector->Check(run);
     standings.insert(standings.end(), own.begin(), own.end());
     return std::ranges::count(own, State::kRuns, &RuleStanding::state) == 0;
@@ -202,7 +210,15 @@ void Backtest(query::StatementRun& run, RuleSet rules, const BacktestRequest& re
   if (request.on_standing) std::ranges::for_each(standings, request.on_standing);
   WarnOfIdleRules(run, standings);
   const Matches matches = [&](const MatchSink& take) {
-    for (const auto& detector : rules.detectors) detector->Backtest(run, request.range, take);
+    for (const auto& detector : rules.detectors) {
+      try {
+        detector->Backtest(run, request.range, take);
+      } catch (const RuleFailed& failure) {
+        run.Warn(
+            fmt::format("{}: rule {} failed: {}", failure.rule->file, failure.rule->id, ReasonOf(failure)));
+        if (request.on_standing) request.on_standing(Refusal(failure.rule, failure));
+      }
+    }
   };
   switch (request.report) {
     case BacktestRequest::Report::kMatches:

@@ -34,17 +34,15 @@ struct BacktestRequest {
   /// What each row of the result is.
   Report report = Report::kMatches;
   std::string workgroup;
-  /// Called for each rule, before the first row.
+  /// Called for each rule, before the first row, and again as invalid for one that then fails.
   std::function<void(const RuleStanding&)> on_standing;
   const CancelToken* cancel = nullptr;
 };
 
-/// Throws kNotFound for one of `only` that names no rule.
-RuleSet CompileChosen(const std::vector<RuleFile>& files, const Placeholders& placeholders,
-                      const std::vector<std::string>& only);
-
-/// The lake's own rules tell what is watched for, so they are for administrators and for readers of alerts.
-void RequireRightToRules(query::StatementRun& run);
+/// Throws kNotFound for one of `choice.only` that names no rule, and kLimitExceeded if the files that a
+/// principal has sent cost too much. `own` reads the lake's rules.
+RuleSet CompileChosen(query::StatementRun& run, const RuleChoice& choice, const Options& options,
+                      const std::function<std::vector<RuleFile>()>& own);
 
 /// By file. It takes out the detectors that have no rule that runs.
 std::vector<RuleStanding> SiftRules(query::StatementRun& run, RuleSet& rules);

@@ -36,6 +36,8 @@ struct Options {
   std::int64_t batch_rows = 1'000'000;
   /// For that many rows. A larger commit gets more in proportion.
   Micros pass_timeout = 300 * kMicrosPerSecond;
+  /// About how much each correlation may keep of its events.
+  std::size_t correlation_memory = 1024 * kMiB;
   /// How long VACUUM spares the commits that a detector has not seen.
   Micros keep_history = 5 * kMicrosPerDay;
   /// How long alerts keep their matches. Without it, as long as the matches' tables keep their events.

@@ -9,6 +9,8 @@
 #include <duckdb/planner/expression_iterator.hpp>
 #include <duckdb/planner/logical_operator_visitor.hpp>
 
+#include "engine/forgiveness.h"
+
 namespace tarn::engine {
 namespace {
 
@@ -100,8 +102,11 @@ void Isolate(duckdb::LogicalOperator& step) {
 
 void IsolateTries(duckdb::DatabaseInstance& database) {
   duckdb::OptimizerExtension extension;
-  extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& /*input*/,
-                                       duckdb::unique_ptr<duckdb::LogicalOperator>& plan) { Isolate(*plan); };
+  extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& input,
+                                       duckdb::unique_ptr<duckdb::LogicalOperator>& plan) {
+    Forgive(input.context, *plan);
+    Isolate(*plan);
+  };
   duckdb::OptimizerExtension::Register(duckdb::DBConfig::GetConfig(database), std::move(extension));
 }
 

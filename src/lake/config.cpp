@@ -6,6 +6,7 @@
 #include <fstream>
 #include <vector>
 
+#include "ingest/definition/yaml_size.h"
 #include "lake/setting.h"
 #include "lake/settings/alerts.h"
 #include "lake/settings/detect.h"
@@ -128,7 +129,9 @@ YAML::Node ReadYaml(const std::filesystem::path& file) {
     throw Error(ErrorCode::kInvalidConfig, "cannot read " + file.string(), Hint{"check its permissions"});
   }
   try {
-    const std::vector<YAML::Node> documents = YAML::LoadAll(stream);
+    const std::string text(std::istreambuf_iterator<char>(stream), {});
+    ingest::MeasureYaml(text);
+    const std::vector<YAML::Node> documents = YAML::LoadAll(text);
     if (documents.size() > 1) throw YAML::Exception(documents[1].Mark(), "a second document, after ---");
     return documents.empty() ? YAML::Node() : documents[0];
   } catch (const YAML::Exception& exception) {

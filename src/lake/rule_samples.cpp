@@ -44,9 +44,7 @@ void Ingest(Lake& scratch, const std::string& source, const std::vector<std::str
 class Tester {
  public:
   Tester(const Lake& lake, const std::vector<detect::RuleFile>& files)
-      : lake_(lake),
-        files_(files),
-        book_(detect::ReadRuleBook(files, lake.state().config.detect->placeholders)) {}
+      : lake_(lake), files_(files), book_(detect::ReadRuleBook(files, *lake.state().config.detect)) {}
 
   std::vector<SampleOutcome> Run(const CancelToken* cancel) {
     for (const detect::RuleStanding& standing : book_.Compile([](const auto&) { return true; }).refused) {
@@ -79,7 +77,8 @@ class Tester {
       work();
       return "";
     } catch (const Error& error) {
-      return detect::Refusal(nullptr, error).reason;
+      if (error.code() == ErrorCode::kCancelled) throw;
+      return detect::ReasonOf(error);
     }
   }
 

@@ -29,10 +29,8 @@ std::string Describe(const detect::RuleChoice& choice) {
 }
 
 detect::RuleSet Compile(const Lake& lake, query::StatementRun& run, const detect::RuleChoice& choice) {
-  const detect::Placeholders& placeholders = lake.state().config.detect->placeholders;
-  if (choice.files) return detect::CompileChosen(*choice.files, placeholders, choice.only);
-  detect::RequireRightToRules(run);
-  return detect::CompileChosen(lake::OwnRules(lake), placeholders, choice.only);
+  return detect::CompileChosen(run, choice, *lake.state().config.detect,
+                               [&] { return lake::OwnRules(lake); });
 }
 
 }  // namespace
@@ -49,13 +47,15 @@ query::Stats Lake::Backtest(const detect::BacktestRequest& request, query::Resul
 
 namespace lake {
 
-std::vector<detect::RuleStanding> CheckRules(const Lake& lake, const detect::RuleChoice& choice) {
+std::vector<detect::RuleStanding> CheckRules(const Lake& lake, const detect::RuleChoice& choice,
+                                             const CancelToken* cancel) {
   std::optional<ScratchLake> empty;
   if (lake.principal().empty() && lake.state().Find() == nullptr) empty.emplace(lake);
   std::vector<detect::RuleStanding> standings;
   const query::Errand errand{.session = {lake.principal()},
                              .action = "check rules",
                              .text = Describe(choice),
+                             .cancel = cancel,
                              .routine = lake.principal().empty()};
   query::RunErrand((empty ? empty->lake() : lake).state().Queries(), errand, [&](query::StatementRun& run) {
     detect::RuleSet rules = Compile(lake, run, choice);

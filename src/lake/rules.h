@@ -11,7 +11,8 @@ namespace tarn::lake {
 
 /// Which rules can run on the tables that the principal may read, and why the others cannot. The lake need
 /// not exist.
-std::vector<detect::RuleStanding> CheckRules(const Lake& lake, const detect::RuleChoice& choice);
+std::vector<detect::RuleStanding> CheckRules(const Lake& lake, const detect::RuleChoice& choice,
+                                             const CancelToken* cancel = nullptr);
 
 struct SampleOutcome {
   std::string file;

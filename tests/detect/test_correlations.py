@@ -7,19 +7,10 @@ from fractions import Fraction
 
 import pytest
 
-from support.detect import backtest, call, ingest_calls, sigma, standings, time_at, write_rules
+from support.detect import backtest, call, correlation, ingest_calls, sigma, standings, time_at, write_rules
 
 USER = "userIdentity.userName"
 PARTS = [sigma(name, {"eventName": name}) for name in "ABC"]
-
-
-def correlation(name, kind, rules, condition=None, timespan="10m", **more):
-    section = {"type": kind, "rules": list(rules), "group-by": [USER], "timespan": timespan} | more
-    return {
-        "title": name,
-        "name": name,
-        "correlation": section | ({"condition": condition} if condition else {}),
-    }
 
 
 def matches(lake, rules, *args):
@@ -179,6 +170,8 @@ def test_every_type_agrees_with_a_plain_model(lake, tmp_path, seed):
         ({"type": "value_sum"}, "needs one `field`"),
         ({"groupby": ["x"]}, "did you mean 'group-by'"),
         ({"aliases": ["x"]}, "`aliases` must"),
+        ({"aliases": {"ip": {"a": "x"}}}, "not among its `rules`"),
+        ({"rules": ["A", ["B"]]}, "`rules` must"),
     ],
 )
 def test_a_broken_correlation_is_reported_and_its_parts_do_not_run_alone(lake, tmp_path, change, reason):
@@ -187,6 +180,33 @@ def test_a_broken_correlation_is_reported_and_its_parts_do_not_run_alone(lake, t
     found = standings(lake, write_rules(tmp_path / "r", PARTS[0], broken), status=3)
     assert list(found) == ["broken"]
     assert reason in found["broken"]["reason"]
+
+
+def test_parts_do_not_run_alone_after_a_mistake_outside_the_section(lake, tmp_path):
+    broken = correlation("broken", "event_count", "A", {"gte": 2}) | {"level": "severe"}
+    assert list(standings(lake, write_rules(tmp_path / "r", PARTS[0], broken), status=3)) == ["broken"]
+
+
+def test_a_condition_that_nothing_can_meet_is_reported(lake, tmp_path):
+    dead = [
+        ("event_count", {"eq": 0}),
+        ("event_count", {"gt": 3, "lt": 4}),
+        ("temporal", {"gte": 3}),
+        ("value_avg", SIZE | {"gt": 2, "lte": 2}),
+    ]
+    alive = [("event_count", {"gt": 3, "neq": 4}), ("temporal", {"lt": 2}), ("value_avg", SIZE | {"lt": -1})]
+    rules = [correlation(f"r{i}", kind, "AB", condition) for i, (kind, condition) in enumerate(dead + alive)]
+    found = standings(lake, write_rules(tmp_path / "r", *PARTS[:2], *rules))
+    assert [found[f"r{i}"]["state"] for i in range(7)] == ["cannot_run"] * 4 + ["no_table"] * 3
+
+
+def test_each_file_has_its_own_names_for_parts(lake, tmp_path):
+    ingest_calls(lake, [call(0, "A"), call(1, "B")])
+    for name in "AB":
+        whole = correlation(f"of_{name}", "event_count", ["part"], {"gte": 1})
+        write_rules(tmp_path / name, sigma("part", {"eventName": name}), whole)
+    found = matches(lake, tmp_path / "A", "--rules", tmp_path / "B")
+    assert found == [("of_A", time_at(0)), ("of_B", time_at(1))]
 
 
 def test_a_group_that_the_source_drops_is_reported(lake, tmp_path):

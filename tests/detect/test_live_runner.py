@@ -90,7 +90,9 @@ def test_a_rule_keeps_its_start_through_a_reload_and_a_takeover(lake):
 
 def test_a_failing_rule_stops_no_other_keeps_its_place_and_quotes_no_cell(lake):
     with_principals(lake).sql(create())
-    write_rules(lake.path / "rules", every_row("t"), every_row("t", "n, note::INT AS bad", "cast"))
+    # A call that depends on chance is not run again in a TRY.
+    failing = "n, json_parse(if(random() < 2, note)) AS bad"
+    write_rules(lake.path / "rules", every_row("t"), every_row("t", failing, "cast"))
     with serving(lake) as server:
         lake.sql(f"INSERT INTO t VALUES (now(), 1, '{SECRET}')")
         eventually(lambda: server.log("detector failed") and matched(lake) == [1])

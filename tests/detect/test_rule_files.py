@@ -78,6 +78,7 @@ def test_a_filter_narrows_the_rules_that_it_names(calls, tmp_path, named, logsou
     ("text", "reason"),
     [
         ("title: [", "is not YAML"),
+        ("title: x\n---\n,", "line 3 is not YAML"),
         ("# nothing\n", "holds no rule"),
         ("- a\n", "must be a map"),
         ("title: x\n", "just one of"),
@@ -88,7 +89,7 @@ def test_a_filter_narrows_the_rules_that_it_names(calls, tmp_path, named, logsou
         (yaml.safe_dump(STOP | {"id": "2", "tags": {"a": 1}}), "`tags` must be"),
         ("#" * (4 * 2**20 + 1), "longer than 4"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_file_is_named_and_the_other_rules_still_run(calls, tmp_path, text, reason):
     rules = write_rules(tmp_path / "r", STOP)
@@ -104,6 +105,11 @@ def test_a_rule_saved_on_windows_runs(calls, tmp_path, encoding):
     file = tmp_path / "Stop.YML"
     file.write_text("---\n" + yaml.safe_dump(STOP) + "---\n", encoding=encoding, newline="\r\n")
     assert len(backtest(calls, file)) == 2
+
+
+def test_a_stray_comma_in_the_settings_is_named(calls):
+    (calls.path / "tarn.yml").write_text("{detect: {}},\n")
+    assert "tarn.yml:1: not valid YAML" in calls.run("detect", "check", status=1).stderr
 
 
 def test_check_needs_no_lake_and_makes_none(lake, tmp_path):

@@ -245,17 +245,54 @@ def test_the_table_by_its_name_is_all_of_it(lake):
     assert live(lake) == {("history", time_at(2), ("calls", "3")): 1}
 
 
-def test_a_failing_query_quotes_no_event_and_goes_on_when_mended(lake):
-    sql = "SELECT ts, {}(api.operation AS int) AS n FROM new_events"
-    rules = start(lake, rule("cast", sql.format("CAST")), rule("other"))
+def test_an_event_that_fails_a_query_blinds_no_rule_and_raises_an_alert(lake):
+    ingest_calls(lake, [call(-99, "0")])
+    lake.sql("CREATE TABLE ports AS SELECT 7 AS port")
+    number = "CAST(api.operation AS int)"
+    queries = {
+        "cast": f"{ALL} WHERE {number} > 5",
+        "column": f"SELECT ts, {number} AS n FROM new_events WHERE api.operation <> '0'",
+        "either": f"{ALL} WHERE {number} > 5 OR {USER} = 'kim'",
+        "function": f"{ALL} WHERE from_base(api.operation, 10) > 5",
+        "lambda": f"{ALL} WHERE any_match(ARRAY[api.operation], x -> from_base(x, 10) > 5)",
+        "join": "SELECT ts FROM new_events JOIN ports ON port = api.operation",
+        "among": f"{ALL} e WHERE EXISTS (FROM ports WHERE port = CAST(e.api.operation AS int))",
+        "error": f"{ALL} WHERE if({USER} = 'kim', error(api.operation), api.operation = '7')",
+    }
+    rules = start(
+        lake,
+        *(rule(name, sql) for name, sql in queries.items()),
+        rule("class", queries["cast"], "ocsf.events"),
+        rule("third", queries["cast"], threshold={"within": "1m", "at_least": 3}),
+        rule("sound", f"{ALL} WHERE TRY_{number} > 5"),
+    )
+    for batch in ([call(0, "7"), call(1, "Confidential", "kim"), call(2, "7")], [call(3, "7")]):
+        ingest_calls(lake, batch)
+        once(lake)
+    found = live(lake)
+    for name in [*queries, "class", "third", "sound"]:
+        seconds = {"column": [0, 1, 2, 3], "either": [0, 1, 2, 3], "third": [3]}.get(name, [0, 2, 3])
+        assert times(found, name) == [time_at(second) for second in seconds], name
+    assert matches(backtest(lake, rules)) == {key: n for key, n in found.items() if "failing:" not in key[0]}
+    failures = lake.sql("FROM system.alerts WHERE finding_info.analytic.uid LIKE 'failing:%'")
+    assert sorted(alert["finding_info"]["analytic"]["uid"] for alert in failures) == sorted(
+        f"failing:{name}" for name in [*queries, "class", "third"]
+    )
+    assert "Confidential" not in json.dumps(failures)
+    assert "Confidential" in lake.run("detect", "run", "--rule", "cast").stderr
+
+
+def test_a_query_that_still_fails_quotes_no_event_and_goes_on_when_mended(lake):
+    lake.sql("CREATE TABLE notes AS SELECT 'Confidential' AS operation, unnest([1, 2]) AS n")
+    sql = "SELECT ts, (SELECT {} FROM notes WHERE operation = e.api.operation) AS n FROM new_events e"
+    rules = start(lake, rule("note", sql.format("n")), rule("other"))
     ingest_calls(lake, [call(0, "Confidential")])
-    failed = once(lake, status=None)
-    assert failed.returncode == 1 and "`tarn detect run` shows" in failed.stdout
-    assert "Confidential" not in failed.stderr + failed.stdout
-    assert live(lake) == {("other", time_at(0)): 1}
-    write_rules(rules, rule("cast", sql.format("TRY_CAST")), rule("other"))
+    failed = once(lake, status=1)
+    assert "`tarn detect run` shows" in failed.stdout and "Confidential" not in failed.stderr + failed.stdout
+    assert live(lake) == matches(backtest(lake, rules, status=3)) == {("other", time_at(0)): 1}
+    write_rules(rules, rule("note", sql.format("max(n)")), rule("other"))
     once(lake)
-    assert live(lake) == {("other", time_at(0)): 1, ("cast", time_at(0)): 1}
+    assert live(lake) == {("other", time_at(0)): 1, ("note", time_at(0), ("n", "2")): 1}
 
 
 def test_a_backtest_sees_what_its_caller_may(lake, tmp_path):

@@ -48,6 +48,25 @@ def sigma(name: str, search: Any, logsource: Mapping[str, str] = CLOUDTRAIL, **m
     return {"title": name, "name": name, "logsource": dict(logsource), "detection": detection} | more
 
 
+def correlation(
+    name: str,
+    kind: str,
+    rules: Iterable[str],
+    condition: Row | None = None,
+    timespan: str = "10m",
+    **more: Any,
+) -> Row:
+    """By the user's name, unless `more` has another `group-by`."""
+    section = {
+        "type": kind,
+        "rules": list(rules),
+        "group-by": ["userIdentity.userName"],
+        "timespan": timespan,
+    }
+    section |= more | ({"condition": condition} if condition else {})
+    return {"title": name, "name": name, "correlation": section}
+
+
 def write_rules(folder: Path, *documents: Row, file: str = "rules.yml") -> Path:
     """A lake's live rules are those in `lake.path / "rules"`."""
     folder.mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <limits>
 
 #include "base/duration.h"
 #include "base/text.h"
@@ -16,6 +17,7 @@ namespace {
 using Measure = Correlation::Measure;
 
 constexpr Micros kDefaultLateness = kMicrosPerHour / 4;
+constexpr std::size_t kMostFields = 100;
 
 Measure ReadMeasure(const std::string& type) {
   static const std::map<std::string, Measure> kMeasures = {
@@ -69,6 +71,34 @@ void CheckMeasured(const Correlation& correlation) {
   if (correlation.numeric() && count != 1) throw Mistake("`condition` needs one `field`");
   if (!any && !correlation.numeric() && count > 0)
     throw Mistake("this type of correlation takes no `field`", "value_count counts a field's values");
+  if (count + correlation.group_by.size() > kMostFields)
+    throw Mistake(fmt::format("`group-by` and `field` name more than {} fields", kMostFields));
+}
+
+void RequireAttainable(const Correlation& correlation) {
+  const auto refuse = [](const char* hint) {
+    return Error(ErrorCode::kUnsupported, "no window can meet its `condition`", Hint{hint});
+  };
+  if (correlation.counts_rules()) {
+    if (!correlation.HoldsForACount(std::ssize(correlation.inputs)))
+      throw refuse("it counts how many of its rules have an event");
+  } else if (correlation.measure == Measure::kEvents || correlation.measure == Measure::kValues) {
+    if (!correlation.HoldsForACount(std::numeric_limits<std::int64_t>::max()))
+      throw refuse("a window has at least one event; detect.silence in tarn.yml notices a source with none");
+  } else if (std::ranges::none_of(correlation.bounds, [&](const Correlation::Bound& bound) {
+               return std::ranges::any_of(std::array{-1, 0, 1},
+                                          [&](int step) { return correlation.Holds(bound.limit + step); });
+             })) {
+    throw refuse("all of its bounds must hold together");
+  }
+}
+
+Micros LongestLateness(const Correlation& correlation) {
+  Micros longest = correlation.lateness;
+  for (const CorrelationInput& input : correlation.inputs) {
+    if (input.correlation) longest = std::max(longest, LongestLateness(*input.correlation));
+  }
+  return longest;
 }
 
 Micros Furthest(const Correlation& correlation, Micros (Correlation::*reach)() const) {
@@ -100,6 +130,18 @@ bool Correlation::Holds(Amount amount, std::int64_t divisor) const {
   });
 }
 
+bool Correlation::HoldsForACount(std::int64_t most) const {
+  // The least such count is 1, or next to a limit.
+  const auto holds = [&](Amount count) { return count >= 1 && count <= most && Holds(count * kOne); };
+  return holds(1) || std::ranges::any_of(bounds, [&](const Bound& bound) {
+           return holds(bound.limit / kOne) || holds((bound.limit / kOne) + 1);
+         });
+}
+
+bool Correlation::counts_rules() const {
+  return measure == Measure::kRules || measure == Measure::kRulesInOrder;
+}
+
 bool Correlation::waits() const {
   return measure > Measure::kSum ||
          std::ranges::any_of(bounds, [](const Bound& b) { return b.below || !b.above; });
@@ -113,42 +155,55 @@ Micros Correlation::reach_ahead() const {
   return (waits() ? span : 0) + Furthest(*this, &Correlation::reach_ahead);
 }
 
+Micros Correlation::patience() const {
+  const Micros given = LongestLateness(*this);
+  return given > 0 ? given : kDefaultLateness;
+}
+
+const Rule& CorrelationInput::named() const { return *(correlation ? correlation->rule : rule.rule); }
+
 Correlation ParseCorrelation(const YAML::Node& section) {
   RefuseOtherKeys(section, "`correlation`",
                   {"type", "rules", "group-by", "timespan", "condition", "aliases", "generate", "lateness"});
   Correlation correlation{.measure = ReadMeasure(TextOf(section, "type")),
                           .group_by = TextsOf(section, "group-by"),
                           .span = ReadSpan(section, "timespan"),
-                          .lateness = section["lateness"] ? ReadSpan(section, "lateness") : kDefaultLateness};
+                          .lateness = section["lateness"] ? ReadSpan(section, "lateness") : 0};
   for (std::string& reference : TextsOf(section, "rules"))
     correlation.inputs.push_back({std::move(reference)});
   if (correlation.inputs.empty()) throw Mistake("`correlation` needs `rules`");
   if (section["condition"]) {
     ReadCondition(section["condition"], correlation);
-  } else if (correlation.measure == Measure::kRules || correlation.measure == Measure::kRulesInOrder) {
+  } else if (correlation.counts_rules()) {
     correlation.bounds = {{.limit = std::ssize(correlation.inputs) * kOne, .at = true, .above = true}};
   } else {
     throw Mistake("`correlation` needs a `condition`, such as {gte: 10}");
   }
   CheckMeasured(correlation);
+  RequireAttainable(correlation);
   return correlation;
 }
 
-std::map<std::string, std::string> AliasesOf(const YAML::Node& section, const Rule& input) {
-  std::map<std::string, std::string> aliases;
-  if (!section["aliases"]) return aliases;
+void ReadAliases(const YAML::Node& section, Correlation& correlation) {
+  if (!section["aliases"]) return;
   const auto require_map = [](const YAML::Node& node) {
     if (!node.IsMap()) throw Mistake("`aliases` must give, for each alias, a map from rules to their fields");
   };
   require_map(section["aliases"]);
   for (const auto& alias : section["aliases"]) {
     require_map(alias.second);
-    for (const std::string& reference : {input.id, input.name}) {
-      if (std::string field = TextOf(alias.second, reference); !field.empty())
-        aliases[alias.first.Scalar()] = std::move(field);
+    for (const auto& entry : alias.second) {
+      const std::string& reference = entry.first.Scalar();
+      const auto input = std::ranges::find_if(correlation.inputs, [&](const CorrelationInput& each) {
+        return !reference.empty() && (each.named().id == reference || each.named().name == reference);
+      });
+      if (input == correlation.inputs.end())
+        throw Mistake(fmt::format("`aliases` names {:?}, which is not among its `rules`", reference));
+      if (entry.second.Scalar().empty())
+        throw Mistake(fmt::format("`aliases` must give {:?} one field", reference));
+      input->aliases[alias.first.Scalar()] = entry.second.Scalar();
     }
   }
-  return aliases;
 }
 
 }  // namespace tarn::detect

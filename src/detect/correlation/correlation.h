@@ -29,6 +29,8 @@ struct CorrelationInput {
   std::shared_ptr<const Correlation> correlation;
   /// Its own names for the correlation's fields.
   std::map<std::string, std::string> aliases;
+
+  const Rule& named() const;
 };
 
 /// A Sigma correlation rule.
@@ -58,21 +60,28 @@ struct Correlation {
   Micros span = 0;
   std::vector<Bound> bounds;
   double percentile = 50;
-  /// How long after its end a window is still open to late events.
+  /// As the rule gives it, or 0.
   Micros lateness = 0;
 
   /// Of the measure `amount` / `divisor`.
   bool Holds(Amount amount, std::int64_t divisor = 1) const;
+  /// Whether some count from 1 to `most` holds.
+  bool HoldsForACount(std::int64_t most) const;
   /// Whether more events can undo a match, so that only whole windows are judged.
   bool waits() const;
   bool numeric() const;
+  bool counts_rules() const;
   /// How far before and after an event those lie that decide whether it matches.
   Micros reach_back() const;
   Micros reach_ahead() const;
+  /// How long after its end a window is still open to late events: the longest lateness in its chain.
+  Micros patience() const;
 };
 
-/// Of the section `correlation`, with its references not yet followed. Throws kInvalidConfig.
+/// Of the section `correlation`, with its references not yet followed. Throws kInvalidConfig, or
+/// kUnsupported if no window can meet its condition.
 Correlation ParseCorrelation(const YAML::Node& section);
-std::map<std::string, std::string> AliasesOf(const YAML::Node& section, const Rule& input);
+/// Once its references are followed. Throws kInvalidConfig.
+void ReadAliases(const YAML::Node& section, Correlation& correlation);
 
 }  // namespace tarn::detect

@@ -8,14 +8,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "detect/correlation/windows.h"
 
 namespace tarn::detect {
 namespace {
 
-constexpr std::size_t kMostSightings = 2'000'000;
 constexpr std::size_t kMostEarlier = 100;
 
 struct Changes {
@@ -78,7 +76,8 @@ class Correlator::Stage {
     if (const auto& below = below_[InputOf(match)]) below->Gather(match, earlier);
     const Group& group = groups_.at(KeyOf(match, correlation_.group_by).value_or(""));
     const Micros ts = match.event.ts;
-    auto entry = std::ranges::find(From(group, ts), group.end(), &match, &Entry::sighting);
+    const Entry own{.ts = ts, .input = static_cast<std::uint32_t>(InputOf(match)), .serial = match.serial};
+    auto entry = std::ranges::lower_bound(group, own, std::less());
     while (entry != group.begin() && earlier.size() < kMostEarlier) {
       --entry;
       if (entry->matched || entry->ts < ts - correlation_.span) break;
@@ -163,14 +162,14 @@ class Correlator::Stage {
     touch.first = std::min(touch.first, ts);
     touch.last = std::max(touch.last, ts);
     if (added) {
-      group.push_back({ts, input, false, &sighting, std::move(*value), *amount});
+      group.push_back({ts, input, false, sighting.serial, &sighting, std::move(*value), *amount});
     } else {
       touch.removed.insert(&sighting);
     }
   }
 
   void Judge(Group& group, const Touch& touch, Changes& changes) const {
-    std::stable_sort(group.begin() + touch.sorted, group.end());
+    std::sort(group.begin() + touch.sorted, group.end());
     std::inplace_merge(group.begin(), group.begin() + touch.sorted, group.end());
     if (!touch.removed.empty()) {
       std::erase_if(group, [&](const Entry& entry) {
@@ -194,23 +193,28 @@ class Correlator::Stage {
   std::unordered_map<std::string, Group> groups_;
 };
 
-Correlator::Correlator(const Correlation& correlation)
-    : top_(std::make_unique<Stage>(correlation, correlation.rule->carried_fields, rules_)) {}
+Correlator::Correlator(const Correlation& correlation, std::size_t most_bytes)
+    : top_(std::make_unique<Stage>(correlation, correlation.rule->carried_fields, rules_)),
+      most_bytes_(most_bytes) {}
 
 Correlator::~Correlator() = default;
 
-void Correlator::Add(std::size_t rule, Event event) {
-  if (size() == kMostSightings) {
-    throw Error(ErrorCode::kLimitExceeded,
-                fmt::format("the correlation {} would have to keep more than {} events in mind",
-                            top_->correlation().rule->id, FormatCount(kMostSightings)),
-                Hint{"narrow its rules or its timespan, or write it as a SQL detection"});
-  }
+Sighting Correlator::Admit(std::size_t rule, Event event) {
   const std::vector<std::string>& carried = rules_[rule].rule->carried_fields;
   std::erase_if(event.fields,
                 [&](const EventField& field) { return std::ranges::count(carried, field.name) == 0; });
   event.fields.shrink_to_fit();
-  sightings_.push_back({rule, std::move(event)});
+  bytes_ += sizeof(Sighting) + (2 * sizeof(Entry)) + event.uid.size();
+  // A value is also in its group's key, or in its entry.
+  for (const EventField& field : event.fields)
+    bytes_ += sizeof(field) + field.name.size() + field.column.size() + (2 * field.value.size());
+  if (bytes_ > most_bytes_) throw Overflow();
+  return {rule, std::move(event)};
+}
+
+void Correlator::Add(Sighting sighting) {
+  sighting.serial = size();
+  sightings_.push_back(std::move(sighting));
 }
 
 std::vector<const Sighting*> Correlator::Settle() {
@@ -243,6 +247,7 @@ void Correlator::Clear() {
   top_->Clear();
   sightings_.clear();
   settled_ = 0;
+  bytes_ = 0;
 }
 
 }  // namespace tarn::detect

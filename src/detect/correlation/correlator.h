@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <exception>
 #include <memory>
 #include <vector>
 
@@ -12,14 +13,18 @@ namespace tarn::detect {
 struct Sighting {
   std::size_t rule = 0;
   Event event;
+  std::size_t serial = 0;
 };
 
 /// Keeps a correlation's matches up to date as events are added, in any order. The matches depend only on
 /// which events it has.
 class Correlator {
  public:
+  /// It would take more than its memory. Only Clear() may follow.
+  struct Overflow : std::exception {};
+
   /// `correlation` must outlive it.
-  explicit Correlator(const Correlation& correlation);
+  Correlator(const Correlation& correlation, std::size_t most_bytes);
   ~Correlator();
   Correlator(const Correlator&) = delete;
   Correlator& operator=(const Correlator&) = delete;
@@ -28,8 +33,9 @@ class Correlator {
   const std::vector<SigmaRule>& rules() const { return rules_; }
   std::size_t size() const { return sightings_.size(); }
 
-  /// Throws kLimitExceeded once it has too many.
-  void Add(std::size_t rule, Event event);
+  /// Makes room for an event that is to be added. Throws Overflow.
+  Sighting Admit(std::size_t rule, Event event);
+  void Add(Sighting sighting);
   /// Takes in what was added since the last call, and returns the events that have come to match.
   std::vector<const Sighting*> Settle();
   std::vector<const Sighting*> Matching(Micros since, Micros until) const;
@@ -43,6 +49,8 @@ class Correlator {
   std::unique_ptr<Stage> top_;
   std::deque<Sighting> sightings_;
   std::size_t settled_ = 0;
+  std::size_t most_bytes_;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace tarn::detect

@@ -14,11 +14,14 @@ struct Entry {
   Micros ts = 0;
   std::uint32_t input = 0;
   bool matched = false;
+  std::size_t serial = 0;  ///< Its sighting's, by which it is found among those of its time.
   const Sighting* sighting = nullptr;
   std::string value;
   Amount amount = 0;
 
-  bool operator<(const Entry& other) const { return std::tie(ts, input) < std::tie(other.ts, other.input); }
+  bool operator<(const Entry& other) const {
+    return std::tie(ts, input, serial) < std::tie(other.ts, other.input, other.serial);
+  }
 };
 
 /// Slides a window over a group's sorted entries, and says of each from the time `first` to `last` whether it

@@ -116,9 +116,9 @@ RuleWatch::Loaded RuleWatch::Load() {
   std::vector<RuleFile> files = absent ? std::vector<RuleFile>() : ReadRuleFiles(options_.rules);
   std::erase_if(files, [](const RuleFile& file) { return HoldsSamples(file.name); });
   loaded.files = std::ssize(files);
-  loaded.rules = CompileRules(files, options_.placeholders);
+  loaded.rules = CompileRules(files, options_);
   std::vector<RuleStanding> mistakes = loaded.rules.refused;
-  if (RestoreBroken(files, mistakes)) loaded.rules = CompileRules(files, options_.placeholders);
+  if (RestoreBroken(files, mistakes)) loaded.rules = CompileRules(files, options_);
 
   std::uint64_t edition = 0;
   sound_.clear();

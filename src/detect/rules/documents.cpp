@@ -3,24 +3,24 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/crypto.h"
 #include "base/text.h"
 #include "detect/alerts/alert_spec.h"
 #include "ingest/definition/spelling.h"
+#include "ingest/definition/yaml_size.h"
 
 namespace tarn::detect {
 namespace {
+
+constexpr std::size_t kMostFields = 1000;
+constexpr std::size_t kBytesForARule = 8 * kKiB;
 
 std::string VersionOf(const std::string& text) { return Sha256(text).substr(0, 16); }
 
 Level ReadLevel(const std::string& text) {
   if (text.empty()) return Level::kMedium;
-  for (const Level level :
-       {Level::kInformational, Level::kLow, Level::kMedium, Level::kHigh, Level::kCritical}) {
-    if (EqualsIgnoreCase(text, NameOf(level))) return level;
-  }
+  if (const std::optional<Level> level = FindLevel(text)) return *level;
   throw Mistake("`level` must be informational, low, medium, high or critical");
 }
 
@@ -47,9 +47,12 @@ void ReadCommonKeys(const YAML::Node& node, Rule& rule) {
   rule.references = TextsOf(node, "references");
   rule.false_positives = TextsOf(node, "falsepositives");
   rule.carried_fields = TextsOf(node, "fields");
-  if (!node["alert"]) return;
-  rule.alert = std::make_shared<AlertSpec>(ParseAlertSpec(node["alert"]));
-  std::ranges::copy(rule.alert->Fields(), std::back_inserter(rule.carried_fields));
+  if (node["alert"]) {
+    rule.alert = std::make_shared<AlertSpec>(ParseAlertSpec(node["alert"]));
+    std::ranges::copy(rule.alert->Fields(), std::back_inserter(rule.carried_fields));
+  }
+  if (rule.carried_fields.size() > kMostFields)
+    throw Mistake(fmt::format("`fields` and `alert` name more than {} fields", FormatCount(kMostFields)));
 }
 
 std::shared_ptr<Rule> Unread(const RuleFile& file, std::size_t place) {
@@ -60,10 +63,11 @@ std::shared_ptr<Rule> Unread(const RuleFile& file, std::size_t place) {
 
 }  // namespace
 
-std::vector<YAML::Node> LoadYaml(const std::string& text) {
+std::vector<YAML::Node> LoadYaml(const std::string& text, Allowance& allowance) {
   if (text.size() > kLongestRuleFile)
     throw Mistake("the file is longer than " + FormatSize(kLongestRuleFile));
   try {
+    allowance.Spend(ingest::MeasureYaml(text));
     std::vector<YAML::Node> nodes;
     std::ranges::copy_if(YAML::LoadAll(text), std::back_inserter(nodes),
                          [](const YAML::Node& node) { return !node.IsNull(); });
@@ -73,30 +77,26 @@ std::vector<YAML::Node> LoadYaml(const std::string& text) {
   }
 }
 
-std::vector<Document> ReadDocuments(const std::vector<RuleFile>& files, std::vector<RuleStanding>& refused) {
+std::vector<Document> ReadDocuments(const std::vector<RuleFile>& files, Allowance& allowance,
+                                    std::vector<RuleStanding>& refused) {
   std::vector<Document> documents;
-  std::map<std::string, std::string> file_by_id;
   for (const RuleFile& file : files) {
     if (HoldsSamples(file.name)) continue;
     std::vector<YAML::Node> nodes;
-    try {
-      nodes = LoadYaml(file.text);
+    allowance.Spend(kBytesForARule);
+    TryToRead(Unread(file, 0), refused, [&] {
+      nodes = LoadYaml(file.text, allowance);
       if (nodes.empty()) throw Mistake("the file holds no rule");
-    } catch (const Error& error) {
-      refused.push_back(Refusal(Unread(file, 0), error));
-    }
+    });
     for (std::size_t i = 0; i < nodes.size(); ++i) {
+      allowance.Spend(kBytesForARule + (3 * file.name.size()));
       const std::shared_ptr<Rule> rule = Unread(file, i);
-      try {
+      const bool read = TryToRead(rule, refused, [&] {
         ReadCommonKeys(nodes[i], *rule);
         rule->text = nodes.size() == 1 ? file.text : YAML::Dump(nodes[i]) + "\n";
         rule->version = VersionOf(rule->text);
-        if (const auto [first, added] = file_by_id.emplace(rule->id, file.name); !added)
-          throw Mistake("a rule in " + first->second + " has the same id", "give each rule its own `id`");
-        documents.push_back({rule, nodes[i]});
-      } catch (const Error& error) {
-        refused.push_back(Refusal(rule, error));
-      }
+      });
+      if (nodes[i].IsMap()) documents.push_back({rule, nodes[i], !read});
     }
   }
   return documents;
@@ -137,11 +137,29 @@ void RefuseOtherKeys(const YAML::Node& map, const std::string& what, const std::
   }
 }
 
+std::string ReasonOf(const Error& error) {
+  return error.hint().empty() ? error.what() : fmt::format("{}; {}", error.what(), error.hint());
+}
+
 RuleStanding Refusal(RulePtr rule, const Error& error) {
   const bool well_formed = error.code() == ErrorCode::kUnsupported;
   return {.rule = std::move(rule),
           .state = well_formed ? RuleStanding::State::kCannotRun : RuleStanding::State::kInvalid,
-          .reason = error.hint().empty() ? error.what() : fmt::format("{}; {}", error.what(), error.hint())};
+          .reason = ReasonOf(error)};
+}
+
+bool TryToRead(const RulePtr& rule, std::vector<RuleStanding>& refused, const std::function<void()>& read) {
+  try {
+    read();
+    return true;
+  } catch (const Error& error) {
+    // These are the allowance's, which is for the whole set.
+    if (error.code() == ErrorCode::kLimitExceeded || error.code() == ErrorCode::kCancelled) throw;
+    refused.push_back(Refusal(rule, error));
+  } catch (const YAML::Exception& error) {
+    refused.push_back(Refusal(rule, Mistake(error.msg)));
+  }
+  return false;
 }
 
 void MixVersion(Rule& rule, const std::string& other) { rule.version = VersionOf(rule.version + other); }

@@ -1,3 +1,5 @@
+#include <arrow/result.h>
+#include <arrow/util/utf8.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,12 +15,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Windows' tools also save UTF-16 and Latin-1.
+std::string AsUtf8(std::string text) {
+  arrow::util::InitializeUTF8();
+  if (arrow::util::ValidateUTF8(text)) return text;
+  const bool big_endian = text.starts_with("\xFE\xFF");
+  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[at]); };
+  std::u16string units;
+  if (big_endian || text.starts_with("\xFF\xFE")) {
+    for (std::size_t at = 2; at + 1 < text.size(); at += 2)
+      units +=
+          static_cast<char16_t>((byte(at + (big_endian ? 0 : 1)) << 8) | byte(at + (big_endian ? 1 : 0)));
+  } else {
+    for (std::size_t at = 0; at < text.size(); ++at) units += byte(at);
+  }
+  return arrow::util::UTF16StringToUTF8(units).ValueOr(text);
+}
+
 /// Stops just past the limit, which is enough for it to be refused.
 std::string Read(const fs::path& file) {
   std::string text(std::min<std::size_t>(fs::file_size(file), kLongestRuleFile + 1), '\0');
   if (!std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text)))
     throw Error(ErrorCode::kStorage, "cannot read " + file.string());
-  return text;
+  return text.size() > kLongestRuleFile ? text : AsUtf8(std::move(text));
 }
 
 }  // namespace
@@ -44,9 +63,13 @@ bool HoldsSamples(const std::string& file) {
 std::vector<RuleFile> ReadRuleFiles(const std::vector<fs::path>& paths) {
   std::vector<RuleFile> files;
   std::set<fs::path> taken;
+  std::vector<fs::path> whole_names;
+  std::set<std::string> names;
   const auto take = [&](const fs::path& file, const fs::path& folder) {
-    if (taken.insert(fs::canonical(file)).second)
-      files.push_back({file.lexically_relative(folder), Read(file)});
+    if (!taken.insert(fs::canonical(file)).second) return;
+    files.push_back({file.lexically_relative(folder), Read(file)});
+    whole_names.push_back(file.lexically_normal());
+    names.insert(files.back().name);
   };
   try {
     for (const fs::path& path : paths) {
@@ -64,6 +87,9 @@ std::vector<RuleFile> ReadRuleFiles(const std::vector<fs::path>& paths) {
     throw Error(ErrorCode::kStorage,
                 fmt::format("cannot read {}: {}", error.path1().string(), error.code().message()));
   }
+  // Samples and references go by a file's name.
+  for (std::size_t i = 0; names.size() < files.size() && i < files.size(); ++i)
+    files[i].name = whole_names[i];
   return files;
 }
 

@@ -15,11 +15,12 @@ struct RuleBook {
   std::vector<Correlation> correlations;
   std::vector<Document> sql;
   std::vector<RuleStanding> refused;
+  std::size_t correlation_memory = 0;
 
   /// Of the rules that `wanted` takes.
   RuleSet Compile(const std::function<bool(const Rule&)>& wanted) const;
 };
 
-RuleBook ReadRuleBook(const std::vector<RuleFile>& files, const Placeholders& placeholders);
+RuleBook ReadRuleBook(const std::vector<RuleFile>& files, const Options& options, Allowance allowance = {});
 
 }  // namespace tarn::detect

@@ -55,7 +55,8 @@ SampleCase ReadCase(const YAML::Node& node, std::size_t place) {
 }  // namespace
 
 Samples ParseSamples(const std::string& text) {
-  const std::vector<YAML::Node> documents = LoadYaml(text);
+  Allowance any;
+  const std::vector<YAML::Node> documents = LoadYaml(text, any);
   if (documents.size() != 1) throw Mistake("the file must have one YAML document");
   const YAML::Node& root = documents[0];
   RefuseOtherKeys(root, "the file", {"source", "setup", "cases"});

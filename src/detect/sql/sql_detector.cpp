@@ -7,8 +7,10 @@
 
 #include "base/text.h"
 #include "detect/alerts/alert_spec.h"
+#include "detect/rules/failure.h"
 #include "detect/sql/bound_rule.h"
 #include "engine/chosen_files.h"
+#include "engine/forgiveness.h"
 #include "query/parse.h"
 #include "query/write/rows.h"
 
@@ -18,6 +20,10 @@ namespace {
 using engine::Query;
 using query::StatementContext;
 using Form = SqlRule::Form;
+
+constexpr const char* kForgiven =
+    "Its query fails on some events. The rule goes on, with NULL for what fails. `tarn detect run` shows the "
+    "error; TRY or TRY_CAST in the query ends this alert.";
 
 /// One of our own queries, over the stored rows and the arrived ones.
 Query Compose(const std::string& sql, const std::function<engine::Source()>& stored,
@@ -33,7 +39,7 @@ std::optional<Micros> Earlier(std::optional<Micros> a, std::optional<Micros> b) 
 }
 
 /// The line that names the cause, without the excerpt of the query.
-std::string ReasonOf(const Error& error) {
+std::string FirstLineOf(const Error& error) {
   const std::string_view text = error.what();
   const std::string reason(text.substr(0, text.find('\n')));
   return error.hint().empty() ? reason : reason + "; " + error.hint();
@@ -45,17 +51,48 @@ bool IsOfTheLake(const Error& error) {
                             error.code()) > 0;
 }
 
+std::vector<TableUsePtr> AllUses(const BoundRule& bound) {
+  std::vector<TableUsePtr> uses;
+  for (const BoundRule::Part& part : bound.parts()) {
+    uses.push_back(part.use);
+    uses.insert(uses.end(), part.also_read.begin(), part.also_read.end());
+  }
+  return uses;
+}
+
 /// One backtest or live pass of a rule.
 class Run {
  public:
-  Run(StatementContext& context, RulePtr rule, const SqlRule& spec, BoundRule& bound, const MatchSink& sink)
-      : context_(context), rule_(std::move(rule)), spec_(spec), bound_(bound), sink_(sink) {
-    bound.FindUses();
+  Run(StatementContext& context, RulePtr rule, const SqlRule& spec, const BoundRule& bound)
+      : context_(context), rule_(std::move(rule)), spec_(spec), bound_(bound) {}
+
+  /// Gives the matches of `work`, or none if it fails. Log text is anyone's to write, so a row on which the
+  /// query fails must not hold up the rest: the work is then done again with Forgiveness, and this returns
+  /// the error.
+  std::optional<Error> Give(const std::function<void()>& work, const MatchSink& sink) {
+    std::optional<Error> forgiven;
+    try {
+      work();
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kQueryFailed || !context_.guard().is_owner()) throw;
+      forgiven = error;
+      found_.reset();
+      const engine::Forgiveness forgiveness(context_.duckdb());
+      work();
+    }
+    if (!found_) return forgiven;
+    for (const duckdb::DataChunk& chunk : found_->Chunks()) {
+      for (duckdb::idx_t row = 0; row < chunk.size(); ++row) {
+        const auto copies = chunk.GetValue(chunk.ColumnCount() - 1, row).GetValue<std::int64_t>();
+        for (std::int64_t copy = 0; copy < copies; ++copy) sink(MatchAt(chunk, row));
+      }
+    }
+    return forgiven;
   }
 
   void Backtest(const TimeRange& range) {
-    Emit(Compose(BacktestQuery(spec_, bound_.layout(), range, FindBeginning({}, range.since)),
-                 [&] { return bound_.StoredRows(); }, {}));
+    Collect(Compose(BacktestQuery(spec_, bound_.layout(), range, FindBeginning({}, range.since)),
+                    [&] { return bound_.StoredRows(); }, {}));
   }
 
   void Advance(const std::vector<Arrival>& arrivals) {
@@ -66,8 +103,8 @@ class Run {
       if (added == nullptr) continue;
       const auto chosen = Choose(*added, !source.view);
       if (spec_.form == Form::kEveryRow) {
-        Emit(Compose(PassQuery(spec_, bound_.layout(), {}, {}), {},
-                     [&] { return engine::Subquery(bound_.Rows(part, true), kArrivedRows); }));
+        Collect(Compose(PassQuery(spec_, bound_.layout(), {}, {}), {},
+                        [&] { return engine::Subquery(bound_.Rows(part, true), kArrivedRows); }));
       } else {
         query::ForEachChunk(context_, bound_.Rows(part, true),
                             [&](duckdb::DataChunk& chunk) { arrived->Append(chunk); });
@@ -78,7 +115,7 @@ class Run {
     duckdb::vector<std::string> names{"origin", "ts", "uid"};
     for (std::size_t i = 0; i < bound_.fields().size(); ++i) names.push_back(fmt::format("c{}", i));
     const auto rows = [&] { return CollectedRows(arrived, names); };
-    Emit(Compose(
+    Collect(Compose(
         PassQuery(spec_, bound_.layout(), SpansOf(rows), beginning), [&] { return bound_.StoredRows(); },
         rows));
   }
@@ -192,12 +229,10 @@ class Run {
     return match;
   }
 
-  void Emit(Query matches) {
+  void Collect(Query matches) {
     query::ForEachChunk(context_, std::move(matches), [&](duckdb::DataChunk& chunk) {
-      for (duckdb::idx_t row = 0; row < chunk.size(); ++row) {
-        const auto copies = chunk.GetValue(chunk.ColumnCount() - 1, row).GetValue<std::int64_t>();
-        for (std::int64_t copy = 0; copy < copies; ++copy) sink_(MatchAt(chunk, row));
-      }
+      if (!found_) found_.emplace(context_.duckdb(), chunk.GetTypes());
+      found_->Append(chunk);
     });
   }
 
@@ -205,7 +240,7 @@ class Run {
   RulePtr rule_;
   const SqlRule& spec_;
   const BoundRule& bound_;
-  const MatchSink& sink_;
+  std::optional<duckdb::ColumnDataCollection> found_;
 };
 
 /// It remembers nothing: each pass asks the tables what held before.
@@ -236,10 +271,15 @@ class SqlDetector final : public Detector {
     Bind(context, bound);
     if (!bound) return;
     try {
-      Run(context, rule_, spec_, *bound, sink).Backtest(range);
+      bound->FindUses();
+      Run run(context, rule_, spec_, *bound);
+      if (const std::optional<Error> error = run.Give([&] { run.Backtest(range); }, sink)) {
+        context.Warn(fmt::format("{}: rule {} fails on some events, and takes NULL for what fails: {}",
+                                 rule_->file, rule_->id, FirstLineOf(*error)));
+      }
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kQueryFailed) throw;
-      throw Error(error.code(), fmt::format("rule '{}': {}", rule_->id, error.what()), Hint{error.hint()});
+      throw RuleFailed(rule_, error);
     }
   }
 
@@ -252,12 +292,15 @@ class SqlDetector final : public Detector {
       throw Error(ErrorCode::kInvalidConfig,
                   fmt::format("rule '{}' cannot run: {}", rule_->id, standing.reason));
     try {
-      Run(context, rule_, spec_, *bound, sink).Advance(pass.arrivals);
+      bound->FindUses();
+      Run run(context, rule_, spec_, *bound);
+      if (run.Give([&] { run.Advance(pass.arrivals); }, sink))
+        sink(FailureOf(*rule_, kForgiven, pass.now, AllUses(*bound)));
     } catch (const Error& error) {
       if (IsOfTheLake(error)) throw;
       // DuckDB's message may quote a cell, and this one goes to the server's log.
       throw Error(error.code(), fmt::format("the query of rule '{}' failed on a new event", rule_->id),
-                  Hint{"`tarn detect run` shows the error; TRY and TRY_CAST pass over a bad value"});
+                  Hint{"`tarn detect run` shows the error"});
     }
   }
 
@@ -286,7 +329,7 @@ class SqlDetector final : public Detector {
     } catch (const Error& error) {
       if (IsOfTheLake(error)) throw;
       standing.state = RuleStanding::State::kCannotRun;
-      standing.reason = ReasonOf(error);
+      standing.reason = FirstLineOf(error);
     }
     return standing;
   }
@@ -302,7 +345,7 @@ std::unique_ptr<Detector> NewSqlDetector(RulePtr rule, const YAML::Node& documen
   try {
     query::ParseQuery(spec.sql);
   } catch (const Error& error) {
-    throw Error(ErrorCode::kInvalidConfig, "`sql` must be one SELECT: " + ReasonOf(error));
+    throw Error(ErrorCode::kInvalidConfig, "`sql` must be one SELECT: " + FirstLineOf(error));
   }
   // Otherwise each row of one burst would open an alert of its own.
   if (spec.form != Form::kEveryRow) {

@@ -57,6 +57,7 @@ std::shared_ptr<const detect::Options> ReadDetect(const Setting& section,
       {"batch_rows",
        [&](const Setting& s) { options.batch_rows = static_cast<std::int64_t>(s.Number(1, 1'000'000'000)); }},
       {"pass_timeout", [&](const Setting& s) { options.pass_timeout = TimeOf(s); }},
+      {"correlation_memory", [&](const Setting& s) { options.correlation_memory = s.Size(16 * kKiB); }},
       {"keep_history", [&](const Setting& s) { options.keep_history = TimeOf(s); }},
       {"keep_evidence", [&](const Setting& s) { options.keep_evidence = TimeOf(s); }},
   });

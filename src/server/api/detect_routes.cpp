@@ -34,7 +34,7 @@ BacktestRequest::Report ReadReport(const std::string& name) {
 net::Response Check(Call& call) {
   const detect::RuleChoice choice = ReadChoice(ReadFields(call, {"files", "only"}));
   json rules = json::array();
-  for (const detect::RuleStanding& standing : lake::CheckRules(call.lake(), choice))
+  for (const detect::RuleStanding& standing : lake::CheckRules(call.lake(), choice, &call.cancel()))
     rules.push_back(WriteStanding(standing, !choice.only.empty()));
   return JsonResponse({{"rules", std::move(rules)}});
 }

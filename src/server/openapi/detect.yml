@@ -60,7 +60,7 @@ paths:
                 stream: {type: boolean, default: false}
       responses:
         "200":
-          description: As from /api/v1/query or, with `stream`, /api/v1/stream; also the count `invalid_rules`.
+          description: As from /api/v1/query or, with `stream`, /api/v1/stream; also `invalid_rules`, the count of those that are invalid or failed.
           content:
             application/json: {schema: {type: object}}
             application/x-ndjson: {schema: {type: string}}
