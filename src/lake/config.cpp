@@ -235,6 +235,19 @@ std::string ConfigTemplate() {
 #schedule:
 #  upkeep: 1h
 
+#detect:                              # Live detection.
+#  rules: [rules]                     # Files and folders. Those that are named here must exist.
+#  keep_history: 5d                   # How long VACUUM spares the commits that a detector has not seen.
+#  silence:
+#    sources: {aws_cloudtrail: 30min} # Example. Raises an alert when nothing arrives for so long.
+
+#alerts:
+#  destinations:                      # Where new alerts are sent.
+#    soc:                             # Example.
+#      type: slack                    # Or webhook, sns.
+#      url_variable: SLACK_URL        # The environment variable that holds it.
+#      min_level: high
+
 ## docs/configuration.md leads to the other sections: catalog, push, iceberg, trino and glue.
 )";
 }
