@@ -94,7 +94,8 @@ void ReportMatches(query::StatementRun& run, query::ResultSink& sink, const Matc
   matches([&](const Match& match) {
     const Event& event = match.event;
     lines.push_back({event.ts, match.rule, event.table, event.uid, FieldsAsJson(event)});
-    if ((size += kBytesForAMatch + lines.back().fields.size()) > kSortedTogether) flush();
+    size += kBytesForAMatch + lines.back().fields.size();
+    if (size > kSortedTogether) flush();
   });
   flush();
   report.End();

@@ -42,7 +42,7 @@ class ChangeFiles : public TableUpdate {
   void Forbid(Phantoms phantoms, Predicate filter);
   /// Also takes out every delete file that no longer applies to any data file.
   void DropIdleDeletes();
-  /// Also sets a table property, and conflicts if that has changed since the table was read.
+  /// Also sets a table property, and conflicts if that has changed since; or see snapshot_properties.h.
   void SetProperty(const std::string& key, const std::string& value);
 
   /// No file is added or removed.

@@ -50,7 +50,7 @@ struct Securable {
   std::map<std::string, DataFilter> filters;
   /// Called only when needed.
   std::function<const TableShape&()> shape;
-  /// For system.quarantine: the sources of whose tables the caller reads every cell.
+  /// The sources whose tables the caller reads whole or, for alerts, the rules' reads that they may see.
   std::function<std::vector<std::string>()> sources_read_whole;
 
   /// Of the table, or of the database if that is what it is.

@@ -47,7 +47,7 @@ class Run {
 }  // namespace
 
 void SortedRecords::Add(std::string record) {
-  held_bytes_ += sizeof record + record.capacity();
+  held_bytes_ += sizeof(std::string) + record.capacity();
   held_.push_back(std::move(record));
   if (held_bytes_ >= kRunBytes && !folder_.empty()) Spill();
 }

@@ -22,7 +22,7 @@ enum class TaskStatus : std::uint8_t {
 /// Something that upkeep found to do for a table.
 struct MaintenanceTask {
   std::string table;
-  /// "retention", "compaction", "manifests", "cold-storage" or "vacuum"; "load" if the table cannot be read.
+  /// "retention", "compaction", "manifests", "index", "cold-storage", "vacuum"; "load" if it is unreadable.
   std::string task;
   TaskStatus status = TaskStatus::kDone;
   std::int64_t files = 0;  ///< Dropped, rewritten, moved or removed.
@@ -68,7 +68,7 @@ struct VerificationReport {
 
 struct Advice {
   std::string table;
-  /// "small-files", "deletes", "over-partitioning", "snapshots" or "manifests".
+  /// "small-files", "deletes", "over-partitioning", "snapshots", "manifests" or "index".
   std::string finding;
   std::string detail;
   /// SQL, perhaps several statements. For a table in `system`, which SQL does not change, a command of tarn.

@@ -97,3 +97,19 @@ def test_after_a_kill_the_same_command_finishes(tmp_path):
         assert traces(lake, HERS) == {}
         assert [(alert["title"], alert["count"]) for alert in alerts(lake)] == [("logins", 1)]
     assert kills > 1
+
+
+def test_matches_of_a_materialised_view_lose_the_values(lake):
+    lake.sql("""
+        CREATE DATABASE logs; CREATE TABLE t (ts timestamp, who string);
+        CREATE MATERIALIZED VIEW m AS SELECT ts, who FROM t""")
+    watch(lake, {"name": "any", "table": "m", "sql": "SELECT ts, who FROM new_events"})
+    lake.sql("""
+        INSERT INTO t VALUES
+          (timestamp '2026-03-10 09:00:00', 'mirabel'), (timestamp '2026-03-10 09:00:01', 'raj');
+        REFRESH MATERIALIZED VIEW m""")
+    lake.run("detect", "once")
+    assert len(alerts(lake)) == 2
+    lake.run("erase", "t", "--where", "who = 'mirabel'", "--yes")
+    assert lake.column("SELECT fields FROM system.alert_events") == ['{"who":"raj"}']
+    assert not any(traces(lake, "mirabel").values())

@@ -31,7 +31,7 @@ void Unfold(json& object, const char* name) {
 
 /// A data filter may hide any part of an alert.
 template <typename T>
-T At(const json& alert, const char* pointer, T fallback = {}) {
+T At(const json& alert, const char* pointer, const T& fallback = {}) {
   return alert.value(json::json_pointer(pointer), fallback);
 }
 

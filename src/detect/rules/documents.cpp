@@ -120,7 +120,8 @@ std::vector<std::string> TextsOf(const YAML::Node& map, const std::string& key) 
   for (const YAML::Node& item : value) {
     if (item.IsNull()) continue;
     // Aliases can repeat a text beyond the size of any file.
-    if (!item.IsScalar() || (size += item.Scalar().size()) > kLongestRuleFile) throw wrong();
+    size += item.Scalar().size();
+    if (!item.IsScalar() || size > kLongestRuleFile) throw wrong();
     texts.push_back(item.Scalar());
   }
   return texts;

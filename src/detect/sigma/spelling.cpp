@@ -241,7 +241,10 @@ std::vector<std::string> Expanded(std::string_view value, bool is_regex,
   for (std::size_t i = 0; i < value.size(); ++i) {
     const std::size_t close = value[i] == '%' ? value.find('%', i + 1) : std::string_view::npos;
     if (close == std::string_view::npos || close == i + 1) {
-      if (value[i] == '\\' && i + 1 < value.size() && value[++i] != '%') plain += '\\';
+      if (value[i] == '\\' && i + 1 < value.size()) {
+        ++i;
+        if (value[i] != '%') plain += '\\';
+      }
       plain += value[i];
       continue;
     }

@@ -67,7 +67,7 @@ bool IsAscii(std::string_view text) { return CountAscii(text) == text.size(); }
 void AppendComparable(std::string_view text, bool cased, std::string& out) {
   while (true) {
     const std::size_t plain = CountAscii(text);
-    out.append(text.data(), plain);
+    out.append(text, 0, plain);
     if (!cased) LowerInPlace(out.data() + out.size() - plain, out.data() + out.size());
     text.remove_prefix(plain);
     if (text.empty()) return;

@@ -16,7 +16,8 @@ constexpr std::size_t kLargest = 64 * kMiB;
 constexpr int kDeepest = 256;
 
 json Convert(const YAML::Node& node, int depth, std::size_t& size) {
-  if ((size += sizeof(json) + node.Scalar().size()) > kLargest || depth > kDeepest)
+  size += sizeof(json) + node.Scalar().size();
+  if (size > kLargest || depth > kDeepest)
     throw Error(ErrorCode::kInvalidConfig, "the YAML is too large or too deep");
   if (node.IsNull()) return nullptr;
   if (node.IsScalar()) {

@@ -9,6 +9,7 @@
 #include "query/alerts/finding.h"
 #include "query/alerts/table_edit.h"
 #include "query/alerts/tables.h"
+#include "query/erase/derived_views.h"
 #include "query/erase/erased_events.h"
 #include "upkeep/erase/table_store.h"
 #include "upkeep/packing.h"
@@ -211,8 +212,10 @@ class Alerts final : public AlertStore {
   /// The names of the reads whose matches are searched for the values: their rows may be gone already, or
   /// have been summed up or joined.
   Ids ReadsToSearch() const {
+    std::vector<catalog::TableRecord> tables = DerivedViewsOf(erasure_);
+    tables.insert(tables.end(), erasure_.tables.begin(), erasure_.tables.end());
     const auto is_meant = [&](const policy::TableRead& read) {
-      return std::ranges::count(erasure_.tables, read.uuid, &catalog::TableRecord::uuid) > 0 ||
+      return std::ranges::count(tables, read.uuid, &catalog::TableRecord::uuid) > 0 ||
              (erasure_.request.tables.empty() && !warehouse().catalog().FindTableByUuid(read.uuid));
     };
     Ids names;

@@ -221,7 +221,7 @@ class DerivedViews final : public upkeep::ErasableStore {
 
   void Survey() override {
     views_.clear();
-    for (const TableRecord& view : Derivations(erasure_).views)
+    for (const TableRecord& view : DerivedViewsOf(erasure_))
       views_.emplace_back(std::make_unique<DerivedView>(erasure_, service_, view.name))->Survey();
   }
 
@@ -244,6 +244,8 @@ class DerivedViews final : public upkeep::ErasableStore {
 };
 
 }  // namespace
+
+std::vector<TableRecord> DerivedViewsOf(const Erasure& erasure) { return Derivations(erasure).views; }
 
 std::unique_ptr<upkeep::ErasableStore> DerivedViewStore(Erasure& erasure, Service& service) {
   return std::make_unique<DerivedViews>(erasure, service);

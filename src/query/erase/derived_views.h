@@ -11,4 +11,7 @@ namespace tarn::query {
 /// the condition's columns, so each is refreshed in full and loses its history.
 std::unique_ptr<upkeep::ErasableStore> DerivedViewStore(upkeep::Erasure& erasure, Service& service);
 
+/// The materialised views whose rows may come from the erased ones.
+std::vector<catalog::TableRecord> DerivedViewsOf(const upkeep::Erasure& erasure);
+
 }  // namespace tarn::query

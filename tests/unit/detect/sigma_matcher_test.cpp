@@ -301,7 +301,7 @@ TEST(SigmaMatcher, FindsLongKeywordsAtEveryPositionAndInAnyCase) {
 }
 
 TEST(LiteralSet, FindsEachLiteralOnceAcrossLanesAndWhenItsTableOverflows) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(*-random-generator-seed): a failure must repeat
   std::set<std::string> distinct;
   while (distinct.size() < 3000) {
     std::string literal(1 + (random() % 40), ' ');

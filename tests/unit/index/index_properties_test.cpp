@@ -21,7 +21,7 @@ using namespace tarn::testing;  // NOLINT(google-build-using-namespace)
 using Op = Probe::Op;
 
 /// A case draws thousands of numbers, which rapidcheck's own generators are slow to give.
-std::mt19937_64 dice;
+std::mt19937_64 dice;  // NOLINT(*-random-generator-seed): SeedDice() seeds it
 void SeedDice() { dice.seed(*rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()))); }
 std::size_t Below(std::size_t limit) { return dice() % limit; }
 
@@ -60,7 +60,8 @@ bool InNetwork(const std::string& text, const std::string& cidr) {
   const auto address = AddressOf(text.substr(0, text.find('/')));
   const auto network = AddressOf(cidr.substr(0, slash));
   if (!address || !network || slash == std::string::npos) return false;
-  const int bits = std::atoi(&cidr[slash + 1]) + (cidr.find(':') == std::string::npos ? 96 : 0);
+  const int bits = static_cast<int>(std::strtol(&cidr[slash + 1], nullptr, 10)) +
+                   (cidr.find(':') == std::string::npos ? 96 : 0);
   for (int bit = 0; bit < std::min(bits, 128); ++bit) {
     if ((((*address)[bit / 8] ^ (*network)[bit / 8]) & (0x80 >> (bit % 8))) != 0) return false;
   }

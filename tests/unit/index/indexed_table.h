@@ -60,6 +60,7 @@ struct IndexedTable {
   /// The files that a scan would still read.
   Numbers Kept(const index::Probe& probe) {
     std::vector<iceberg::ScanTask> tasks;
+    tasks.reserve(files.size());
     for (std::size_t number = 0; number < files.size(); ++number)
       tasks.push_back({files[number], static_cast<std::int64_t>(number)});
     bytes_read = index::SkipFiles(*store, metadata(), probe, tasks);
