@@ -11,6 +11,7 @@
 #include <duckdb/main/config.hpp>
 #include <string_view>
 
+#include "base/cores.h"
 #include "base/uuid.h"
 #include "engine/errors.h"
 #include "engine/file_system.h"
@@ -89,7 +90,10 @@ void DisarmTableFunctions(duckdb::ClientContext& context, duckdb::SchemaCatalogE
 std::unique_ptr<duckdb::DuckDB> Start(const DatabaseOptions& options) {
   duckdb::DBConfig config;
   if (options.memory != 0) config.options.maximum_memory = options.memory;
-  if (options.threads != 0) config.options.maximum_threads = options.threads;
+  // DuckDB heeds a container's quota, but not the cores that the process is confined to.
+  const std::size_t cores = std::min<std::size_t>(
+      UsableCores(), duckdb::DBConfig::GetSystemMaxThreads(*duckdb::FileSystem::CreateLocal()));
+  config.options.maximum_threads = options.threads != 0 ? options.threads : cores;
   // DuckDB gives its spill files the same names in every process.
   config.options.temporary_directory = options.scratch_folder / ("sql-" + NewUuid());
   for (const char* setting : {"autoinstall_known_extensions", "autoload_known_extensions",

@@ -75,8 +75,11 @@ FileList::Plan FileList::MakePlan() const {
   } else {
     plan = *earlier->value;
     untried = untried.subspan(earlier->conditions.probes.size());
-    if (conditions.statistics.children.size() > earlier->conditions.statistics.children.size())
-      KeepOnly(plan.tasks, PlanByStatistics().tasks);
+    if (conditions.statistics.children.size() > earlier->conditions.statistics.children.size()) {
+      const iceberg::ScanPlan narrower = PlanByStatistics();
+      KeepOnly(plan.tasks, narrower.tasks);
+      plan.manifests_read = narrower.manifests_read;
+    }
   }
   if (untried.empty() || plan.tasks.empty()) return plan;
   const index::Probe all{.children = {untried.begin(), untried.end()}};

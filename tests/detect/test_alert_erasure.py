@@ -101,7 +101,7 @@ def test_after_a_kill_the_same_command_finishes(tmp_path):
 
 def test_matches_of_a_materialised_view_lose_the_values(lake):
     lake.sql("""
-        CREATE DATABASE logs; CREATE TABLE t (ts timestamp, who string);
+        CREATE TABLE t (ts timestamp, who string);
         CREATE MATERIALIZED VIEW m AS SELECT ts, who FROM t""")
     watch(lake, {"name": "any", "table": "m", "sql": "SELECT ts, who FROM new_events"})
     lake.sql("""

@@ -59,6 +59,7 @@ class ChunkBatch final : public TableRules::Batch {
         return Value::Of(At<std::int64_t>(values, at), 0, Kind::kTime);
       default: {
         const auto& text = At<duckdb::string_t>(values, at);
+        __builtin_prefetch(text.GetData() + text.GetSize() + kCacheLine);
         return Value::Of({text.GetData(), text.GetSize()}, 0,
                          kind == Cell::Kind::kJson ? Kind::kJson : Kind::kText);
       }
@@ -66,6 +67,9 @@ class ChunkBatch final : public TableRules::Batch {
   }
 
  private:
+  /// The next rows are fetched ahead, since a row reads more columns than the processor can follow.
+  static constexpr std::size_t kCacheLine = 64;
+
   /// Small, since a row may be asked for hundreds of cells.
   struct CellVector {
     duckdb::const_data_ptr_t values = nullptr;
@@ -77,6 +81,7 @@ class ChunkBatch final : public TableRules::Batch {
 
   template <typename Type>
   static const Type& At(duckdb::const_data_ptr_t values, duckdb::idx_t at) {
+    __builtin_prefetch(values + (at * sizeof(Type)) + (2 * kCacheLine));
     return reinterpret_cast<const Type*>(values)[at];
   }
 

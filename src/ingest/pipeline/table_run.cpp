@@ -1,9 +1,8 @@
 #include "ingest/pipeline/table_run.h"
 
-#include <sched.h>
-
 #include <algorithm>
 
+#include "base/cores.h"
 #include "base/error.h"
 #include "catalog/raw_zone.h"
 #include "ingest/dedupe/dedupe_spec.h"
@@ -18,11 +17,6 @@ namespace tarn::ingest {
 namespace {
 
 constexpr int kMostRedos = 100;
-
-std::size_t UsableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 /// The rest of the memory is for the program itself, Parquet's encoders and the largest records.
 Budget Share(const Options& options, bool keeps_more) {
