@@ -28,6 +28,7 @@ Cell CountOrNull(std::optional<std::int64_t> count) { return count ? std::to_str
 
 std::set<std::string> ExpectedSources(const Config& config) {
   std::vector<std::string> written;
+  written.reserve(config.watch.paths.size());
   for (const Watch& watch : config.watch.paths) written.push_back(watch.source);
   for (const WatchedQueue& queue : config.watch.queues) {
     for (const Watch& route : queue.routes) written.push_back(route.source);

@@ -50,7 +50,7 @@ class Correlator::Stage {
 
   /// Of all that were sighted, it takes those of its own rules. Returns how its matches have changed.
   Changes Settle(const std::vector<std::vector<const Sighting*>>& by_rule) {
-    std::unordered_map<Group*, Touch> touched;
+    std::map<std::string, Touch> touched;
     Changes changes;
     for (std::uint32_t input = 0; input < below_.size(); ++input) {
       const Changes taken =
@@ -58,7 +58,7 @@ class Correlator::Stage {
       for (const Sighting* sighting : taken.added) Place(*sighting, input, true, touched);
       for (const Sighting* sighting : taken.removed) Place(*sighting, input, false, touched);
     }
-    for (const auto& [group, touch] : touched) Judge(*group, touch, changes);
+    for (const auto& [key, touch] : touched) Judge(groups_.at(key), touch, changes);
     return changes;
   }
 
@@ -150,14 +150,14 @@ class Correlator::Stage {
   }
 
   void Place(const Sighting& sighting, std::uint32_t input, bool added,
-             std::unordered_map<Group*, Touch>& touched) {
+             std::map<std::string, Touch>& touched) {
     const std::optional<std::string> key = KeyOf(sighting, correlation_.group_by);
     std::optional<std::string> value = KeyOf(sighting, correlation_.measured);
     if (!key || !value) return;
     const std::optional<Amount> amount = correlation_.numeric() ? ParseAmount(*value) : 0;
     if (!amount) return;
     Group& group = groups_[*key];
-    Touch& touch = touched.try_emplace(&group, Touch{std::ssize(group)}).first->second;
+    Touch& touch = touched.try_emplace(*key, Touch{std::ssize(group)}).first->second;
     const Micros ts = sighting.event.ts;
     touch.first = std::min(touch.first, ts);
     touch.last = std::max(touch.last, ts);

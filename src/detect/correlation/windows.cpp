@@ -113,9 +113,10 @@ class Window {
     by_rule_[entry.input] += change;
     if (measure == Measure::kRulesInOrder && change > 0) runs_.Add(entry);
     if (measure == Measure::kPercentile) change > 0 ? ranks_.Add(entry.amount) : ranks_.Remove(entry.amount);
-    if ((measure == Measure::kValues || measure == Measure::kShare) &&
-        (by_value_[entry.value] += change) == 0)
-      by_value_.erase(entry.value);
+    if (measure != Measure::kValues && measure != Measure::kShare) return;
+    const auto counted = by_value_.try_emplace(entry.value).first;
+    counted->second += change;
+    if (counted->second == 0) by_value_.erase(counted);
   }
 
   std::int64_t LongestRun(const Entry& entry) const {

@@ -44,7 +44,9 @@ std::string_view Trimmed(std::string_view json) {
 std::size_t UnspacedLength(std::string_view key, std::string_view path) {
   std::size_t length = 0;
   for (const char c : key) {
-    if (c != ' ' && (length == path.size() || ToLower(c) != ToLower(path[length++]))) return 0;
+    if (c == ' ') continue;
+    if (length == path.size() || ToLower(c) != ToLower(path[length])) return 0;
+    ++length;
   }
   return length == path.size() || path[length] == '.' ? length : 0;
 }

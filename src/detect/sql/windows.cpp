@@ -38,7 +38,7 @@ std::string Near(const std::vector<TimeRange>& spans, std::optional<Micros> with
     if (wide.empty() || wide.back().until < since) wide.push_back({.since = since});
     wide.back().until = span.until.value_or(0) + *within;
   }
-  const std::string whole = During({.since = wide.front().since, .until = wide.back().until});
+  std::string whole = During({.since = wide.front().since, .until = wide.back().until});
   if (wide.size() == 1 || wide.size() > kMostSpans) return whole;
   std::vector<std::string> each;
   each.reserve(wide.size());

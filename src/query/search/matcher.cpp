@@ -54,7 +54,10 @@ std::optional<std::uint32_t> ReadIpv4(string_view text) {
   std::uint32_t address = 0;
   std::size_t at = 0;
   for (int part = 0; part < 4; ++part) {
-    if (part > 0 && (at == text.size() || text[at++] != '.')) return std::nullopt;
+    if (part > 0) {
+      if (at == text.size() || text[at] != '.') return std::nullopt;
+      ++at;
+    }
     const std::size_t start = at;
     std::uint32_t number = 0;
     while (at < text.size() && at < start + 3 && IsDigit(text[at]))
