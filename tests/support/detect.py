@@ -57,7 +57,7 @@ def correlation(
     **more: Any,
 ) -> Row:
     """By the user's name, unless `more` has another `group-by`."""
-    section = {
+    section: Row = {
         "type": kind,
         "rules": list(rules),
         "group-by": ["userIdentity.userName"],

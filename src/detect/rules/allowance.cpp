@@ -44,7 +44,8 @@ Allowance::Allowance(const std::vector<RuleFile>& files, const CancelToken* canc
 void Allowance::Spend(std::size_t bytes) {
   if (!deadline_) return;
   if (cancel_ != nullptr) cancel_->ThrowIfCancelled();
-  if ((spent_ += bytes) > kMostBytes)
+  spent_ += bytes;
+  if (spent_ > kMostBytes)
     throw TooMuch(fmt::format("the rules would take more than {} of memory", FormatSize(kMostBytes)));
   if (Now() > *deadline_) throw TooMuch(fmt::format("the rules take more than {} s to read", kMostSeconds));
 }
