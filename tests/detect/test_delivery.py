@@ -200,6 +200,7 @@ def test_the_outbox_holds_only_ids_and_forgets_them(lake, receiver):
     assert rows_of(lake, "destinations", "retry", "out") == [{"retried": 70}]
     once(lake)
     assert sorted(each.key for each in receiver.received[70:]) == alert_ids(lake)
+    assert not any("expect" in each.headers for each in receiver.received)
     with closing(sqlite3.connect(lake.path / "catalog.db")) as catalog:
         kept = catalog.execute("SELECT value FROM ledger_checkpoints WHERE key LIKE 'outbox/%'").fetchall()
     assert len(kept) == 3 * (70 - 64) + 2 and "Operation" not in str(kept)

@@ -391,6 +391,8 @@ def test_a_server_that_loses_the_catalog_fails_its_queries_and_goes_on(shared, p
             assert refusal(raj.try_submit("SELECT 1"))[0] == 503
         insert = {"sql": "INSERT INTO people (n) VALUES (5)"}
         eventually(lambda: raj.http.post("/api/v1/query", json=insert).ok, "a commit")
+        # The last query may have been listed still, and then the server first has to notice its loss.
+        eventually(lambda: raj.try_submit("SELECT 1").ok, "a query")
         assert raj.page(raj.run("SELECT count(*) FROM people"))["rows"] == [[5]]
         assert sorted(query["id"] for query in raj.history()["queries"] if query["id"] in lost) == sorted(
             lost
