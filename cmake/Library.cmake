@@ -10,3 +10,17 @@ function(tarn_library name)
   target_include_directories(tarn_${name} PUBLIC ${include_root})
   target_link_libraries(tarn_${name} ${ARGN})
 endfunction()
+
+# Writes OUTPUT in the current build folder, with a C++ initialiser {"KEY", "TEXT"} for each .yml file of the
+# project's FOLDER. PART is the part of the file's path that is its key, as cmake_path(GET) names it.
+function(tarn_embed output folder part)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.yml)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(embedded "")
+  foreach(path ${files})
+    cmake_path(GET path ${part} key)
+    file(READ ${path} text)
+    string(APPEND embedded "{\"${key}\", R\"tarn_yaml(${text})tarn_yaml\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "@embedded@" @ONLY)
+endfunction()

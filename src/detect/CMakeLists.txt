@@ -1,13 +1,5 @@
 # The starter rules and their tests become string literals.
-file(GLOB rules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*.yml)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${rules})
-set(embedded "")
-foreach(rule ${rules})
-  cmake_path(GET rule FILENAME name)
-  file(READ ${rule} text)
-  string(APPEND embedded "{\"${name}\", R\"tarn_yaml(${text})tarn_yaml\"},\n")
-endforeach()
-file(CONFIGURE OUTPUT starter_rules.inc CONTENT "@embedded@" @ONLY)
+tarn_embed(starter_rules.inc rules FILENAME)
 
 tarn_library(detect
   PUBLIC tarn_query

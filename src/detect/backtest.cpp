@@ -10,6 +10,7 @@
 #include "detect/alerts/grouper.h"
 #include "detect/rules/failure.h"
 #include "detect/rules/rule_book.h"
+#include "query/alerts/json_rows.h"
 #include "query/alerts/tables.h"
 #include "query/row_stream.h"
 #include "query/statement_run.h"
@@ -63,7 +64,7 @@ using Matches = std::function<void(const MatchSink&)>;
 std::string FieldsAsJson(const Event& event) {
   nlohmann::json fields = nlohmann::json::object();
   for (const EventField& field : event.fields) fields[field.name] = field.value;
-  return fields.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return query::JsonText(fields);
 }
 
 void ReportMatches(query::StatementRun& run, query::ResultSink& sink, const Matches& matches) {

@@ -11,6 +11,7 @@
 #include "detect/rules/rule_book.h"
 #include "detect/sigma/matcher.h"
 #include "ingest/definition/yaml_json.h"
+#include "query/alerts/json_rows.h"
 
 namespace tarn::detect {
 namespace {
@@ -45,8 +46,7 @@ SampleCase ReadCase(const YAML::Node& node, std::size_t place) {
   if (!node["events"] || !node["events"].IsSequence() || node["events"].size() == 0)
     throw Mistake(sample.name + " needs a list of `events`");
   for (const json& event : ingest::YamlToJson(node["events"])) {
-    sample.events.push_back(event.is_string() ? event.get<std::string>()
-                                              : event.dump(-1, ' ', false, json::error_handler_t::replace));
+    sample.events.push_back(event.is_string() ? event.get<std::string>() : query::JsonText(event));
   }
   if (node["repeat"]) sample.events = Repeated(sample.events, node["repeat"].as<int>(0));
   return sample;

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "query/alerts/json_rows.h"
 
 namespace tarn::query::search {
 namespace {
@@ -99,7 +100,7 @@ void StoreList(policy::Draft& facts, SavedList& list, const std::vector<Indicato
                      {"version", list.version},         {"saved", list.saved},
                      {"saved_by", list.saved_by}};
   RemoveHead(facts, list.name);
-  facts.Store({kListFact, kScope, "", list.name, body.dump(-1, ' ', false, json::error_handler_t::replace)});
+  facts.Store({kListFact, kScope, "", list.name, JsonText(body)});
   for (const std::string& reader : list.readers) facts.Store({kListReaderFact, kScope, reader, list.name});
 }
 
