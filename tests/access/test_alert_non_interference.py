@@ -36,6 +36,7 @@ FILTERS = {
 }
 SEEN = {"no_column": ["clear"], "masked": ["clear", "reads-unmapped"], "some_rows": [], "no_logs": []}
 SEARCHES = [["search", SECRET], ["search", SECRET, "--deep", "--table", "system.alert*"]]
+FAILING_CAST = "SELECT count(*) FROM system.alerts WHERE CAST(finding_info.title AS integer) = 1"
 QUERIES = [
     *(
         statement.format(table=table, name=table.removeprefix("system."))
@@ -56,7 +57,7 @@ QUERIES = [
     "FROM system.alerts ORDER BY finding_info.uid",
     "FROM system.alert_events ORDER BY ALL",
     "SELECT * EXCLUDE (ts) FROM system.alert_rules ORDER BY ALL",
-    "SELECT count(*) FROM system.alerts WHERE CAST(finding_info.title AS integer) = 1",
+    FAILING_CAST,
     "SELECT count(*) FROM system.alert_events WHERE (fields ->> 'sourceIPAddress')::integer = 1",
     "FROM queue",
 ]
@@ -101,6 +102,10 @@ def everything(lake, principal, ids):
     for words in [["alerts", "list"], *(["alerts", "show", each] for each in ids), *SEARCHES]:
         done = lake.acting_as(principal).run(*words, status=None)
         told[" ".join(words)] = done.stdout + done.stderr
+    # Threads race to the first row that fails, so an error may quote any alert that the principal sees.
+    for title in SEEN[principal]:
+        told[FAILING_CAST] = told[FAILING_CAST].replace(f"'{title}'", "A VISIBLE TITLE")
+    assert "convert string '" not in told[FAILING_CAST]
     return {asked: timeless(text, lake) for asked, text in told.items()}
 
 
