@@ -138,6 +138,8 @@ class Catalog {
                                                     const std::string& key) = 0;
   /// Forgets, in all tables, those whose key has this start and that were last set before then.
   virtual void ForgetCheckpoints(const std::string& key_start, Micros before) = 0;
+  /// Summed by five minutes, the oldest first, back to 90 days before the latest.
+  virtual std::vector<Arrival> ListArrivals(const std::string& table_uuid) = 0;
 };
 
 /// Throws kUsage unless the name suits a database or a table.

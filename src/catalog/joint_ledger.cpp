@@ -45,6 +45,7 @@ LedgerUpdate JoinLedgers(std::vector<LedgerUpdate> parts) {
     Join(&LedgerUpdate::entries, HeadOf, part, joint);
     Join(&LedgerUpdate::objects, LocationOf, part, joint);
     Join(&LedgerUpdate::checkpoints, KeyOf, part, joint);
+    joint.arrivals.insert(joint.arrivals.end(), part.arrivals.begin(), part.arrivals.end());
     if (const auto seen = part.rollbacks_seen)
       joint.rollbacks_seen = std::min(*seen, joint.rollbacks_seen.value_or(*seen));
   }

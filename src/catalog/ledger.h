@@ -43,6 +43,15 @@ struct Checkpoint {
   std::string value;
 };
 
+/// Events that a table took in. A lag is the time of their commit less an event's own, in microseconds.
+struct Arrival {
+  std::string table_uuid;
+  std::int64_t time = 0;
+  std::int64_t events = 0;
+  std::int64_t least_lag = 0;
+  std::int64_t greatest_lag = 0;
+};
+
 struct LedgerUpdate {
   std::string table_uuid;
   std::vector<LedgerEntry> entries;
@@ -51,6 +60,8 @@ struct LedgerUpdate {
   /// may no longer be, so the update is refused.
   std::optional<std::int64_t> rollbacks_seen;
   std::vector<Checkpoint> checkpoints;
+  /// Of any of the commit's tables. They only go along: no commit is made, or refused, for their sake.
+  std::vector<Arrival> arrivals;
 
   bool empty() const { return entries.empty() && objects.empty() && checkpoints.empty(); }
 };

@@ -132,6 +132,16 @@ constexpr auto kMigrations = std::to_array<std::string_view>({R"(
     sequence_number INTEGER NOT NULL,
     PRIMARY KEY (table_id, key)
   ) STRICT, WITHOUT ROWID;
+)",
+                                                              R"(
+  CREATE TABLE arrivals (
+    table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,
+    time INTEGER NOT NULL,
+    events INTEGER NOT NULL,
+    least_lag INTEGER NOT NULL,
+    greatest_lag INTEGER NOT NULL,
+    PRIMARY KEY (table_id, time)
+  ) STRICT, WITHOUT ROWID;
 )"});
 
 void NoteDestination(sqlite::Connection& connection, const std::string& lake_id,

@@ -23,7 +23,7 @@ struct MetadataTable {
   };
 
   duckdb::child_list_t<duckdb::LogicalType> columns;
-  void (*read)(const Reading&) = nullptr;
+  std::function<void(const Reading&)> read;
 };
 
 /// `kind` is what follows the `$`, in any letter case.

@@ -14,6 +14,7 @@
 #include "engine/table_scan.h"
 #include "engine/types.h"
 #include "query/access/gate.h"
+#include "query/arrivals_table.h"
 #include "query/define/information_schema.h"
 #include "query/define/properties.h"
 #include "query/define/view_entry.h"
@@ -202,11 +203,13 @@ class LakeSchema final : public duckdb::SchemaCatalogEntry {
     iceberg::TableMetadata metadata = at == nullptr ? table->metadata() : TableAt(table->metadata(), *at);
     std::optional<engine::MetadataTable> described;
     if (dollar != std::string::npos) {
-      described = engine::FindMetadataTable(asked.substr(dollar + 1), metadata);
+      const std::string kind = asked.substr(dollar + 1);
+      described = EqualsIgnoreCase(kind, "arrivals") ? ArrivalsTable(warehouse_->catalog())
+                                                     : engine::FindMetadataTable(kind, metadata);
       if (!described) {
         throw Error(ErrorCode::kNotFound, "there is no table " + name + "." + asked,
-                    Hint{"the metadata tables are $files, $history, $index, $manifests, $partitions, $refs "
-                         "and $snapshots"});
+                    Hint{"the metadata tables are $arrivals, $files, $history, $index, $manifests, "
+                         "$partitions, $refs and $snapshots"});
       }
     }
     return derived_.emplace_back(MakeTable(asked, std::move(metadata), std::move(described))).get();

@@ -146,6 +146,16 @@ constexpr auto kMigrations = std::to_array<std::string_view>({R"(
   ALTER TABLE partition_index_entries ALTER key SET STATISTICS 0;
   ALTER TABLE facts ALTER key SET STATISTICS 0, ALTER body SET STATISTICS 0;
   ALTER TABLE audit ALTER record SET STATISTICS 0, ALTER text SET STATISTICS 0;
+)",
+                                                              R"(
+  CREATE TABLE arrivals (
+    table_id bigint NOT NULL REFERENCES tables ON DELETE CASCADE,
+    time bigint NOT NULL,
+    events bigint NOT NULL,
+    least_lag bigint NOT NULL,
+    greatest_lag bigint NOT NULL,
+    PRIMARY KEY (table_id, time)
+  );
 )"});
 
 // Anyone may read these, so a catalog that the user has no right to does not look absent.

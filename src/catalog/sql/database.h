@@ -13,7 +13,8 @@ namespace tarn::catalog::sql {
 /// Each comes after those that it refers to.
 inline constexpr auto kTables = std::to_array<std::string_view>(
     {"settings", "databases", "tables", "ledger_marks", "ledger_objects", "ledger_checkpoints", "partitions",
-     "partition_indexes", "partition_index_entries", "facts", "fact_version", "audit", "workgroup_usage"});
+     "partition_indexes", "partition_index_entries", "facts", "fact_version", "audit", "arrivals",
+     "workgroup_usage"});
 
 enum class Reading : std::uint8_t {
   kBrief,

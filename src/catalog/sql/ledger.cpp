@@ -123,7 +123,9 @@ std::optional<std::string> ReadCheckpoint(Connection& db, const std::string& tab
 
 SwapResult SwapAndRecord(Connection& db, const std::vector<PointerSwap>& swaps, const LedgerUpdate& ledger) {
   if (!SwapPointers(db, swaps)) return SwapResult::kTableChanged;
-  return Record(db, ledger) ? SwapResult::kDone : SwapResult::kLedgerChanged;
+  if (!Record(db, ledger)) return SwapResult::kLedgerChanged;
+  for (const Arrival& arrival : ledger.arrivals) RecordArrival(db, arrival);
+  return SwapResult::kDone;
 }
 
 }  // namespace tarn::catalog::sql

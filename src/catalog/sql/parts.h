@@ -29,6 +29,8 @@ std::vector<LedgerMark> ReadMarks(Connection& db, const std::string& table_uuid,
 bool IsSeen(Connection& db, const std::string& table_uuid, const SeenObject& object);
 std::optional<std::string> ReadCheckpoint(Connection& db, const std::string& table_uuid,
                                           const std::string& key);
+void RecordArrival(Connection& db, const Arrival& arrival);
+std::vector<Arrival> ReadArrivals(Connection& db, const std::string& table_uuid);
 /// Unless it gives kDone, the transaction must be rolled back.
 SwapResult SwapAndRecord(Connection& db, const std::vector<PointerSwap>& swaps, const LedgerUpdate& ledger);
 

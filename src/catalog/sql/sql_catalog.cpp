@@ -266,6 +266,10 @@ class SqlCatalog final : public Catalog {
     });
   }
 
+  std::vector<Arrival> ListArrivals(const std::string& table_uuid) override {
+    return database_->Read([&](Connection& db) { return ReadArrivals(db, table_uuid); });
+  }
+
  private:
   bool ChangeUnderLeases(const std::function<bool(Connection&)>& work) {
     return database_->Change(work, Fence::kLeases);

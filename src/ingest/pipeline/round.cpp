@@ -317,6 +317,7 @@ bool Round::Commit() {
   if (ledger_.update().empty()) return true;
   catalog::LedgerUpdate ledger = ledger_.update();
   quarantine_.Record(ledger);
+  output_.NoteArrival(ledger);
   const auto commit = [&] { return lease_->held() && CommitUnlessTaken(job_.warehouse, changes, ledger); };
   if (archive_ == nullptr) return commit();
   archive_->Finish(ledger);

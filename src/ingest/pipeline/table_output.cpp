@@ -11,11 +11,18 @@ constexpr std::size_t kMostOpenFiles = 128;
 /// Syncs and uploads that may wait on storage at once.
 constexpr std::size_t kMostPublishing = 8;
 
+iceberg::Field TimeFieldOf(const iceberg::TableMetadata& table) {
+  const iceberg::Field* field = table.schema().FindByPath("ts");
+  return field == nullptr ? iceberg::Field() : *field;
+}
+
 }  // namespace
 
 TableOutput::TableOutput(storage::ObjectStore& store, const iceberg::TableMetadata& table,
                          iceberg::Schema schema, std::size_t memory)
     : store_(store),
+      table_uuid_(table.uuid),
+      time_field_(TimeFieldOf(table)),
       format_(table, std::move(schema)),
       // One that takes nothing out is recorded as an append.
       change_(store, table, iceberg::Operation::kOverwrite),
@@ -53,8 +60,7 @@ void TableOutput::Publish(Writer writer) {
       std::async(std::launch::async, [this, finished = std::move(writer)]() mutable {
         const iceberg::DataFile file = Writer(std::move(finished))->Commit();
         change_.Add(file);
-        ++files_;
-        bytes_ += file.size;
+        Count(file);
       });
   std::unique_lock lock(mutex_);
   publishing_.push_back(std::move(published));
@@ -63,6 +69,25 @@ void TableOutput::Publish(Writer writer) {
   publishing_.pop_front();
   lock.unlock();
   oldest.get();
+}
+
+void TableOutput::Count(const iceberg::DataFile& file) {
+  ++files_;
+  bytes_ += file.size;
+  const auto time = std::ranges::find(file.metrics, time_field_.id, &iceberg::ColumnMetrics::field_id);
+  if (time == file.metrics.end() || !time->lower_bound || !time->upper_bound) return;
+  const auto read = [&](const std::string& bound) {
+    return std::get<std::int64_t>(iceberg::DeserializeLiteral(bound, time_field_.type));
+  };
+  const TimeSpan span{read(*time->lower_bound), read(*time->upper_bound)};
+  const std::scoped_lock lock(mutex_);
+  events_ += file.record_count;
+  times_ = times_ ? TimeSpan{std::min(times_->first, span.first), std::max(times_->last, span.last)} : span;
+}
+
+void TableOutput::NoteArrival(catalog::LedgerUpdate& ledger) const {
+  const Micros now = Now();
+  if (times_) ledger.arrivals.push_back({table_uuid_, now, events_, now - times_->last, now - times_->first});
 }
 
 iceberg::TableUpdate* TableOutput::Finish() {

@@ -8,9 +8,11 @@
 #include <memory>
 #include <mutex>
 
+#include "catalog/ledger.h"
 #include "iceberg/change_files.h"
 #include "iceberg/data_file_writer.h"
 #include "index/writer.h"
+#include "ingest/pipeline/time_spans.h"
 #include "ingest/pipeline/witness.h"
 
 namespace tarn::ingest {
@@ -40,13 +42,19 @@ class TableOutput {
   /// Closes every file and waits until all are durable and indexed. Null if nothing changes.
   iceberg::TableUpdate* Finish();
 
+  /// After Finish(): adds what the new files hold, if anything, as arriving now.
+  void NoteArrival(catalog::LedgerUpdate& ledger) const;
+
   std::int64_t files() const { return files_; }
   std::int64_t bytes() const { return bytes_; }
 
  private:
   void Publish(Writer writer);
+  void Count(const iceberg::DataFile& file);
 
   storage::ObjectStore& store_;
+  std::string table_uuid_;
+  const iceberg::Field time_field_;
   iceberg::DataFileFormat format_;
   iceberg::ChangeFiles change_;
   index::IndexWriter index_;
@@ -54,6 +62,8 @@ class TableOutput {
   std::atomic<std::int64_t> files_ = 0;
   std::atomic<std::int64_t> bytes_ = 0;
   std::mutex mutex_;
+  std::int64_t events_ = 0;
+  std::optional<TimeSpan> times_;
   std::list<std::pair<std::int64_t, Writer>> open_;  ///< Least recently used first.
   /// Last, so that destruction waits for them first.
   std::deque<std::future<void>> publishing_;

@@ -112,6 +112,7 @@ std::vector<Summary> BatchFiles::Finish() {
 std::vector<catalog::TableChange> BatchFiles::Changes(catalog::LedgerUpdate& ledger) {
   std::vector<catalog::TableChange> changes;
   if (iceberg::TableUpdate* update = output_.Finish()) changes.push_back({table_.name, update});
+  output_.NoteArrival(ledger);
   quarantine_.Flush();
   quarantine_.Record(ledger);
   return changes;

@@ -48,6 +48,7 @@ struct HookedCatalog final : Catalog {
   void ForgetCheckpoints(const std::string& key_start, Micros before) override {
     real->ForgetCheckpoints(key_start, before);
   }
+  std::vector<Arrival> ListArrivals(const std::string& uuid) override { return real->ListArrivals(uuid); }
   bool CreateDatabase(const DatabaseRecord& database, const std::string& creator) override {
     return real->CreateDatabase(database, creator);
   }
