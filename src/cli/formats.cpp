@@ -2,6 +2,7 @@
 
 #include "cli/table_printer.h"
 #include "cli/terminal.h"
+#include "query/result_csv.h"
 #include "query/result_json.h"
 
 namespace tarn::cli {
@@ -10,72 +11,19 @@ namespace {
 using query::ResultHeader;
 using query::Value;
 
-/// Whether a spreadsheet might run the text. A dash alone and a negative number are common in logs, and
-/// inert.
-bool LooksLikeFormula(std::string_view text) {
-  if (text.starts_with('\t') || text.starts_with('\r')) return true;
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  if (text.starts_with('-')) return text.find_first_not_of("0123456789.", 1) != std::string_view::npos;
-  return text.starts_with('=') || text.starts_with('+') || text.starts_with('@');
-}
-
 class CsvPrinter final : public Printer {
  public:
-  explicit CsvPrinter(Output& out) : out_(out), terminal_(TerminalWidth(out.descriptor()).has_value()) {}
-
-  void Begin(const ResultHeader& header) override {
-    for (const query::Column& column : header.row.children) {
-      AppendText(column.name);
-      line_ += ',';
-    }
-    EndLine();
+  explicit CsvPrinter(Output& out) : out_(out) {
+    if (TerminalWidth(out.descriptor())) respell_ = [](std::string_view text) { return Printable(text); };
   }
 
-  void Row(const Value& row) override {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (!row[i].null()) AppendValue(row[i]);
-      line_ += ',';
-    }
-    EndLine();
-  }
-
+  void Begin(const ResultHeader& header) override { out_.Write(CsvHeader(header, respell_)); }
+  void Row(const Value& row) override { out_.Write(CsvLine(row, respell_)); }
   void End() override { out_.Flush(); }
 
  private:
-  void AppendValue(const Value& value) {
-    if (value.nested()) {
-      AppendText(ToJson(value));
-    } else if (value.kind() == query::ValueKind::kNumber) {
-      line_ += value.text();
-    } else {
-      AppendText(value.text());
-    }
-  }
-
-  void AppendText(std::string_view text) {
-    // Spreadsheets in many countries split at semicolons, and some at tabs.
-    const bool quoted = text.empty() || text.find_first_of("\",;\t\r\n") != std::string_view::npos;
-    if (quoted) line_ += '"';
-    if (LooksLikeFormula(text)) line_ += '\'';
-    const std::string shown = terminal_ ? Printable(text) : std::string();
-    for (const char c : terminal_ ? shown : text) {
-      if (c == '"') line_ += '"';
-      line_ += c;
-    }
-    if (quoted) line_ += '"';
-  }
-
-  void EndLine() {
-    // Many readers skip an empty line, and the row with it.
-    if (line_ == ",") line_ = "\"\",";
-    line_.back() = '\n';
-    out_.Write(line_);
-    line_.clear();
-  }
-
   Output& out_;
-  bool terminal_;
-  std::string line_;
+  query::Respell respell_ = nullptr;
 };
 
 class JsonPrinter final : public Printer {

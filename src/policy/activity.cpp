@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/uuid.h"
+#include "policy/onlooker.h"
 
 namespace tarn::policy {
 namespace {
@@ -33,7 +34,7 @@ std::string WithoutCredentials(std::string text) {
 
 Activity::Activity(const std::string& principal, std::string action, std::string statement)
     : event_{.query_id = NewUuid(),
-             .principal = principal.empty() ? kOwnerName : principal,
+             .principal = principal.empty() ? kOwnerName : AuditedName(principal),
              .action = std::move(action),
              .statement = WithoutCredentials(std::move(statement))} {}
 

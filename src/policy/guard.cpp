@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "policy/locations.h"
+#include "policy/onlooker.h"
 
 namespace tarn::policy {
 
@@ -19,10 +20,11 @@ struct Guard::Snapshot {
   std::map<std::string, Caller> callers;
 };
 
-Guard::Guard(Setting setting, std::string principal, Activity& activity)
+Guard::Guard(Setting setting, const std::string& principal, Activity& activity)
     : setting_(std::move(setting)),
-      principal_(std::move(principal)),
+      principal_(SubjectOf(principal)),
       acting_(principal_),
+      onlooker_(OnlookerOf(principal)),
       activity_(activity) {
   if (!setting_.shapes && setting_.warehouse != nullptr) setting_.shapes = StoredShapes(*setting_.warehouse);
 }
@@ -66,6 +68,8 @@ std::set<std::string> Guard::Roles(const std::string& principal) {
 
 void Guard::RequireEntry() {
   if (is_owner()) return;
+  if (!onlooker_.empty() && !policy::IsAdministrator(CallerOf(onlooker_)))
+    throw Error(ErrorCode::kPermissionDenied, "only an administrator may view the lake as another principal");
   try {
     CallerOf(acting_);
   } catch (const Error& error) {

@@ -25,8 +25,10 @@ class Guard {
     ShapeSource shapes;
   };
 
-  /// An empty `principal` is the lake's owner, who may do anything.
-  Guard(Setting setting, std::string principal, Activity& activity);
+  /// An empty `principal` is the lake's owner, who may do anything. For one that onlooker.h spells, it
+  /// decides as for the principal who is looked at; keeping an onlooker from changing things is up to the
+  /// caller.
+  Guard(Setting setting, const std::string& principal, Activity& activity);
   ~Guard();
   Guard(const Guard&) = delete;
   Guard& operator=(const Guard&) = delete;
@@ -104,6 +106,7 @@ class Guard {
   Setting setting_;
   std::string principal_;
   std::string acting_;
+  std::string onlooker_;
   bool passing_on_ = false;
   Activity& activity_;
   /// The last is current. The others may still be in use further up the stack.

@@ -24,6 +24,8 @@ struct SessionOptions {
   std::string workgroup;
   /// Where it starts, as after USE. Empty for `logs`.
   std::string database;
+  /// Refuses every statement that changes or writes anything.
+  bool read_only = false;
 };
 
 /// One user's run of statements: it remembers USE. For one thread at a time.

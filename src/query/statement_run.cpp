@@ -11,6 +11,7 @@
 #include "engine/cancellation.h"
 #include "engine/database.h"
 #include "engine/execute.h"
+#include "policy/onlooker.h"
 #include "query/access/gate.h"
 #include "query/commands/answer.h"
 #include "query/commands/command.h"
@@ -48,6 +49,7 @@ std::string AsAudited(const std::string& text) { return policy::Activity("", "",
 
 SessionState::SessionState(Service& lake, SessionOptions chosen) : service(lake), options(std::move(chosen)) {
   options.principal = ToLower(options.principal);
+  options.read_only |= !policy::OnlookerOf(options.principal).empty();
   ConnectTo(service.DatabaseFor("", 0));
 }
 
@@ -93,8 +95,10 @@ StatementRun::~StatementRun() {
 
 void StatementRun::Run(const std::string& sql) {
   Cursor rest(sql);
-  if (const govern::Change* change = govern::FindChange(rest))
+  if (const govern::Change* change = govern::FindChange(rest)) {
+    RefuseIfReadOnly(change->phrase);
     return Govern(change->phrase, [&] { govern::RunChange(*change, rest, *this); });
+  }
   const Command* command = FindCommand(rest);
   if (command == nullptr)
     return Audited(destination_.exports ? "export" : "query", true, [&] { RunQuery(sql); });
@@ -102,6 +106,7 @@ void StatementRun::Run(const std::string& sql) {
   if (InspectsPolicy(*command)) return Govern(command->phrase, run);
   if (command->phrase.starts_with("show") || command->phrase.starts_with("desc"))
     return Audited("describe", true, run);
+  RefuseIfReadOnly(command->phrase);
   writes_files_ = command->phrase == "unload";
   Audited(writes_files_ ? "export" : command->phrase, true, [&] {
     if (!writes_files_) {
@@ -109,6 +114,14 @@ void StatementRun::Run(const std::string& sql) {
       RecordStart();
     }
     run();
+  });
+}
+
+void StatementRun::RefuseIfReadOnly(std::string_view phrase) {
+  if (!session_.options.read_only || phrase == "use") return;
+  Govern(phrase, [&] {
+    throw Error(ErrorCode::kPermissionDenied,
+                fmt::format("`{}` is refused, because this session may only read", phrase));
   });
 }
 

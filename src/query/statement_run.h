@@ -90,6 +90,7 @@ class StatementRun final : public StatementContext {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void RefuseIfReadOnly(std::string_view phrase);
   void EnterWorkgroup();
   void RunQuery(const std::string& sql);
   std::optional<ResultPlace> PlaceOfResult(bool is_plan);

@@ -27,6 +27,8 @@ std::vector<Command> DefinitionCommands() {
       {"show views", define::ShowViews},
       {"show partitions", define::ShowPartitions},
       {"show columns", define::ShowColumns},
+      {"show fields from", define::ShowFields},
+      {"show fields in", define::ShowFields},
       {"show tblproperties", define::ShowProperties},
       {"show create table", define::ShowCreateTable},
       {"show create view", define::ShowCreateTable},

@@ -1,4 +1,4 @@
-// DESCRIBE, SHOW COLUMNS and SHOW TBLPROPERTIES.
+// DESCRIBE, SHOW COLUMNS, SHOW FIELDS and SHOW TBLPROPERTIES.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "catalog/external/table.h"
 #include "catalog/materialized_view.h"
+#include "index/fields.h"
 #include "policy/alert_reads.h"
 #include "query/access/gate.h"
 #include "query/commands/clauses.h"
@@ -31,6 +32,7 @@ using Rows = std::vector<std::vector<Cell>>;
 
 /// All that is known of a table besides its columns' types.
 struct Details {
+  Details() = default;
   Details(StatementContext& context, const catalog::TableRecord& table) {
     if (table.kind == TableKind::kView) {
       const ViewDefinition view = ViewDefinition::Of(table);
@@ -43,8 +45,10 @@ struct Details {
       const catalog::external::Table external = catalog::external::FromRecord(table);
       for (const iceberg::Schema schema = external.Schema(); const iceberg::Field& field : schema.fields)
         AddComments(field.name, field);
-      for (const iceberg::Field& key : external.partition_keys)
+      for (const iceberg::Field& key : external.partition_keys) {
         partitioning.push_back({key.name, QuoteName(key.name), {}});
+        partition_terms[key.name] = QuoteName(key.name);
+      }
     } else if (const auto version = context.warehouse().Load(table.name)) {
       Read(version->metadata);
       if (table.foreign) kind = "registered table";
@@ -59,19 +63,33 @@ struct Details {
     properties["table_type"] = "ICEBERG";
     properties["format"] = "parquet";
     for (const iceberg::Field& field : table.schema().fields) AddComments(field.name, field);
-    for (const iceberg::PartitionField& field : table.spec().fields)
+    for (const iceberg::PartitionField& field : table.spec().fields) {
       partitioning.push_back({field.name, TermText(field, table.schema()), {}});
+      partition_terms[names[field.source_id]] = TermText(field, table.schema());
+    }
+    if (!index::IsIndexed(table)) return;
+    for (const index::IndicatorField& field : index::IndicatorFields(table)) {
+      std::string name = names[field.field_id];
+      // A list of text has one row, under the list's name.
+      while (name.ends_with("[]")) name.resize(name.size() - 2);
+      index_kinds[name] = index::KindNames().at(static_cast<std::size_t>(field.kind));
+    }
   }
 
   void AddComments(const std::string& name, const iceberg::Field& field) {
     comments[name] = field.doc;
+    names[field.id] = name;
     for (const iceberg::Field& member : field.type.fields)
       AddComments(name + (field.type.id == iceberg::TypeId::kList ? "[]" : "." + member.name), member);
   }
 
   std::string kind = "federated table";
   iceberg::Properties properties;
+  std::map<int, std::string> names;
+  /// These three by the field's name.
   std::map<std::string, std::string> comments;
+  std::map<std::string, std::string> partition_terms;
+  std::map<std::string, std::string> index_kinds;
   Rows partitioning;
 };
 
@@ -119,6 +137,10 @@ void AnswerProperties(StatementContext& context, const iceberg::Properties& prop
   context.Answer({"key", "value"}, rows);
 }
 
+bool IsOcsfView(StatementContext& context, const catalog::TableName& name) {
+  return ocsf::FindView(name) != nullptr && !FindTable(context, name);
+}
+
 /// Takes a word that is not the name of what is described.
 bool TakeKeyword(Cursor& sql, std::string_view word) {
   Cursor rest = sql;
@@ -158,8 +180,7 @@ void define::Describe(Cursor& sql, StatementContext& context) {
   Rows rows = ColumnsOf(context, path);
   if (!column.empty()) KeepColumn(rows, column);
   std::vector<std::string> header = {"column_name", "column_type"};
-  if (extended && ocsf::FindView(context.Qualify(path)) != nullptr &&
-      !FindTable(context, context.Qualify(path))) {
+  if (extended && IsOcsfView(context, context.Qualify(path))) {
     header.emplace_back("comment");
     for (std::vector<Cell>& row : rows) row.emplace_back();
   } else if (extended) {
@@ -179,6 +200,22 @@ void define::ShowColumns(Cursor& sql, StatementContext& context) {
     path.insert(path.begin(), ReadDatabaseName(sql));
   sql.ExpectEnd();
   context.Answer({"column_name", "column_type"}, ColumnsOf(context, path));
+}
+
+void define::ShowFields(Cursor& sql, StatementContext& context) {
+  const std::vector<std::string> path = sql.Path();
+  sql.ExpectEnd();
+  Rows rows = ColumnsOf(context, path);
+  const catalog::TableName name = context.Qualify(path);
+  Details details = IsOcsfView(context, name)
+                        ? Details()
+                        : Details(context, RequireTable(context, name, policy::Permission::kDescribe));
+  for (std::vector<Cell>& row : rows) {
+    const std::string field = std::get<std::string>(row[0]);
+    for (auto* facts : {&details.partition_terms, &details.index_kinds, &details.comments})
+      row.push_back((*facts)[field].empty() ? Cell() : (*facts)[field]);
+  }
+  context.Answer({"column_name", "column_type", "partitioned_by", "indexed_as", "comment"}, rows);
 }
 
 void define::ShowProperties(Cursor& sql, StatementContext& context) {

@@ -27,6 +27,7 @@ void ShowAllTables(Cursor& sql, StatementContext& context);
 void ShowViews(Cursor& sql, StatementContext& context);
 void ShowPartitions(Cursor& sql, StatementContext& context);
 void ShowColumns(Cursor& sql, StatementContext& context);
+void ShowFields(Cursor& sql, StatementContext& context);
 void ShowProperties(Cursor& sql, StatementContext& context);
 void ShowCreateTable(Cursor& sql, StatementContext& context);
 void ShowCreateDatabase(Cursor& sql, StatementContext& context);

@@ -13,6 +13,7 @@
 #include "query/erase/out_of_reach.h"
 #include "query/erase/raw_records.h"
 #include "query/erase/readings.h"
+#include "query/saved/saved_queries.h"
 #include "query/search/list_erasure.h"
 #include "upkeep/audit_table.h"
 #include "upkeep/erase/index_store.h"
@@ -118,6 +119,7 @@ upkeep::ErasureReceipt Erase(Service& service, const catalog::Warehouse& warehou
   stores.push_back(upkeep::IndexStore(erasure));
   stores.push_back(upkeep::SavedResultStore(erasure));
   stores.push_back(search::SavedListStore(erasure));
+  stores.push_back(SavedQueryStore(erasure));
   stores.push_back(upkeep::LeftoverStore(erasure, service.options().scratch_folder));
   stores.push_back(upkeep::CatalogSpaceStore(erasure));
 

@@ -10,6 +10,7 @@
 #include "catalog/materialized_view.h"
 #include "catalog/raw_zone.h"
 #include "query/erase/readings.h"
+#include "query/saved/saved_queries.h"
 #include "query/search/saved_lists.h"
 #include "upkeep/erase/history_rows.h"
 #include "upkeep/neighbours.h"
@@ -100,7 +101,7 @@ class Outlook {
   void NotePolicy() {
     std::map<std::string, std::int64_t> by_kind;
     for (const catalog::Fact& fact : catalog_.facts().Find({{}}).facts) {
-      if (fact.kind == search::kEntriesFact) continue;
+      if (fact.kind == search::kEntriesFact || fact.kind == kSavedQueryFact) continue;
       if (!fact.kind.starts_with("erasure") && Mentions(fact.subject + "\n" + fact.key + "\n" + fact.body))
         ++by_kind[fact.kind];
     }

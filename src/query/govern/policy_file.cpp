@@ -11,6 +11,7 @@
 #include "query/commands/clauses.h"
 #include "query/govern/edit.h"
 #include "query/govern/spelling.h"
+#include "query/saved/saved_queries.h"
 #include "query/script.h"
 #include "query/search/saved_lists.h"
 
@@ -129,6 +130,7 @@ void KeepWhatFilesCannotKnow(Edit& edit) {
                                             {.kind = kinds::kCredential},
                                             {.kind = kinds::kLogin},
                                             {.kind = search::kListReaderFact},
+                                            {.kind = kSavedQueryFact},
                                             {.kind = kinds::kFormerHistory}})) {
     if (!edit.policy.FindOne({.kind = kinds::kPrincipal, .subject = fact.subject})) edit.policy.Remove(fact);
   }

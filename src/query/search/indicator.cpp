@@ -310,9 +310,13 @@ std::string Quoted(std::string_view text) {
 }
 
 Indicator ReadIndicator(std::string_view text, bool lenient) {
-  text = Trimmed(text);
-  Indicator indicator = Read(ToLower(text), lenient);
-  indicator.given = text;
+  const string_view trimmed = Trimmed(text);
+  Indicator indicator = Read(ToLower(trimmed), lenient);
+  indicator.given = trimmed;
+  // Whoever chooses a user's name must not escape a search by putting it in brackets or quotes.
+  if (lenient && trimmed != text && text.size() <= kLongestIndicator &&
+      (indicator.kind == Kind::kName || indicator.kind == Kind::kWords))
+    indicator.spellings.push_back(ToLower(text));
   return indicator;
 }
 

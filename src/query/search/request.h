@@ -28,9 +28,10 @@ std::string DecodeListFile(std::string bytes);
 /// table could not be read.
 struct SearchRequest {
   enum class View : std::uint8_t {
-    kTimeline,  ///< One row an event, in time order.
-    kSummary,   ///< One row an indicator.
-    kFields,    ///< One row for each field that a search may look in. It needs no indicator.
+    kTimeline,   ///< One row an event, in time order.
+    kSummary,    ///< One row an indicator.
+    kFields,     ///< One row for each field that a search may look in. It needs no indicator.
+    kHistogram,  ///< One row for each table and stretch of time that has events.
   };
 
   /// One that is invalid fails the search.

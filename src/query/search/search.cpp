@@ -34,6 +34,7 @@ void CheckRequest(const SearchRequest& request) {
 std::string AuditText(const SearchRequest& request, const IndicatorList& list, std::size_t longest) {
   std::string text = request.view == SearchRequest::View::kFields ? "search --fields" : "search";
   if (request.view == SearchRequest::View::kSummary) text += " --summary";
+  if (request.view == SearchRequest::View::kHistogram) text += " --histogram";
   if (request.deep) text += " --deep";
   if (request.range.since) text += " --since " + FormatTime(*request.range.since);
   if (request.range.until) text += " --until " + FormatTime(*request.range.until);

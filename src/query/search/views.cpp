@@ -8,6 +8,7 @@
 #include "query/commands/context.h"
 #include "query/result_json.h"
 #include "query/row_stream.h"
+#include "query/search/histogram.h"
 #include "query/search/timeline.h"
 
 namespace tarn::query::search {
@@ -145,6 +146,36 @@ class SummaryView final : public View {
   std::unordered_map<std::uint32_t, Seen> seen_;
 };
 
+class HistogramView final : public View {
+ public:
+  void Read(StatementContext& context, Scan& scan) override {
+    const auto table = static_cast<std::uint32_t>(tables_.size());
+    tables_.push_back(scan.target.name.ToString());
+    ChooseFiles(context, scan);
+    VisitEvents(context, scan, {}, [&](const FoundEvent& event) {
+      // A foreign table may have no time in a row, or an infinite one.
+      if (std::abs(event.ts) < kFarthest) histogram_.Add(event.ts, table);
+    });
+  }
+
+  std::int64_t Write(ResultSink& sink) override {
+    RowStream rows(sink,
+                   {TimeColumn("since"), TimeColumn("until"), TextColumn("table"), CountColumn("count")});
+    for (const auto& [bar, count] : histogram_.counts()) {
+      rows.Write({TimeCell(bar.first), TimeCell(bar.first + histogram_.width()), tables_[bar.second],
+                  std::to_string(count)});
+    }
+    rows.End();
+    return std::ssize(histogram_.counts());
+  }
+
+ private:
+  static constexpr Micros kFarthest = 3'000'000 * kMicrosPerDay;
+
+  std::vector<std::string> tables_;
+  Histogram histogram_;
+};
+
 class FieldsView final : public View {
  public:
   void Read(StatementContext& /*context*/, Scan& scan) override {
@@ -173,6 +204,7 @@ std::unique_ptr<View> NewView(StatementContext& context, const SearchRequest& re
                               const IndicatorList& list) {
   if (request.view == SearchRequest::View::kSummary) return std::make_unique<SummaryView>(list);
   if (request.view == SearchRequest::View::kFields) return std::make_unique<FieldsView>();
+  if (request.view == SearchRequest::View::kHistogram) return std::make_unique<HistogramView>();
   return std::make_unique<TimelineView>(context, request);
 }
 
