@@ -10,6 +10,9 @@ VENV    := $(ENV)/python
 LINT    := $(ENV)/lint
 ENGINES := $(ENV)/engines
 PEERS   := $(ENV)/bench
+NODE    := $(ENV)/web
+MODULES := web/node_modules
+NPM     := cd web && PATH=$(NODE)/bin:$$PATH npm --no-update-notifier
 # The machine's own Maven comes first, because its Java trusts the machine's certificates.
 MAVEN   ?= $(or $(shell command -v mvn),JAVA_HOME=$(ENGINES)/lib/jvm $(ENGINES)/bin/mvn)
 CXX_FILES = $(shell find src tests -name '*.cpp' -o -name '*.h')
@@ -26,7 +29,8 @@ export TARN_BINARY := $(abspath $(BUILD))/tarn
 .DELETE_ON_ERROR:
 # Ninja and the linters use every core themselves, and two Ninjas cannot share a build folder.
 .NOTPARALLEL:
-.PHONY: all demo test test-unit test-python test-engines bench lint lint-format lint-python lint-cxx format clean
+.PHONY: all demo test test-unit test-web test-python test-engines bench lint lint-format lint-python lint-web \
+  lint-cxx format clean browser
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) -j $(JOBS) tarn
@@ -34,24 +38,27 @@ all: $(BUILD)/build.ninja
 demo: all
 	@$(TOOLS)/bin/python -m demo --tarn $(BUILD)/tarn $(BUILD)/demo
 
-test: test-unit test-python
+test: test-unit test-web test-python
 
 test-unit: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
+test-web: $(MODULES)/package-lock.json
+	$(NPM) run --silent test
+
 # Some of these run the C++ tests again, on PostgreSQL.
-test-python: $(BUILD)/build.ninja $(VENV)/requirements.txt
+test-python: $(BUILD)/build.ninja $(VENV)/requirements.txt browser
 	@ninja -C $(BUILD) -j $(JOBS)
 	$(VENV)/bin/python -m pytest --numprocesses $(JOBS) $(PYTEST_ARGS)
 
 test-engines: all $(VENV)/requirements.txt $(ENGINES)/jars/pom.xml
 	ENGINES_ENV=$(ENGINES) $(VENV)/bin/python -m pytest -m engines $(PYTEST_ARGS)
 
-bench: all $(PEERS)/requirements.txt
+bench: all $(PEERS)/requirements.txt browser
 	$(PEERS)/bin/python -m bench --tarn $(BUILD)/tarn --work $(BUILD)/bench $(BENCH_ARGS)
 
-lint: lint-format lint-python lint-cxx
+lint: lint-format lint-python lint-web lint-cxx
 
 lint-format: $(LINT)/environment.yml $(VENV)/requirements.txt
 	@$(LINT)/bin/clang-format --dry-run --Werror $(CXX_FILES)
@@ -61,13 +68,17 @@ lint-python: $(VENV)/requirements.txt
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy
 
+lint-web: $(MODULES)/package-lock.json
+	$(NPM) run --silent lint
+
 lint-cxx: $(LINT)/environment.yml $(BUILD)/build.ninja
 	@ninja -C $(BUILD) --quiet build.ninja
 	$(TOOLS)/bin/python scripts/tidy.py --clang-tidy $(LINT)/bin/clang-tidy --build $(BUILD) --env $(ENV) \
 	  --jobs $(JOBS) $(TIDY_PATHS)
 
-format: $(LINT)/environment.yml $(VENV)/requirements.txt
+format: $(LINT)/environment.yml $(VENV)/requirements.txt $(MODULES)/package-lock.json
 	@$(LINT)/bin/clang-format -i $(CXX_FILES)
+	$(NPM) run --silent format
 	$(VENV)/bin/ruff check --fix-only --quiet
 	$(VENV)/bin/ruff format
 
@@ -93,8 +104,18 @@ endef
 $(TOOLS)/environment.yml: environment.yml
 	$(conda_environment)
 
-$(LINT)/environment.yml $(ENGINES)/environment.yml: $(ENV)/%/environment.yml: environments/%.yml
+$(LINT)/environment.yml $(ENGINES)/environment.yml $(NODE)/environment.yml: $(ENV)/%/environment.yml: environments/%.yml
 	$(conda_environment)
+
+$(MODULES)/package-lock.json: web/package-lock.json $(NODE)/environment.yml
+	@cmp -s $< $@ || { echo "Installing $< into $(@D)" && $(NPM) ci --silent; }
+	@cp $< $@
+
+# conda-forge has no Chromium, so the console's tests take the machine's.
+browser:
+	@command -v $${CHROMIUM:-chromium} >/dev/null || { test $$(id -u) = 0 && apt-get update -qq && \
+	  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium >/dev/null; } || \
+	  { echo "Install Chromium, or name it in CHROMIUM, then run make again." >&2; exit 1; }
 
 $(VENV)/requirements.txt: requirements.txt | $(TOOLS)/environment.yml
 	$(python_environment)
@@ -113,8 +134,8 @@ $(ENV)/duckdb/duckdb.hpp: scripts/duckdb-headers.txt | $(TOOLS)/environment.yml
 	tar -xzmf $(@D)/duckdb-*.tar.gz -C $(@D) --strip-components=5 --wildcards '*/external/duckdb/src/include/*'
 	rm $(@D)/duckdb-*.tar.gz
 
-$(BUILD)/build.ninja: $(TOOLS)/environment.yml $(ENV)/duckdb/duckdb.hpp
+$(BUILD)/build.ninja: $(TOOLS)/environment.yml $(ENV)/duckdb/duckdb.hpp $(MODULES)/package-lock.json
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH=$(TOOLS) \
 	  -DCMAKE_CXX_COMPILER=$$(echo $(TOOLS)/bin/*-conda-linux-gnu-g++) \
-	  -DCMAKE_CXX_COMPILER_LAUNCHER=$(TOOLS)/bin/ccache -DDUCKDB_INCLUDE_DIR=$(ENV)/duckdb
+	  -DCMAKE_CXX_COMPILER_LAUNCHER=$(TOOLS)/bin/ccache -DDUCKDB_INCLUDE_DIR=$(ENV)/duckdb -DNODE=$(NODE)/bin/node
 	@touch $@

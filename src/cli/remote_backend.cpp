@@ -107,10 +107,13 @@ class RemoteBackend final : public Backend {
   }
   std::string AuditHead() override { return Get("/api/v1/audit/head").at("head"); }
   lake::Credential IssueCredential(const lake::CredentialRequest& request) override {
-    return Post("/api/v1/credentials", {{"principal", request.principal},
-                                        {"note", request.note},
-                                        {"access_key", request.kind == lake::CredentialKind::kAccessKey},
-                                        {"lifetime", fmt::format("{}ms", request.lifetime.count())}});
+    json body = {{"principal", request.principal},
+                 {"note", request.note},
+                 {"access_key", request.kind == lake::CredentialKind::kAccessKey},
+                 {"lifetime", fmt::format("{}ms", request.lifetime.count())}};
+    // A server from before the console refuses the key.
+    if (request.kind == lake::CredentialKind::kLink) body["link"] = true;
+    return Post("/api/v1/credentials", body);
   }
   std::vector<lake::Credential> ListCredentials() override {
     return Get("/api/v1/credentials").at("credentials");

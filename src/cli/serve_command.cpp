@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -7,6 +8,9 @@
 #include "base/log.h"
 #include "base/time.h"
 #include "cli/command_list.h"
+#include "cli/terminal.h"
+#include "lake/first_administrator.h"
+#include "server/console/pages.h"
 #include "server/server.h"
 
 namespace tarn::cli {
@@ -18,13 +22,17 @@ constexpr const char* kFooter = R"(Examples:
   tarn serve &
   tarn --server http://127.0.0.1:8181 sql "SHOW TABLES"
 
-It serves /api/v1, /iceberg, /athena, /metrics and /healthz, and runs the inputs
-and schedules of tarn.yml. It logs JSON lines to standard error. SIGTERM or
-Ctrl-C lets it finish what is running.)";
+It serves the console at /, and /api/v1, /iceberg, /athena, /metrics and
+/healthz, and runs the inputs and schedules of tarn.yml. It logs JSON lines to
+standard error. SIGTERM or Ctrl-C lets it finish what is running.
+
+Its first start on a lake that has no administrator prints a link that makes
+one. `tarn token link` prints another.)";
 
 struct Arguments {
   std::optional<std::string> listen;
   bool routes = false;
+  std::optional<std::string> sign_in;
 };
 
 sigset_t StopSignals() {
@@ -61,6 +69,15 @@ void PrintRoutes(const server::Server& server, Format format, Output& out) {
             rows);
 }
 
+/// On standard output, since a secret must stay out of the log.
+void PrintLink(const std::string& url, const lake::Credential& link, Output& out) {
+  out.Write(
+      fmt::format("Open the console as {} with this link. It works once, within {} minutes.\n\n  {}\n\n",
+                  link.principal.empty() ? "its first administrator" : Printable(link.principal),
+                  lake::kLinkLifetime.count(), server::LinkUrl(url, link.secret)));
+  out.Flush();
+}
+
 ExitStatus Run(const CommonArguments& common, const Arguments& arguments, Output& out) {
   if (common.principal)
     throw Error(ErrorCode::kUsage, "a server acts as each of its callers, so it takes no --as");
@@ -71,12 +88,24 @@ ExitStatus Run(const CommonArguments& common, const Arguments& arguments, Output
   // Before any thread starts, so that no signal interrupts one.
   const sigset_t signals = StopSignals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  server::Server server(OpenLake(common));
+  const Lake lake = OpenLake(common);
+  server::Server server(lake);
   if (arguments.routes) {
     PrintRoutes(server, common.format.value_or(Format::kTable), out);
     return ExitStatus::kDone;
   }
+  // First, so that a wrong name starts nothing.
+  std::optional<lake::Credential> link;
+  if (arguments.sign_in)
+    link = IssueCredential(
+        lake, lake::CredentialRequest{*arguments.sign_in, lake::CredentialKind::kLink, lake::kLinkLifetime});
   server.Start(listen);
+  try {
+    if (!link) link = lake::LinkForFirstStart(lake);
+    if (link) PrintLink(server.url(), *link, out);
+  } catch (const Error& error) {
+    Log(LogLevel::kWarning, "cannot print a link to the console", {{"cause", error.what()}});
+  }
   AwaitSignal();
   Log(LogLevel::kInfo, "stopping");
   ExitOnAnotherSignal();
@@ -96,6 +125,9 @@ void AddServeCommand(CommandList& commands) {
   command->footer(kFooter)
       ->add_option("--listen", arguments->listen, "By default server.listen of tarn.yml, or 127.0.0.1:8181")
       ->type_name("HOST:PORT");
+  command
+      ->add_option("--sign-in", arguments->sign_in, "Print a link that opens the console as this user, once")
+      ->type_name("PRINCIPAL");
   command->add_flag("--routes", arguments->routes, "Only list its routes");
 }
 

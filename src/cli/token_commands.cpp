@@ -6,6 +6,8 @@
 #include "cli/backend.h"
 #include "cli/command_list.h"
 #include "cli/terminal.h"
+#include "lake/state.h"
+#include "server/console/pages.h"
 
 namespace tarn::cli {
 namespace {
@@ -16,23 +18,26 @@ using lake::CredentialKind;
 constexpr const char* kFooter = R"(Examples:
   tarn token create raj --expires 30d --note laptop
   tarn token create etl --access-key
+  tarn token link raj
   tarn token list
   tarn token revoke 3f2a9c0e51b7d648
 
 A token or a secret key is shown once. Access keys are for clients that sign as
-for AWS, such as Athena's, and for OAuth2 at the Iceberg catalog.)";
+for AWS, such as Athena's, and for OAuth2 at the Iceberg catalog. A link signs
+one browser in to the console.)";
 
 struct Arguments {
   CLI::App* command = nullptr;
   lake::CredentialRequest request;
   std::string expires = "90d";
+  std::string link_expires = "15min";
   bool access_key = false;
   std::string id;
 };
 
 std::vector<std::string> RowOf(const Credential& credential) {
   return {credential.id,
-          credential.kind == CredentialKind::kToken ? "token" : "access-key",
+          std::string(NameOf(credential.kind)),
           credential.principal,
           credential.revoked            ? "revoked"
           : credential.expires <= Now() ? "expired"
@@ -46,14 +51,23 @@ std::vector<query::Column> Columns() {
   return {{"id"}, {"kind"}, {"principal"}, {"state"}, {"created"}, {"expires"}, {"note"}};
 }
 
+std::string ConsoleUrl(const CommonArguments& common) {
+  if (common.server) return common.server->substr(0, common.server->find_last_not_of('/') + 1);
+  const Lake lake = OpenLake(common);
+  return UrlOf(lake.state().config.server, lake.state().config.server.listen);
+}
+
 void Create(const CommonArguments& common, const Arguments& arguments, Output& out) {
-  const auto lifetime = ParseDuration(arguments.expires);
+  const bool link = arguments.command->got_subcommand("link");
+  const auto lifetime = ParseDuration(link ? arguments.link_expires : arguments.expires);
   if (!lifetime)
     throw Error(ErrorCode::kUsage, "--expires takes a time such as 12h or 90d, and at most 3 years");
   lake::CredentialRequest request = arguments.request;
   request.lifetime = *lifetime;
   if (arguments.access_key) request.kind = CredentialKind::kAccessKey;
-  const Credential issued = Connect(common)->IssueCredential(request);
+  if (link) request.kind = CredentialKind::kLink;
+  Credential issued = Connect(common)->IssueCredential(request);
+  if (link) issued.secret = server::LinkUrl(ConsoleUrl(common), issued.secret);
   if (common.format.value_or(Format::kTable) != Format::kTable) {
     std::vector<query::Column> columns = Columns();
     std::vector<std::string> row = RowOf(issued);
@@ -66,12 +80,14 @@ void Create(const CommonArguments& common, const Arguments& arguments, Output& o
   out.Write(arguments.access_key ? fmt::format("AWS_ACCESS_KEY_ID={}\nAWS_SECRET_ACCESS_KEY={}\n",
                                                Printable(issued.id), Printable(issued.secret))
                                  : Printable(issued.secret) + '\n');
-  PrintMessage("created", Printable(fmt::format("{} for {}, valid until {}; it is shown only this once",
-                                                issued.id, issued.principal, FormatTime(issued.expires))));
+  PrintMessage("created",
+               Printable(fmt::format("{} for {}, valid until {}; it is shown only this once", issued.id,
+                                     issued.principal.empty() ? "the first administrator" : issued.principal,
+                                     FormatTime(issued.expires))));
 }
 
 ExitStatus Run(const CommonArguments& common, const Arguments& arguments, Output& out) {
-  if (arguments.command->got_subcommand("create")) {
+  if (arguments.command->got_subcommand("create") || arguments.command->got_subcommand("link")) {
     Create(common, arguments, out);
   } else if (arguments.command->got_subcommand("revoke")) {
     const Credential revoked = Connect(common)->RevokeCredential(arguments.id);
@@ -99,6 +115,11 @@ void AddTokenCommands(CommandList& commands) {
   create->add_option("--note", arguments->request.note, "What it is for")->type_name("TEXT");
   create->add_flag("--access-key", arguments->access_key,
                    "Make an access key's id and secret in place of a token");
+  CLI::App* link = AddVerb(token, "link", "Print a link that signs in to the console, once");
+  link->add_option("PRINCIPAL", arguments->request.principal,
+                   "Without one, the link makes a lake's first administrator")
+      ->type_name("");
+  link->add_option("--expires", arguments->link_expires, "How long it is valid (15min)")->type_name("TIME");
   AddVerb(token, "list", "List them, without their secrets");
   AddVerb(token, "revoke", "End one, from the next request on")
       ->add_option("ID", arguments->id, "As `tarn token list` shows it, or the whole token")

@@ -27,7 +27,7 @@ void RequireAction(const Lake& lake, policy::Action action, const std::string& r
 Standing StandingOf(const Lake& lake) {
   Standing standing;
   Check(lake, "", [&](policy::Guard& guard) {
-    standing = {guard.Roles(lake.principal()), guard.Workgroups(), guard.IsAdministrator()};
+    standing = {guard.Roles(guard.principal()), guard.Workgroups(), guard.IsAdministrator()};
   });
   return standing;
 }

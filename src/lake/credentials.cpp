@@ -5,58 +5,26 @@
 
 #include <algorithm>
 #include <charconv>
-#include <nlohmann/json.hpp>
-#include <ranges>
 
 #include "base/crypto.h"
 #include "lake/admission.h"
+#include "lake/credential_store.h"
+#include "lake/first_administrator.h"
 #include "lake/state.h"
 #include "policy/sign_in.h"
 
 namespace tarn::lake {
 namespace {
 
-using nlohmann::json;
 using policy::Fact;
 using policy::kinds::kCredential;
 
 // Fixed starts let secret scanners find a credential that was committed by mistake.
 constexpr std::string_view kTokenStart = "tarn";
 constexpr std::string_view kSessionStart = "tarns";
-constexpr std::string_view kKeyStart = "TARN";
-constexpr std::size_t kIdDigits = 16;
 constexpr std::size_t kLongestNote = 200;
+constexpr auto kLongestLink = std::chrono::days(7);
 constexpr Micros kListedAfterExpiry = 30 * kMicrosPerDay;
-
-/// Its `secret` is a token's digest. An access key's is the secret itself, without which no signature can be
-/// checked.
-Credential ReadStored(const Fact& fact) {
-  try {
-    const json body = json::parse(fact.body);
-    return {fact.key,
-            fact.key.starts_with(kKeyStart) ? CredentialKind::kAccessKey : CredentialKind::kToken,
-            fact.subject,
-            body.at("note"),
-            body.at("created"),
-            body.at("expires"),
-            body.at("revoked"),
-            body.at("secret")};
-  } catch (const json::exception&) {
-    throw Error(ErrorCode::kCorrupt, "the credential " + fact.key + " is damaged");
-  }
-}
-
-std::string ScopeOf(const std::string& id) { return "credential:" + id; }
-
-Fact ToFact(const Credential& stored) {
-  const json body = {{"note", stored.note},
-                     {"created", stored.created},
-                     {"expires", stored.expires},
-                     {"revoked", stored.revoked},
-                     {"secret", stored.secret}};
-  return {kCredential, ScopeOf(stored.id), stored.principal, stored.id,
-          body.dump(-1, ' ', false, json::error_handler_t::replace)};
-}
 
 Credential WithoutSecret(Credential stored) {
   stored.secret.clear();
@@ -68,47 +36,14 @@ bool Administers(const Lake& lake, const policy::Draft& draft) {
   return lake.principal().empty() || IsAdministrator(LoadCaller(draft, lake.principal()));
 }
 
-/// A client that keeps trying must not fill the log.
-bool FirstTimeThisMinute(const std::string& id) {
-  static std::mutex mutex;
-  static std::map<std::string, Micros> last;
-  const std::scoped_lock lock(mutex);
-  if (Now() - last[id] < 60 * kMicrosPerSecond) return false;
-  last[id] = Now();
-  return true;
-}
-
-std::optional<Identity> Check(const Lake& lake, const std::string& id, CredentialKind kind,
-                              const std::function<bool(const std::string&)>& proves) {
-  if (id.size() > 64 ||
-      !std::ranges::all_of(id, [](unsigned char c) { return c < 0x80 && std::isalnum(c) != 0; }))
-    return std::nullopt;
-  catalog::Catalog& catalog = lake.state().Require().catalog();
-  const std::vector<Fact> facts = catalog.facts().Find({{.kind = kCredential, .scope = ScopeOf(id)}}).facts;
-  if (facts.empty()) return std::nullopt;
-  const Credential stored = ReadStored(facts[0]);
-  if (stored.kind != kind || !proves(stored.secret)) return std::nullopt;
-  if (!stored.revoked && Now() < stored.expires) return Identity{stored.principal, id, stored.expires};
-  if (FirstTimeThisMinute(id)) {
-    const Error lapsed(ErrorCode::kPermissionDenied,
-                       stored.revoked ? "the credential was revoked" : "the credential has expired");
-    policy::Activity(stored.principal, "sign in", id).End(catalog, &lapsed);
-  }
-  return std::nullopt;
-}
-
 std::string SpellSession(const std::string& id, const std::string& secret, Micros expires) {
   const std::string claim = fmt::format("{}_{}_{}", kSessionStart, id, expires);
   return claim + "_" + KeyedHash(secret, claim);
 }
 
-std::vector<std::string> SplitToken(const std::string& token) {
-  std::vector<std::string> parts;
-  for (const auto part : std::views::split(token, '_')) parts.emplace_back(part.begin(), part.end());
-  return parts;
-}
-
 }  // namespace
+
+std::string_view NameOf(CredentialKind kind) { return kCredentialKinds.at(static_cast<std::size_t>(kind)); }
 
 bool SameSecret(std::string_view a, std::string_view b) {
   return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
@@ -117,7 +52,12 @@ bool SameSecret(std::string_view a, std::string_view b) {
 Credential IssueCredential(const Lake& lake, const CredentialRequest& request) {
   if (request.note.size() > kLongestNote)
     throw Error(ErrorCode::kUsage, fmt::format("a note has at most {} bytes", kLongestNote));
+  if (request.kind == CredentialKind::kSession)
+    throw Error(ErrorCode::kUsage, "a session comes of signing in");
   const catalog::Warehouse& warehouse = lake.state().Require();
+  const bool link = request.kind == CredentialKind::kLink;
+  if (link && request.lifetime > kLongestLink)
+    throw Error(ErrorCode::kUsage, "a link is valid for at most 7 days");
   const bool key = request.kind == CredentialKind::kAccessKey;
   Credential issued{.id = NewSecret().substr(0, kIdDigits),
                     .kind = request.kind,
@@ -127,19 +67,26 @@ Credential IssueCredential(const Lake& lake, const CredentialRequest& request) {
   issued.expires = issued.created + std::chrono::microseconds(request.lifetime).count();
   // An access key has the shape of AWS's, which some clients check.
   if (key) issued.id = fmt::format("{}{:016X}", kKeyStart, std::stoull(issued.id, nullptr, 16));
-  issued.secret =
-      key ? NewSecret().substr(0, 40) : fmt::format("{}_{}_{}", kTokenStart, issued.id, NewSecret());
+  issued.secret = key ? NewSecret().substr(0, 40)
+                      : fmt::format("{}_{}_{}", link ? kLinkStart : kTokenStart, issued.id, NewSecret());
   Credential stored = issued;
   if (!key) stored.secret = Sha256(issued.secret);
 
-  const std::string statement =
-      fmt::format("{} for {} until {}", issued.id, issued.principal, FormatTime(issued.expires));
+  const std::string statement = fmt::format(
+      "{} for {} until {}", issued.id,
+      issued.principal.empty() ? "the first administrator" : issued.principal, FormatTime(issued.expires));
   lake.state().Act(
-      lake.principal(), key ? "create access key" : "create token", statement, [&](policy::Guard& guard) {
+      lake.principal(),
+      key    ? "create access key"
+      : link ? "create link"
+             : "create token",
+      statement, [&](policy::Guard& guard) {
         EditPolicy(guard, warehouse, [&](policy::Draft& draft) {
           if (!Administers(lake, draft))
             throw Error(ErrorCode::kPermissionDenied, "only an administrator may issue a credential");
-          if (!draft.FindOne({.kind = policy::kinds::kPrincipal, .subject = issued.principal})) {
+          if (link && issued.principal.empty()) {
+            RequireNoAdministrator(draft);
+          } else if (!draft.FindOne({.kind = policy::kinds::kPrincipal, .subject = issued.principal})) {
             throw Error(ErrorCode::kNotFound, fmt::format("there is no user or role {:?}", issued.principal),
                         Hint{"make one first: tarn sql 'CREATE USER raj; GRANT POLICY query TO raj'"});
           }
@@ -192,8 +139,8 @@ Credential RevokeCredential(const Lake& lake, const std::string& id) {
 std::optional<Identity> CheckToken(const Lake& lake, const std::string& token) {
   const std::vector<std::string> parts = SplitToken(token);
   if (parts.size() == 3 && parts[0] == kTokenStart) {
-    return Check(lake, parts[1], CredentialKind::kToken,
-                 [&](const std::string& digest) { return SameSecret(digest, Sha256(token)); });
+    return CheckCredential(lake, parts[1], CredentialKind::kToken,
+                           [&](const std::string& digest) { return SameSecret(digest, Sha256(token)); });
   }
   if (parts.size() != 4 || parts[0] != kSessionStart) return std::nullopt;
   Micros expires = 0;
@@ -207,7 +154,7 @@ std::optional<Identity> CheckToken(const Lake& lake, const std::string& token) {
 
 std::optional<Identity> CheckAccessKey(const Lake& lake, const std::string& id,
                                        const std::function<bool(const std::string& secret)>& proves) {
-  return Check(lake, id, CredentialKind::kAccessKey, proves);
+  return CheckCredential(lake, id, CredentialKind::kAccessKey, proves);
 }
 
 std::optional<SessionToken> NewSessionToken(const Lake& lake, const Identity& identity,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -13,7 +14,13 @@
 // How a caller of the server proves who they are.
 namespace tarn::lake {
 
-enum class CredentialKind : std::uint8_t { kToken, kAccessKey };
+/// A link opens the console once, and a session is what that, or any other sign-in to it, gives.
+enum class CredentialKind : std::uint8_t { kToken, kAccessKey, kLink, kSession };
+inline constexpr auto kCredentialKinds =
+    std::to_array<std::string_view>({"token", "access-key", "link", "session"});
+std::string_view NameOf(CredentialKind kind);
+
+inline constexpr auto kLinkLifetime = std::chrono::minutes(15);
 
 struct Credential {
   std::string id;
@@ -25,9 +32,12 @@ struct Credential {
   bool revoked = false;
   /// Only as it is issued: the whole token, or the secret access key.
   std::string secret;
+  /// Of a session: the id of the credential that it began with, and ends with. May be empty.
+  std::string parent;
 };
 
 struct CredentialRequest {
+  /// Empty for a link whose holder becomes the administrator of a lake that has none.
   std::string principal;
   CredentialKind kind = CredentialKind::kToken;
   std::chrono::milliseconds lifetime = std::chrono::days(90);
@@ -43,9 +53,10 @@ Credential RevokeCredential(const Lake& lake, const std::string& id);
 
 struct Identity {
   std::string principal;
-  /// The id of the token or access key, or "oidc".
+  /// The id of the token, access key or session, or "oidc".
   std::string credential;
   Micros expires = 0;
+  CredentialKind kind = CredentialKind::kToken;
 };
 
 // Each of these reads the catalog as it stands, and gives nothing for what is unknown, wrong, expired or

@@ -12,3 +12,14 @@ tarn_library(server
   PUBLIC tarn_lake nlohmann_json::nlohmann_json
   PRIVATE yaml-cpp::yaml-cpp dep::rdkafka dep::ssl dep::crypto)
 target_include_directories(tarn_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# Vite builds the console, and writes its files as C++.
+set(web ${PROJECT_SOURCE_DIR}/web)
+find_program(NODE node REQUIRED)
+file(GLOB_RECURSE console_sources CONFIGURE_DEPENDS ${web}/src/* ${web}/tools/*)
+add_custom_command(OUTPUT console/assets.cpp
+  COMMAND ${NODE} node_modules/vite/bin/vite.js build --logLevel warn --outDir ${CMAKE_CURRENT_BINARY_DIR}/console
+  DEPENDS ${console_sources} ${web}/index.html ${web}/vite.config.ts ${web}/package-lock.json
+  WORKING_DIRECTORY ${web}
+  COMMENT "Building the console")
+target_sources(tarn_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/console/assets.cpp)

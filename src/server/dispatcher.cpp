@@ -9,7 +9,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "lake/admission.h"
+#include "server/identity/browser_session.h"
 #include "server/identity/signature.h"
+#include "server/identity/view_as.h"
 
 namespace tarn::server {
 namespace {
@@ -126,7 +128,8 @@ net::Response Dispatcher::Handle(const std::shared_ptr<net::Request>& request) {
     const auto visit = std::make_shared<Visit>(*this, route, request, std::move(*parameters));
     net::Response response = Run(route, *visit);
     visit->status = response.status;
-    response.headers.insert({{"cache-control", "no-store"}, {"x-content-type-options", "nosniff"}});
+    if (!response.headers.contains("cache-control")) response.headers.emplace("cache-control", "no-store");
+    response.headers.emplace("x-content-type-options", "nosniff");
     if (response.stream)
       response.stream = [visit, stream = std::move(response.stream)](const net::Sink& sink) { stream(sink); };
     return response;
@@ -149,7 +152,8 @@ net::Response Dispatcher::Run(const Route& route, Visit& visit) {
                        "",
                        {{"retry-after", "1"}, {"connection", "close"}}});
     if (!route.open) {
-      visit.call.Admit(context_.lake, Authenticate(route, visit.call));
+      const lake::Identity identity = Authenticate(route, visit.call);
+      visit.call.Admit(context_.lake, identity, PrincipalFor(route, visit.call, identity));
       visit.admitted = true;
       lake::RequireAction(visit.call.lake(), policy::Action::kConnect, route.method + " " + route.path);
     }
@@ -181,6 +185,8 @@ lake::Identity Dispatcher::Authenticate(const Route& route, Call& call) {
   }
   if (scheme == kSignatureScheme) {
     identity = CheckSignature(context_.lake, call, proof);
+  } else if (EqualsIgnoreCase(scheme, kSessionScheme)) {
+    identity = CheckSessionProof(context_.lake, call, proof);
   } else if (scheme.empty() || EqualsIgnoreCase(scheme, "Bearer") || EqualsIgnoreCase(scheme, "Splunk")) {
     // Only a JSON Web Token has dots.
     identity = oidc_ && proof.find('.') != std::string::npos ? oidc_->Check(context_.lake, proof)

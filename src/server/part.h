@@ -41,6 +41,7 @@ class Part {
 };
 
 std::unique_ptr<Part> NewNativeApi(Context& context);
+std::unique_ptr<Part> NewConsole(Context& context);
 std::unique_ptr<Part> NewQueryApis(Context& context);
 std::unique_ptr<Part> NewIcebergApi(Context& context);
 std::unique_ptr<Part> NewTrinoRules(Context& context);

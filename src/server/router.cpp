@@ -152,8 +152,8 @@ json Call::Json() {
   return value;
 }
 
-void Call::Admit(const Lake& lake, lake::Identity identity) {
-  lake_.emplace(lake.As(identity.principal));
+void Call::Admit(const Lake& lake, lake::Identity identity, const std::string& principal) {
+  lake_.emplace(lake.As(principal));
   identity_ = std::move(identity);
 }
 

@@ -66,7 +66,8 @@ class Call {
   /// The lake, acting as the caller. These two throw on an open route.
   Lake& lake() { return lake_.value(); }
   const lake::Identity& identity() const { return identity_.value(); }
-  void Admit(const Lake& lake, lake::Identity identity);
+  /// `principal` is the identity's, or an onlooker's name.
+  void Admit(const Lake& lake, lake::Identity identity, const std::string& principal);
 
   /// Set when the client hangs up, and when the server has waited long enough to stop.
   CancelToken& cancel() { return cancel_; }

@@ -24,7 +24,7 @@ struct Server::State {
   explicit State(const Lake& lake) : context{lake, lake.state().config} {
     // Detection fixes its starting point before anything takes logs in.
     for (const auto make : {NewNativeApi, NewQueryApis, NewIcebergApi, NewTrinoRules, NewDetection,
-                            NewPushIngest, NewWatchers, NewScheduler, NewDelivery})
+                            NewPushIngest, NewWatchers, NewScheduler, NewDelivery, NewConsole})
       parts.push_back(make(context));
     AddMonitoringRoutes(context, parts, routes);
     for (const auto& part : parts) part->AddRoutes(routes);
@@ -72,7 +72,7 @@ void Server::Start(const std::optional<net::Address>& listen) {
                        [this](const auto& request) { return state_->dispatcher->Handle(request); });
   address.port = state_->http->port();
   const std::string url = (options.certificate.empty() ? "http://" : "https://") + address.ToString();
-  context.url = options.public_url.empty() ? url : options.public_url;
+  context.url = UrlOf(options, address);
   context.lake.state().FindOrCreate();
   state_->watcher = std::jthread([this](const std::stop_token& stop) { state_->Watch(stop); });
   try {
@@ -88,6 +88,8 @@ void Server::Start(const std::optional<net::Address>& listen) {
         {{"hint", "set server.tls in tarn.yml, or put a proxy with TLS in front"}});
   Log(LogLevel::kInfo, "listening", {{"url", url}, {"lake", context.lake.state().folder.string()}});
 }
+
+const std::string& Server::url() const { return state_->context.url; }
 
 bool Server::Stop() {
   state_->deadline = steady_clock::now() + state_->context.config.server.shutdown_timeout;

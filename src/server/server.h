@@ -28,6 +28,9 @@ class Server {
   /// Creates the lake if there is none. By default it listens where tarn.yml says.
   void Start(const std::optional<net::Address>& listen);
 
+  /// How clients reach it, once it has started.
+  const std::string& url() const;
+
   /// Finishes or cancels what is running, and makes durable what was taken. False if a client has stalled so
   /// that its request cannot end: the process must then exit without destroying the server.
   bool Stop();

@@ -13,6 +13,9 @@ OidcOptions ReadOidc(const Setting& section, const std::filesystem::path& folder
       {"keys_url", [&](const Setting& s) { oidc.keys_url = s.Url(); }},
       {"trusted_certificates", [&](const Setting& s) { oidc.trusted_certificates = folder / s.Text(); }},
       {"existing_users", [&](const Setting& s) { oidc.existing_users = s.Flag(); }},
+      {"client_id", [&](const Setting& s) { oidc.client_id = s.Text(); }},
+      {"client_secret_variable", [&](const Setting& s) { oidc.client_secret_variable = s.Text(); }},
+      {"scopes", [&](const Setting& s) { oidc.scopes = s.Text(); }},
       {"name_claim", [&](const Setting& s) { oidc.name_claim = s.Text(); }},
       {"groups_claim", [&](const Setting& s) { oidc.groups_claim = s.Text(); }},
       {"roles",
@@ -39,6 +42,11 @@ void ReadTls(const Setting& section, const std::filesystem::path& folder, Server
 
 }  // namespace
 
+std::string UrlOf(const ServerOptions& server, const net::Address& address) {
+  if (!server.public_url.empty()) return server.public_url;
+  return (server.certificate.empty() ? "http://" : "https://") + address.ToString();
+}
+
 void ReadServer(const Setting& section, const std::filesystem::path& folder, ServerOptions& server) {
   section.Section({
       {"listen", [&](const Setting& s) { server.listen = s.Address(); }},
@@ -50,6 +58,7 @@ void ReadServer(const Setting& section, const std::filesystem::path& folder, Ser
       {"result_size", [&](const Setting& s) { server.result_size = s.Size(kKiB); }},
       {"running_queries", [&](const Setting& s) { server.running_queries = s.Number(1, 1000); }},
       {"open_metrics", [&](const Setting& s) { server.open_metrics = s.Flag(); }},
+      {"session_length", [&](const Setting& s) { server.session_length = s.Duration(); }},
       {"oidc", [&](const Setting& s) { server.oidc = ReadOidc(s, folder); }},
   });
 }

@@ -25,6 +25,11 @@ struct OidcOptions {
   std::map<std::string, std::string> roles;
   /// Whether a first sign-in may take over a user of that name whom an administrator made.
   bool existing_users = false;
+  /// The console's, at the provider. Without one, the console offers only tokens.
+  std::string client_id;
+  /// The environment variable that holds its secret, if it has one.
+  std::string client_secret_variable;
+  std::string scopes = "openid profile email";
 };
 
 /// The `server` section of tarn.yml, and `limits.http_body`.
@@ -42,9 +47,14 @@ struct ServerOptions {
   /// How many asynchronous queries run at once.
   std::size_t running_queries = 8;
   bool open_metrics = false;
+  /// How long a sign-in to the console lasts.
+  std::chrono::milliseconds session_length = std::chrono::hours(12);
   std::optional<OidcOptions> oidc;
   std::size_t http_body = 256 * kMiB;
 };
+
+/// How clients reach a server that listens at `address`, without a last slash.
+std::string UrlOf(const ServerOptions& server, const net::Address& address);
 
 void ReadServer(const Setting& section, const std::filesystem::path& folder, ServerOptions& server);
 

@@ -1,7 +1,12 @@
 // A route for each of the program's commands that is neither SQL nor ingest.
 
+#include <fmt/format.h>
+
 #include "base/duration.h"
+#include "ingest/trial/trial_json.h"
 #include "lake/admission.h"
+#include "lake/preview.h"
+#include "policy/onlooker.h"
 #include "server/api/reports_json.h"
 #include "server/api/routes.h"
 
@@ -21,7 +26,7 @@ std::optional<T> Optional(const json& body, const char* key) {
 
 net::Response Me(Call& call) {
   const lake::Standing standing = lake::StandingOf(call.lake());
-  return JsonResponse({{"principal", call.identity().principal},
+  return JsonResponse({{"principal", policy::SubjectOf(call.lake().principal())},
                        {"credential", call.identity().credential},
                        {"expires", FormatTime(call.identity().expires)},
                        {"roles", standing.roles},
@@ -31,6 +36,16 @@ net::Response Me(Call& call) {
 }
 
 net::Response Sources(Call& call) { return JsonResponse({{"sources", call.lake().AllSources()}}); }
+
+net::Response Preview(Call& call) {
+  const ingest::TrialReport report = lake::PreviewSource(
+      call.lake(), call.Path("source"), ReadFields(call, {"text"}).at("text"), &call.cancel());
+  // As text, since the JSON library would round numbers.
+  std::string body;
+  for (const auto& [name, value] : ingest::MembersAsJson(report, {}))
+    body += fmt::format("{}\"{}\":{}", body.empty() ? '{' : ',', name, value);
+  return {200, "application/json", body + "}\n"};
+}
 
 net::Response FindMetadata(Call& call) { return JsonResponse(call.lake().FindMetadata(call.Path("table"))); }
 
@@ -74,9 +89,15 @@ net::Response Erase(Call& call) {
 net::Response AuditHead(Call& call) { return JsonResponse({{"head", call.lake().AuditHead()}}); }
 
 net::Response Issue(Call& call) {
-  const json body = ReadFields(call, {"principal", "access_key", "lifetime", "note"});
+  const json body = ReadFields(call, {"principal", "access_key", "link", "lifetime", "note"});
   lake::CredentialRequest request{.principal = body.at("principal"), .note = body.value("note", "")};
   if (body.value("access_key", false)) request.kind = lake::CredentialKind::kAccessKey;
+  if (body.value("link", false)) {
+    if (body.value("access_key", false))
+      throw Error(ErrorCode::kUsage, "ask for an access key or a link, not both");
+    request.kind = lake::CredentialKind::kLink;
+    request.lifetime = lake::kLinkLifetime;
+  }
   if (const auto text = Optional<std::string>(body, "lifetime")) {
     const auto lifetime = ParseDuration(*text);
     if (!lifetime)
@@ -100,6 +121,7 @@ void AddCommandRoutes(Context& context, Routes& routes) {
   routes.insert(routes.end(), {
                                   {"GET", "/api/v1/me", Me},
                                   {"GET", "/api/v1/sources", Sources},
+                                  {"POST", "/api/v1/sources/{source}/preview", Preview},
                                   {"GET", "/api/v1/tables/{table}/metadata-location", FindMetadata},
                                   {"POST", "/api/v1/tables/{table}/register", Register},
                                   {"POST", "/api/v1/tables/{table}/crawl", Crawl},

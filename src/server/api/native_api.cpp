@@ -37,6 +37,7 @@ class NativeApi final : public Part {
     AddDetectRoutes(routes);
     AddAlertRoutes(routes);
     AddSearchRoutes(routes);
+    AddSavedQueryRoutes(routes);
   }
 
  private:

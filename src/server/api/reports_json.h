@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "lake/credentials.h"
@@ -47,7 +48,7 @@ namespace tarn::lake {
 
 inline void to_json(nlohmann::json& out, const Credential& credential) {
   out = {{"id", credential.id},
-         {"kind", credential.kind == CredentialKind::kToken ? "token" : "access-key"},
+         {"kind", NameOf(credential.kind)},
          {"principal", credential.principal},
          {"note", credential.note},
          {"created", FormatTime(credential.created)},
@@ -60,11 +61,16 @@ inline void from_json(const nlohmann::json& in, Credential& credential) {
   const auto time = [&](const char* name) {
     return ParseTime(in.at(name).get<std::string>()).value().micros;
   };
-  credential = {
-      in.at("id"),        in.at("kind") == "token" ? CredentialKind::kToken : CredentialKind::kAccessKey,
-      in.at("principal"), in.at("note"),
-      time("created"),    time("expires"),
-      in.at("revoked"),   in.value("secret", "")};
+  const auto* kind = std::ranges::find(kCredentialKinds, in.at("kind").get<std::string>());
+  credential = {in.at("id"),
+                kind == kCredentialKinds.end() ? CredentialKind::kToken
+                                               : static_cast<CredentialKind>(kind - kCredentialKinds.begin()),
+                in.at("principal"),
+                in.at("note"),
+                time("created"),
+                time("expires"),
+                in.at("revoked"),
+                in.value("secret", "")};
 }
 
 }  // namespace tarn::lake

@@ -9,6 +9,7 @@ namespace tarn::server {
 
 void AddSqlRoutes(Context& context, Routes& routes);
 void AddCommandRoutes(Context& context, Routes& routes);
+void AddSavedQueryRoutes(Routes& routes);
 void AddDescriptionRoute(Routes& routes);
 
 /// The call's JSON body. A key that is not among these is refused, since a misspelt "dry_run" must not be

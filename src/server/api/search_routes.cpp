@@ -1,5 +1,7 @@
 #include "server/api/search_routes.h"
 
+#include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 
 #include "lake/lists.h"
@@ -30,10 +32,13 @@ std::optional<query::ListText> ListOf(const json& body) {
 
 /// By the place of the key's value among `names`, of which the first is the default.
 template <typename Enum>
-Enum Choice(const json& body, const std::string& key, const std::array<std::string, 3>& names) {
-  const auto* found = std::ranges::find(names, body.value(key, names[0]));
-  if (found == names.end())
-    throw Error(ErrorCode::kUsage, "`" + key + "` is " + names[0] + ", " + names[1] + " or " + names[2]);
+Enum Choice(const json& body, const std::string& key, const Texts& names) {
+  const auto found = std::ranges::find(names, body.value(key, names[0]));
+  if (found == names.end()) {
+    throw Error(
+        ErrorCode::kUsage,
+        fmt::format("`{}` is {} or {}", key, fmt::join(names.begin(), names.end() - 1, ", "), names.back()));
+  }
   return static_cast<Enum>(found - names.begin());
 }
 
@@ -51,7 +56,7 @@ net::Response Search(Call& call) {
       .tables = body.value("tables", Texts()),
       .range = ReadTimeRange(Optional<std::string>(body, "since"), Optional<std::string>(body, "until"), ""),
       .deep = body.value("deep", false),
-      .view = Choice<SearchRequest::View>(body, "view", {"timeline", "summary", "fields"}),
+      .view = Choice<SearchRequest::View>(body, "view", {"timeline", "summary", "fields", "histogram"}),
       .limit = Optional<std::int64_t>(body, "limit"),
       .newest_first = body.value("newest_first", false),
       .whole_events = body.value("events", false),

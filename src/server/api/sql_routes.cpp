@@ -4,6 +4,7 @@
 
 #include "lake/state.h"
 #include "query/workgroup/saved_result.h"
+#include "server/api/export_formats.h"
 #include "server/api/result_answer.h"
 #include "server/api/result_events.h"
 #include "server/api/routes.h"
@@ -17,18 +18,19 @@ using nlohmann::json;
 query::Session SessionFor(Call& call, const json& body) {
   return query::Session(call.lake().state().Queries(), {.principal = call.lake().principal(),
                                                         .workgroup = body.value("workgroup", ""),
-                                                        .database = body.value("database", "")});
+                                                        .database = body.value("database", ""),
+                                                        .read_only = body.value("read_only", false)});
 }
 
 net::Response Query(Call& call) {
-  const json body = ReadFields(call, {"sql", "workgroup", "database"});
+  const json body = ReadFields(call, {"sql", "workgroup", "database", "read_only"});
   return RespondWithResult(/*stream=*/false, [&](query::ResultSink& sink) {
     return SessionFor(call, body).Run(body.at("sql").get<std::string>(), sink, &call.cancel());
   });
 }
 
 net::Response Stream(Call& call) {
-  const json body = ReadFields(call, {"sql", "workgroup", "database", "export"});
+  const json body = ReadFields(call, {"sql", "workgroup", "database", "read_only", "export"});
   const auto run = body.value("export", false) ? &query::Session::Export : &query::Session::Run;
   const auto session = std::make_shared<query::Session>(SessionFor(call, body));
   const auto work = [&call, run, session, sql = body.at("sql").get<std::string>()](query::ResultSink& sink) {
@@ -40,14 +42,15 @@ net::Response Stream(Call& call) {
 
 /// The file is whole before its first byte is sent, so that a failure can still be told.
 net::Response Export(Call& call) {
-  const json body = ReadFields(call, {"sql", "workgroup", "database"});
+  const json body = ReadFields(call, {"sql", "workgroup", "database", "read_only", "format"});
+  const ExportFormat format = FindExportFormat(body.value("format", "parquet"));
   const auto file = std::make_shared<storage::ScratchFile>(call.lake().state().config.query.scratch_folder);
   const auto keep = [&, most = call.lake().state().config.server.result_size](std::string_view bytes) {
     if (std::cmp_greater(file->size() + std::ssize(bytes), most)) throw query::ResultTooLarge(most);
     file->Append(bytes);
   };
-  query::Stats stats =
-      SessionFor(call, body).ExportParquet(body.at("sql").get<std::string>(), keep, &call.cancel());
+  query::Session session = SessionFor(call, body);
+  query::Stats stats = format.write(session, body.at("sql").get<std::string>(), keep, &call.cancel());
   stats.warnings.clear();
   const auto stream = [file](const net::Sink& out) {
     std::string block;
@@ -57,7 +60,7 @@ net::Response Export(Call& call) {
       out(block);
     }
   };
-  return {.content_type = "application/vnd.apache.parquet",
+  return {.content_type = format.content_type,
           .headers = {{"tarn-stats", WriteStats(stats).dump()}},
           .stream = stream};
 }

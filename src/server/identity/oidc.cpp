@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "lake/logins.h"
-#include "net/http_client.h"
+#include "server/identity/provider.h"
 #include "server/router.h"
 
 namespace tarn::server {
@@ -25,21 +25,6 @@ constexpr std::size_t kLeewaySeconds = 30;
 
 HttpError Refusal(const std::string& cause) {
   return HttpError({401, "UNAUTHENTICATED", "the identity provider's token is not valid here: " + cause});
-}
-
-json Fetch(const std::string& url, const lake::OidcOptions& options) {
-  const std::size_t host = std::string_view("http://").size();
-  const auto address = url.starts_with("http://")
-                           ? net::ParseAddress(url.substr(host, url.find('/', host) - host))
-                           : std::nullopt;
-  if (!url.starts_with("https://") && !(address && address->loopback()))
-    throw Error(ErrorCode::kInvalidConfig, "an identity provider must be reached by https://");
-  const net::Reply reply =
-      net::HttpClient(url, {options.trusted_certificates, std::chrono::seconds(10), kMiB})
-          .Send({.target = url});
-  if (reply.status != 200)
-    throw Error(ErrorCode::kStorage, fmt::format("{} answered with status {}", url, reply.status));
-  return json::parse(reply.body);
 }
 
 /// Only those with a public key: neither "none" nor a shared secret.
@@ -86,17 +71,10 @@ lake::Claims ReadClaims(const json& payload, const lake::OidcOptions& options) {
 }  // namespace
 
 std::map<std::string, std::string> OidcVerifier::FetchKeys() const {
-  std::string url = options_.keys_url;
-  if (url.empty()) {
-    const std::string& issuer = options_.issuer;
-    const json about =
-        Fetch(issuer + (issuer.ends_with('/') ? "" : "/") + ".well-known/openid-configuration", options_);
-    if (about.at("issuer") != issuer)
-      throw Error(ErrorCode::kInvalidConfig, "the provider calls itself " + about.at("issuer").dump());
-    url = about.at("jwks_uri");
-  }
+  const std::string url =
+      options_.keys_url.empty() ? Discover(options_).at("jwks_uri").get<std::string>() : options_.keys_url;
   std::map<std::string, std::string> keys;
-  const json set = Fetch(url, options_);
+  const json set = AskProvider(options_, {.target = url});
   for (const json& key : set.at("keys")) {
     if (key.value("use", "sig") != "sig") continue;
     const auto text = [&](const char* name) { return key.value(name, ""); };
@@ -140,19 +118,34 @@ std::optional<std::string> OidcVerifier::FindKey(const std::string& id) {
 }
 
 lake::Identity OidcVerifier::Check(const Lake& lake, const std::string& token) {
+  return Verify(lake, token, std::nullopt);
+}
+
+lake::Identity OidcVerifier::CheckIdToken(const Lake& lake, const std::string& token,
+                                          const std::string& nonce) {
+  return Verify(lake, token, nonce);
+}
+
+lake::Identity OidcVerifier::Verify(const Lake& lake, const std::string& token,
+                                    const std::optional<std::string>& nonce) {
   lake::Claims claims;
   Micros expires = 0;
   try {
     const auto decoded = jwt::decode(token);
     const std::optional<std::string> key = FindKey(decoded.has_key_id() ? decoded.get_key_id() : "");
     if (!key) throw Refusal("the provider has no such key");
-    Verifier verifier =
-        jwt::verify().with_issuer(options_.issuer).with_audience(options_.audience).leeway(kLeewaySeconds);
+    Verifier verifier = jwt::verify()
+                            .with_issuer(options_.issuer)
+                            .with_audience(nonce ? options_.client_id : options_.audience)
+                            .leeway(kLeewaySeconds);
     AllowAlgorithm(verifier, decoded.get_algorithm(), *key);
     std::error_code invalid;
     verifier.verify(decoded, invalid);
     if (invalid) throw Refusal(invalid.message());
     const json payload = json::parse(decoded.get_payload());
+    if (nonce && (payload.value("nonce", "") != *nonce ||
+                  payload.value("azp", options_.client_id) != options_.client_id))
+      throw Refusal("it was issued for another sign-in");
     claims = ReadClaims(payload, options_);
     expires = TimeOf(payload.at("exp"));
   } catch (const HttpError&) {

@@ -2,8 +2,8 @@ openapi: 3.1.0
 info:
   title: Tarn
   version: "1"
-  description: The native API of `tarn serve`. Each call is decided and audited as its caller.
-security: [{token: []}]
+  description: The native API of `tarn serve`. Each call is decided and audited as its caller. On the routes that only read, an administrator may name another principal in the header Tarn-View-As.
+security: [{token: []}, {session: []}]
 paths:
   /api/v1/openapi.json:
     get:

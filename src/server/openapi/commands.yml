@@ -17,6 +17,21 @@ paths:
           description: Done
           content: {application/json: {schema: {type: object, properties: {sources: {type: array, items: {$ref: "#/components/schemas/Source"}}}}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/sources/{source}/preview:
+    parameters: [{$ref: "#/components/parameters/Source"}]
+    post:
+      operationId: previewSource
+      summary: Map a sample's first 1,000 records, and store nothing
+      description: Administrators get the lake's own definitions, and others the built-in ones. The body has at most 1 MiB.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [text], additionalProperties: false, properties: {text: {type: string}}}
+      responses:
+        "200":
+          description: As `tarn source test --format json` prints it, with the first 20 rows
+          content: {application/json: {schema: {type: object, required: [records, mapped, quarantined, rows, failures]}}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/tables/{table}/metadata-location:
     get:
       operationId: findMetadata
@@ -101,7 +116,7 @@ paths:
   /api/v1/credentials:
     post:
       operationId: issueCredential
-      summary: Issue a token or an access key
+      summary: Issue a token, an access key or a link
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/CredentialRequest"}}}}
       responses:
         "201":
@@ -287,14 +302,15 @@ components:
       properties:
         principal: {type: string}
         access_key: {type: boolean}
-        lifetime: {type: string, description: "Such as 12h. By default 90d."}
+        link: {type: boolean, description: "A secret that signs in to the console once, at /#/sign-in?link=SECRET."}
+        lifetime: {type: string, description: "Such as 12h. By default 90d, and for a link 15min."}
         note: {type: string}
     Credential:
       type: object
       required: [id, kind, principal, note, created, expires, revoked]
       properties:
         id: {type: string}
-        kind: {type: string, enum: [token, access-key]}
+        kind: {type: string, enum: [token, access-key, link, session]}
         principal: {type: string}
         note: {type: string}
         created: {type: string, format: date-time}

@@ -24,7 +24,11 @@ paths:
                 since: {type: string, description: "A time, a date, or an age such as 7d."}
                 until: {type: string, description: The first time to leave out.}
                 deep: {type: boolean, default: false, description: Also look inside every text column.}
-                view: {type: string, enum: [timeline, summary, fields], default: timeline}
+                view:
+                  type: string
+                  enum: [timeline, summary, fields, histogram]
+                  default: timeline
+                  description: A histogram has `since`, `until`, `table` and `count`, in at most 120 bars of one width.
                 limit: {type: integer, minimum: 1}
                 newest_first: {type: boolean, default: false}
                 events: {type: boolean, default: false, description: Add each whole event.}

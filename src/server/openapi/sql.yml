@@ -26,12 +26,12 @@ paths:
   /api/v1/export:
     post:
       operationId: export
-      summary: Run a query and get its rows as a Parquet file
-      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/SqlRequest"}}}}
+      summary: Run a query and get its rows as a file
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ExportRequest"}}}}
       responses:
         "200":
           description: The file. The header Tarn-Stats holds its statistics as JSON.
-          content: {application/vnd.apache.parquet: {}}
+          content: {application/vnd.apache.parquet: {}, text/csv: {}, application/x-ndjson: {}}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/policy:
     get:
@@ -61,6 +61,7 @@ components:
         sql: {type: string, description: "Statements, separated by semicolons."}
         workgroup: {type: string}
         database: {type: string, description: "Where it starts, as after USE."}
+        read_only: {type: boolean, description: Refuse every statement that changes or writes anything.}
     StreamRequest:
       type: object
       required: [sql]
@@ -69,7 +70,22 @@ components:
         sql: {type: string, description: "Statements, separated by semicolons."}
         workgroup: {type: string}
         database: {type: string, description: "Where it starts, as after USE."}
+        read_only: {type: boolean, description: Refuse every statement that changes or writes anything.}
         export: {type: boolean, description: "The rows are to be saved as a file, which needs tarn:Export."}
+    ExportRequest:
+      type: object
+      required: [sql]
+      additionalProperties: false
+      properties:
+        sql: {type: string, description: Statements of which exactly one has a result.}
+        workgroup: {type: string}
+        database: {type: string, description: "Where it starts, as after USE."}
+        read_only: {type: boolean, description: Refuse every statement that changes or writes anything.}
+        format:
+          type: string
+          enum: [parquet, csv, jsonl]
+          default: parquet
+          description: CSV is for spreadsheets, with a byte-order mark and a ' wherever a formula could start.
     PolicyFile:
       type: object
       required: [script]
