@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from random import Random
 
 from bench.alerting import alert_latency
+from bench.console import scrolling
 from bench.external_partitions import one_partition
 from bench.governance import filtered_queries, many_grants
 from bench.hunt import needle
@@ -110,6 +111,7 @@ TASKS: dict[str, Callable[[Bench], list[Finding]]] = {
     "needle": needle,
     "sigma": windows_rules,
     "alert-latency": alert_latency,
+    "console": scrolling,
 }
 
 

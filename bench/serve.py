@@ -118,7 +118,10 @@ def serving(bench: Bench, settings: str) -> Iterator[Server]:
     (bench.folder / "lake" / "tarn.yml").write_text(settings)
     log = bench.folder / "serve.log"
     command = [str(bench.binary), "--lake", "lake", "serve", "--listen", "127.0.0.1:0"]
-    with log.open("wb") as errors, subprocess.Popen(command, cwd=bench.folder, stderr=errors) as process:
+    with (
+        log.open("wb") as errors,
+        subprocess.Popen(command, cwd=bench.folder, stdout=subprocess.DEVNULL, stderr=errors) as process,
+    ):
         try:
             while not (lines := [line for line in log.read_text().split("\n")[:-1] if '"listening"' in line]):
                 if process.poll() is not None:

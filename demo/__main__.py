@@ -11,6 +11,10 @@ from demo.intrusion import INTRUDER
 from demo.logs import write_logs
 from demo.story import STORY
 
+CONSOLE_USER = """CREATE USER admin; GRANT POLICY admin TO admin; GRANT ALL ON DATABASE logs TO admin;
+GRANT SELECT ON DATABASE system TO admin;
+GRANT INSERT ON system.alerts TO admin; GRANT INSERT ON system.alert_suppressions TO admin"""
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="demo", description=__doc__)
@@ -49,12 +53,15 @@ def main() -> None:
         caller = ["--as", step.principal] if step.principal else []
         subprocess.run([*tarn, *caller, "sql", step.sql, "--format", "table"], check=True)
 
+    subprocess.run([*tarn, "sql", CONSOLE_USER], check=True, capture_output=True)
     print("\nTo explore further:\n")
     print(f"  export TARN_LAKE={shlex.quote(str(lake))}")
     print(f"  {args.tarn} search {INTRUDER}")
     print(f"  {args.tarn} sql 'SHOW TABLES'")
     print(f"  {args.tarn} sql 'DESCRIBE aws_cloudtrail'")
     print(f"  {args.tarn} sql    # a shell with history and completion")
+    print("\nTo open the console on this lake, run this and follow the link that it prints:\n")
+    print(f"  {shlex.join([*tarn, 'serve', '--sign-in', 'admin'])}")
 
 
 if __name__ == "__main__":

@@ -45,6 +45,7 @@ QUERIES = [
             "SELECT count(*) FROM {table}",
             "DESCRIBE EXTENDED {table}",
             "SHOW PARTITIONS {table}",
+            "SHOW FIELDS FROM {table}",
             "SHOW TBLPROPERTIES {table}",
             'FROM system."{name}$files"',
             'SELECT "$path" FROM {table}',

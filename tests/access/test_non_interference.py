@@ -24,11 +24,12 @@ ABOUT_A_TABLE = [
     "SHOW TAGS ON d.{}",
     "SHOW GRANTS ON d.{}",
     "SHOW DATA FILTERS ON d.{}",
+    "SHOW FIELDS FROM d.{}",
     "EXPLAIN ACCESS SELECT ON d.{}",
     "EXPLAIN ACCESS SELECT (secret) ON d.{}",
     *(
         f'FROM d."{{}}${name}"'
-        for name in ("files", "partitions", "snapshots", "manifests", "history", "refs", "index")
+        for name in ("files", "partitions", "snapshots", "manifests", "history", "refs", "index", "arrivals")
     ),
     *(
         f'SELECT "{name}" FROM d.{{}}'
@@ -63,6 +64,8 @@ ABOUT_THE_LAKE = [
 ABOUT_THE_LOGS = [
     "FROM aws_vpcflow",
     "DESCRIBE aws_vpcflow",
+    "SHOW FIELDS FROM aws_vpcflow",
+    'FROM "aws_vpcflow$arrivals"',
     "SELECT column_name, min, max, count FROM (SUMMARIZE aws_vpcflow)",
     *(
         f"SELECT {name} FROM aws_vpcflow"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bench import alerting, governance, lakehouse, programs, serve, sigma
+from bench import alerting, console, governance, lakehouse, programs, serve, sigma
 from bench.compare import compare_ingest
 from bench.inputs import CASES, Inputs, read_truth
 from bench.lakehouse import TASKS, run_task
@@ -53,6 +53,7 @@ def test_each_task_finds_the_right_rows_and_files(tmp_path, monkeypatch, task):
     monkeypatch.setattr(governance, "SLOWDOWN_TARGET", math.inf)
     monkeypatch.setattr(governance, "DECISION_TARGET_MS", math.inf)
     monkeypatch.setattr(alerting, "TARGET_SECONDS", math.inf)
+    monkeypatch.setattr(console, "FRAME_TARGET_MS", math.inf)
     monkeypatch.setattr(sigma, "TARGET_EVENTS_A_SECOND", 0)
     monkeypatch.setattr(serve, "RATE_TARGET", 0)
     monkeypatch.setattr(serve, "DELAY_TARGET_SECONDS", math.inf)

@@ -1,5 +1,7 @@
+import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +9,7 @@ from demo import story
 from demo.intrusion import INTRUDER, LEAKING_PATH, STOLEN_ACCOUNT, STOLEN_BYTES
 from demo.logs import write_logs
 from support.lake import REPOSITORY, TARN, Lake
+from support.server import serving
 
 
 def run_demo(folder):
@@ -69,6 +72,14 @@ def test_the_responder_sees_only_blocked_requests_with_masked_addresses(shop):
     assert shop.sql(story.AUDITED.sql)[0]["row_count"] == 3
     rows = shop.acting_as("responder").sql("SELECT * FROM aws_waf")
     assert {(row["action"], row["src_endpoint"]["ip"][4:]) for row in rows} == {("Denied", "***")}
+
+
+def test_it_ends_with_the_command_that_opens_the_console(tmp_path):
+    program, _, folder, verb, *options = shlex.split(run_demo(tmp_path).splitlines()[-1])
+    assert (program, verb) == (str(TARN), "serve")
+    with serving(Lake(Path(folder)), options=options) as server:
+        link = server.printed_link().split("link=")[1]
+        assert server.client(None).post("/api/v1/sign-in", json={"link": link}).json()["principal"] == "admin"
 
 
 def test_a_second_run_starts_afresh_and_shows_the_story(tmp_path):

@@ -1,55 +1,20 @@
 """Bearer tokens of an identity provider, signed by PyJWT, with groups mapped to roles."""
 
-import json
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
+from support.identity_provider import running_provider
 from support.lake import Lake
 from support.server import Client, eventually, serving
 
 
-class Provider(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Documents)
-        self.issuer = f"http://127.0.0.1:{self.server_port}"
-        self.keys = {"RS256": rsa.generate_private_key(65537, 2048)}
-
-    def claims(self, name, **more):
-        now = int(time.time())
-        claims = {"iss": self.issuer, "aud": "tarn", "iat": now, "exp": now + 900, "sub": f"id-{name}"}
-        claims |= {"preferred_username": name, "groups": ["SOC"]} | more
-        return {key: value for key, value in claims.items() if value is not None}
-
-    def token(self, name, algorithm="RS256", **more):
-        return jwt.encode(self.claims(name, **more), self.keys[algorithm], algorithm, {"kid": algorithm})
-
-
-class Documents(BaseHTTPRequestHandler):
-    def do_GET(self):
-        keys = [
-            jwt.get_algorithm_by_name(name).to_jwk(key.public_key(), as_dict=True) | {"kid": name}
-            for name, key in self.server.keys.items()
-        ]
-        about = {"issuer": self.server.issuer, "jwks_uri": f"{self.server.issuer}/keys"}
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(json.dumps({"keys": keys} if self.path == "/keys" else about).encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture(scope="module")
 def provider():
-    with Provider() as running:
-        threading.Thread(target=running.serve_forever, daemon=True).start()
+    with running_provider() as running:
         yield running
-        running.shutdown()
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,13 @@ from support.server import Client, serving
 OPEN = {
     ("GET", "/healthz"),
     ("HEAD", "/healthz"),
+    ("GET", "/"),
+    ("HEAD", "/"),
+    ("GET", "/assets/{file}"),
     ("GET", "/api/v1/openapi.json"),
+    ("GET", "/api/v1/sign-in"),
+    ("POST", "/api/v1/sign-in"),
+    ("POST", "/api/v1/sign-in/oidc"),
     ("POST", "/iceberg/v1/oauth/tokens"),
 }
 NAMES = {"table": "vault.jewels", "source": "aws_cloudtrail"}

@@ -2,11 +2,12 @@
 
 import copy
 import json
+import re
 import signal
 import subprocess
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -52,12 +53,15 @@ class Client(requests.Session):
 class Server:
     """One process. Its lake's tarn.yml is read as it starts."""
 
-    def __init__(self, lake: Lake, port: int = 0) -> None:
+    def __init__(self, lake: Lake, port: int = 0, options: Sequence[str] = ()) -> None:
         self.lake = lake
         self.log_file = lake.path.parent / f"serve-{uuid.uuid4().hex[:8]}.log"
-        with self.log_file.open("wb") as log:
-            command = lake.command("serve", "--listen", f"127.0.0.1:{port}")
-            self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=log, env=lake.env)
+        self.output_file = self.log_file.with_suffix(".out")
+        with self.log_file.open("wb") as log, self.output_file.open("wb") as out:
+            command = lake.command("serve", "--listen", f"127.0.0.1:{port}", *options)
+            self.process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=out, stderr=log, env=lake.env
+            )
         self.url: str = eventually(self._listening, "the server's start")[0]["url"]
         self.port = int(self.url.rpartition(":")[2])
 
@@ -69,6 +73,11 @@ class Server:
         """The lines that it has logged so far: of one event, or all."""
         lines = [json.loads(line) for line in self.log_file.read_text().split("\n")[:-1] if line[:1] == "{"]
         return [line for line in lines if event in (None, line["event"])]
+
+    def printed_link(self) -> str:
+        return str(
+            eventually(lambda: re.findall(r"(http\S+)\n", self.output_file.read_text()), "the link")[0]
+        )
 
     def token(self, principal: str) -> str:
         return self.lake.run("token", "create", principal).stdout.strip()
@@ -103,8 +112,8 @@ class Server:
 
 
 @contextmanager
-def serving(lake: Lake, port: int = 0) -> Iterator[Server]:
-    server = Server(lake, port)
+def serving(lake: Lake, port: int = 0, options: Sequence[str] = ()) -> Iterator[Server]:
+    server = Server(lake, port, options)
     try:
         yield server
         if server.process.returncode is None:

@@ -59,7 +59,14 @@ REFUSED = [
     *(f"{verb} {{t}}" for verb in ("DESCRIBE", "DESC", "DESCRIBE EXTENDED", "DESCRIBE SELECT * FROM")),
     *(
         f"SHOW {what} {{t}}"
-        for what in ("PARTITIONS", "COLUMNS FROM", "TBLPROPERTIES", "PARTITION INDEXES ON")
+        for what in (
+            "PARTITIONS",
+            "COLUMNS FROM",
+            "FIELDS FROM",
+            "FIELDS IN",
+            "TBLPROPERTIES",
+            "PARTITION INDEXES ON",
+        )
     ),
     *(f"SHOW CREATE {kind} {{t}}" for kind in ("TABLE", "VIEW", "MATERIALIZED VIEW")),
     *(f"SHOW {what} ON {{t}}" for what in ("GRANTS", "TAGS", "EFFECTIVE TAGS", "DATA FILTERS")),

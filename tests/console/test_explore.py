@@ -1,0 +1,144 @@
+"""The Explore page."""
+
+import re
+
+from playwright.sync_api import expect
+
+from demo.intrusion import INTRUDER, STOLEN_ACCOUNT
+from support.detect import rows_of
+
+
+def found(lake, *words):
+    return rows_of(lake, "search", *words)
+
+
+def test_the_box_takes_several_values_even_defanged(admin, shop):
+    admin.page.get_by_label("An indicator or SQL").fill(f"203.0.113[.]66, {STOLEN_ACCOUNT}")
+    admin.page.keyboard.press("Enter")
+    admin.expect_rows(len(found(shop, INTRUDER, STOLEN_ACCOUNT)))
+
+
+def test_a_mistyped_address_is_named_and_an_empty_search_says_what_to_try(admin):
+    admin.open("explore", q="10.0.0.256")
+    expect(admin.page.get_by_role("alert")).to_contain_text("10.0.0.256")
+    admin.open("explore", q=INTRUDER, since="15m")
+    admin.press("Search all time")
+    expect(admin.grid).to_be_visible()
+    admin.open("explore", q="python-requests")
+    admin.press("Look inside all text too")
+    expect(admin.grid).to_be_visible()
+
+
+def test_dragging_the_histogram_zooms_and_back_undoes_it(admin, shop):
+    admin.open("explore", q="FROM aws_waf")
+    everything = shop.value("SELECT count(*) FROM aws_waf")
+    admin.sees(f"{everything:,} events")
+    box = admin.page.locator(".u-over").bounding_box()
+    admin.page.mouse.move(box["x"] + box["width"] * 0.25, box["y"] + 20)
+    admin.page.mouse.down()
+    admin.page.mouse.move(box["x"] + box["width"] * 0.5, box["y"] + 20, steps=4)
+    admin.page.mouse.up()
+    expect(admin.page).to_have_url(re.compile("until="))
+    since, until = re.search(r"since=([^&]+)&until=([^&]+)", admin.page.url).groups()
+    assert "2026-03-10T05:30" < since < "2026-03-10T06:30" < "2026-03-10T11:30" < until < "2026-03-10T12:30"
+    admin.expect_rows(shop.value(f"SELECT count(*) FROM aws_waf WHERE ts >= '{since}' AND ts < '{until}'"))
+    admin.page.go_back()
+    admin.sees(f"{everything:,} events")
+
+
+def test_the_time_picker_takes_typed_times_and_refuses_an_ambiguous_one(admin, shop):
+    admin.open("explore", q=INTRUDER)
+    admin.press("All time")
+    admin.page.get_by_label("From", exact=True).fill("10/03/2026")
+    admin.press("Apply")
+    expect(admin.page.get_by_role("alert")).to_contain_text("year first")
+    admin.page.get_by_label("From", exact=True).fill("2026-03-10 03:30 +01:00")
+    admin.press("Apply")
+    admin.expect_rows(len(found(shop, INTRUDER, "--since", "2026-03-10T02:30:00Z")))
+
+
+def test_facets_count_and_narrow(admin, shop):
+    admin.open("explore", q="FROM aws_waf")
+    denied = shop.value("SELECT count(*) FROM aws_waf WHERE action = 'Denied'")
+    admin.page.get_by_label("Values of action").get_by_role("button", name=f"Denied {denied}").click()
+    admin.expect_rows(denied)
+    admin.press(f"Leave out {INTRUDER}")
+    admin.expect_rows(denied - 120)
+    admin.press("Remove the filter action = Denied")
+    admin.sees(
+        f"{shop.value(f"SELECT count(*) FROM aws_waf WHERE src_endpoint.ip <> '{INTRUDER}'"):,} events"
+    )
+
+
+def test_an_address_holds_the_whole_view(admin, new_console, server):
+    admin.open("explore", q=INTRUDER)
+    admin.page.get_by_label("Values of table").get_by_role("button", name="logs.aws_cloudtrail 5").click()
+    admin.expect_rows(5)
+    admin.grid.get_by_role("row").nth(2).get_by_role("gridcell").first.click()
+    expect(admin.drawer).to_contain_text("GetSecretValue")
+
+    colleague = new_console(server)
+    colleague.page.goto(admin.page.url)
+    colleague.page.get_by_label("Token").fill(server.token("admin"))
+    colleague.press("Sign in")
+    colleague.expect_rows(5)
+    expect(colleague.drawer).to_contain_text("GetSecretValue")
+
+
+def test_one_click_leads_from_a_user_to_their_timeline(admin, shop):
+    admin.open("explore", q=f"FROM aws_cloudtrail WHERE src_endpoint.ip = '{INTRUDER}'")
+    admin.follow(STOLEN_ACCOUNT, admin.grid)
+    expect(admin.page.get_by_label("An indicator or SQL")).to_have_value(STOLEN_ACCOUNT)
+    admin.expect_rows(len(found(shop, STOLEN_ACCOUNT)))
+
+
+def test_a_long_timeline_lists_the_newest_and_counts_all(admin, shop):
+    total = len(found(shop, "0.0.0.0/0"))
+    admin.open("explore", q="0.0.0.0/0")
+    admin.expect_rows(5000)
+    admin.sees(f"cover the newest 5,000 of {total:,} events")
+
+
+def test_the_sql_of_a_timeline_finds_the_same_events_in_lists_too(admin, shop):
+    value = "shop/database"
+    hits = found(shop, value)
+    assert all(isinstance(values, list) for hit in hits for values in hit["fields"].values())
+    admin.open("explore", q=value)
+    admin.press("Open in SQL")
+    admin.page.locator(":popover-open").get_by_role("button").click()
+    expect(admin.page.get_by_role("grid", name="Result")).to_have_attribute(
+        "aria-rowcount", str(len(hits) + 1)
+    )
+
+
+def test_sql_in_an_address_cannot_change_the_lake(admin, shop):
+    admin.open("explore", q="SELECT 1) LIMIT 0; DROP TABLE aws_elb; SELECT * FROM (SELECT 1")
+    expect(admin.page.get_by_role("alert")).to_contain_text("may only read")
+    assert shop.value("SELECT count(*) FROM aws_elb") > 0
+
+
+def test_by_keyboard_alone(admin):
+    keys = admin.page.keyboard
+    admin.open("alerts")
+    keys.type("ge")
+    expect(admin.page.get_by_label("An indicator or SQL")).to_be_focused()
+    keys.type(f"FROM aws_cloudtrail WHERE src_endpoint.ip = '{INTRUDER}'\n")
+    admin.expect_rows(5)
+    admin.settle()
+    for _ in range(200):
+        keys.press("Tab")
+        if admin.grid.evaluate("(grid) => grid === document.activeElement"):
+            break
+    keys.press("Enter")
+    expect(admin.drawer).to_contain_text("AuthorizeSecurityGroupIngress")
+    keys.press("ArrowDown")
+    expect(admin.drawer).to_contain_text("GetSecretValue")
+    keys.press("Escape")
+    expect(admin.drawer).to_have_count(0)
+    keys.press("ArrowRight")
+    keys.press("t")
+    expect(admin.page.get_by_label("An indicator or SQL")).to_have_value(INTRUDER)
+    admin.page.get_by_role("group", name="Events over time").focus()
+    keys.press("ArrowRight")
+    keys.press("Enter")
+    expect(admin.page).to_have_url(re.compile("since=2026-03-10T02:1"))
