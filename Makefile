@@ -108,7 +108,7 @@ $(LINT)/environment.yml $(ENGINES)/environment.yml $(NODE)/environment.yml: $(EN
 	$(conda_environment)
 
 $(MODULES)/package-lock.json: web/package-lock.json $(NODE)/environment.yml
-	@cmp -s $< $@ || { echo "Installing $< into $(@D)" && $(NPM) ci --silent; }
+	@cmp -s $< $@ || { echo "Installing $< into $(@D)" && $(NPM) ci --include=dev --loglevel=error >/dev/null; }
 	@cp $< $@
 
 # conda-forge has no Chromium, so the console's tests take the machine's.

@@ -65,6 +65,9 @@ void Create(const CommonArguments& common, const Arguments& arguments, Output& o
   lake::CredentialRequest request = arguments.request;
   request.lifetime = *lifetime;
   if (arguments.access_key) request.kind = CredentialKind::kAccessKey;
+  // A variable that is not set must not make an administrator.
+  if (link && request.principal.empty() && arguments.command->get_subcommand("link")->count("PRINCIPAL") > 0)
+    throw Error(ErrorCode::kUsage, "the principal's name is empty");
   if (link) request.kind = CredentialKind::kLink;
   Credential issued = Connect(common)->IssueCredential(request);
   if (link) issued.secret = server::LinkUrl(ConsoleUrl(common), issued.secret);

@@ -6,13 +6,13 @@
 
 #include "lake/admission.h"
 #include "lake/state.h"
+#include "policy/names.h"
 
 namespace tarn::lake {
 namespace {
 
 using query::SavedQuery;
 
-constexpr std::size_t kLongestName = 200;
 constexpr std::size_t kLongestSql = 64 * kKiB;
 constexpr std::size_t kMostQueries = 500;
 
@@ -22,10 +22,9 @@ catalog::FactQuery OwnQueries(const Lake& lake) {
 
 void Edit(const Lake& lake, const char* action, const std::string& name,
           const std::function<void(policy::Draft&)>& edit) {
-  if (name.empty() || name.size() > kLongestName ||
-      std::ranges::any_of(name, [](unsigned char c) { return c < ' '; }))
-    throw Error(ErrorCode::kUsage,
-                fmt::format("a name has 1 to {} bytes, and no control character", kLongestName));
+  if (!policy::IsName(name)) throw Error(ErrorCode::kUsage, policy::kNameRule);
+  // In a URL, these are steps of the path.
+  if (name == "." || name == "..") throw Error(ErrorCode::kUsage, "a name needs more than dots");
   lake.state().Act(lake.principal(), action, name,
                    [&](policy::Guard& guard) { EditPolicy(guard, lake.state().Require(), edit); });
 }

@@ -88,8 +88,13 @@ AuditRecord Unseal(const catalog::AuditRow& row) {
                        .digest = chained.at("digest"),
                        .hash = row.hash};
     const AuditEvent& event = record.event;
-    if (row.principal != event.principal || row.query_id != (EndsStatement(event) ? event.query_id : "") ||
-        (!row.result_location.empty() && row.result_location != event.result_location))
+    // The row keeps bytes that are not UTF-8, which the record has replaced.
+    const auto differ = [](const std::string& a, const std::string& b) {
+      return a != b && Dump(a) != Dump(b);
+    };
+    if (differ(row.principal, event.principal) ||
+        row.query_id != (EndsStatement(event) ? event.query_id : "") ||
+        (!row.result_location.empty() && differ(row.result_location, event.result_location)))
       throw Error(ErrorCode::kCorrupt, fmt::format("audit record {} has been altered", row.sequence));
     if (row.text.empty()) return record;
     const json text = json::parse(row.text);

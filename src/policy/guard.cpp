@@ -68,8 +68,11 @@ std::set<std::string> Guard::Roles(const std::string& principal) {
 
 void Guard::RequireEntry() {
   if (is_owner()) return;
-  if (!onlooker_.empty() && !policy::IsAdministrator(CallerOf(onlooker_)))
-    throw Error(ErrorCode::kPermissionDenied, "only an administrator may view the lake as another principal");
+  if (!onlooker_.empty()) {
+    const Acting themselves(*this, onlooker_);
+    Require(Action::kConnect, {});
+    RequireAdministrator("view the lake as another principal");
+  }
   try {
     CallerOf(acting_);
   } catch (const Error& error) {

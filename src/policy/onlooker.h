@@ -24,9 +24,9 @@ inline std::string SubjectOf(const std::string& name) {
   return start == 0 || start + 1 == name.size() ? name : name.substr(start + 1);
 }
 
-/// Such as "mira as raj".
+/// Such as "mira AS raj", which is no principal's, since those are in lower case.
 inline std::string AuditedName(const std::string& name) {
-  return OnlookerOf(name).empty() ? name : OnlookerOf(name) + " as " + SubjectOf(name);
+  return OnlookerOf(name).empty() ? name : OnlookerOf(name) + " AS " + SubjectOf(name);
 }
 
 }  // namespace tarn::policy

@@ -136,6 +136,9 @@ void StatementRun::Audited(std::string_view action, bool in_workgroup, const std
       warehouse_ = service().lake().find_warehouse();
       guard_.SetWarehouse(warehouse_);
       guard_.RequireEntry();
+      if (destination_.exports && !policy::OnlookerOf(session_.options.principal).empty())
+        throw Error(ErrorCode::kPermissionDenied,
+                    "nothing can be exported while viewing the lake as another principal");
       if (in_workgroup) EnterWorkgroup();
       relay_ = engine::RelayCancellation(destination_.cancel, duckdb());
       Gate::Of(duckdb()).Begin(&guard_);
@@ -215,7 +218,8 @@ std::optional<ResultPlace> StatementRun::PlaceOfResult(bool is_plan) {
   const Submission* submission = destination_.submission;
   ResultPlace place{workgroup_.result_location, workgroup_.encryption};
   if (submission == nullptr) {
-    const bool saved = !place.folder.empty() && !is_plan && activity_.event().action != "describe";
+    const bool saved = !place.folder.empty() && !is_plan && activity_.event().action != "describe" &&
+                       policy::OnlookerOf(session_.options.principal).empty();
     return saved ? std::optional(place) : std::nullopt;
   }
   if (place.folder.empty() && turn_ && !submission->request.output_location.empty()) {

@@ -17,9 +17,11 @@ target_include_directories(tarn_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set(web ${PROJECT_SOURCE_DIR}/web)
 find_program(NODE node REQUIRED)
 file(GLOB_RECURSE console_sources CONFIGURE_DEPENDS ${web}/src/* ${web}/tools/*)
+file(GLOB console_settings CONFIGURE_DEPENDS ${web}/*.html ${web}/*.ts ${web}/*.json)
 add_custom_command(OUTPUT console/assets.cpp
-  COMMAND ${NODE} node_modules/vite/bin/vite.js build --logLevel warn --outDir ${CMAKE_CURRENT_BINARY_DIR}/console
-  DEPENDS ${console_sources} ${web}/index.html ${web}/vite.config.ts ${web}/package-lock.json
+  COMMAND ${CMAKE_COMMAND} -E env NODE_ENV=production
+    ${NODE} node_modules/vite/bin/vite.js build --logLevel warn --outDir ${CMAKE_CURRENT_BINARY_DIR}/console
+  DEPENDS ${console_sources} ${console_settings}
   WORKING_DIRECTORY ${web}
   COMMENT "Building the console")
 target_sources(tarn_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/console/assets.cpp)

@@ -142,3 +142,36 @@ def test_by_keyboard_alone(admin):
     keys.press("ArrowRight")
     keys.press("Enter")
     expect(admin.page).to_have_url(re.compile("since=2026-03-10T02:1"))
+
+
+def test_a_grouped_query_keeps_its_order_and_says_what_the_range_narrows(admin):
+    sql = "SELECT src_endpoint.ip, count(*) AS n, min(ts) AS first FROM aws_waf WHERE action = 'Denied'"
+    admin.open("explore", q=f"{sql} GROUP BY ALL ORDER BY n DESC; -- the worst", since="2026-03-10")
+    expect(admin.grid.get_by_role("row").nth(1)).to_contain_text(INTRUDER)
+    admin.sees("The time range applies to first in the query's result")
+
+
+def test_one_facet_and_an_infinite_time_are_no_trouble(admin):
+    admin.open("explore", q="SELECT ts, action FROM aws_waf UNION ALL SELECT 'infinity'::TIMESTAMPTZ, 'Odd'")
+    expect(admin.page.get_by_label("Values of action")).to_contain_text("Odd")
+    expect(admin.page.get_by_role("group", name="Events over time")).to_be_visible()
+
+
+def test_what_covers_only_the_listed_events_says_so(admin):
+    admin.open("explore", q="0.0.0.0/0", **{"not": "action=Unheard of"})
+    admin.sees("At least 5,000 events")
+    admin.grid.get_by_role("columnheader", name="time").click()
+    admin.sees("Only the 5,000 listed rows are sorted")
+    admin.press("Open in SQL")
+    admin.page.locator(":popover-open").get_by_role("button").first.click()
+    expect(admin.editor).to_contain_text("Older events may have matched others")
+    admin.open("explore", q="0.0.0.0/0", **{"is": "api.operation=StopLogging"})
+    admin.sees("Nothing among the listed events matches")
+
+
+def test_a_tables_own_column_named_table_does_not_narrow_its_sql(admin, shop):
+    shop.sql("""CREATE TABLE intel AS SELECT now() AS ts, 'x' AS "table", 'lone.example' AS domain""")
+    admin.open("explore", q="lone.example", **{"is": "table=logs.intel"})
+    admin.press("Open in SQL")
+    admin.page.locator(":popover-open").get_by_role("button").click()
+    expect(admin.page.get_by_role("grid", name="Result")).to_contain_text("lone.example")

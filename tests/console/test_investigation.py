@@ -153,4 +153,4 @@ def test_viewing_as_another_shows_only_what_they_see(admin, shop, contractor):
     admin.press("Stop viewing")
     admin.expect_rows(len(rows_of(shop, "search", INTRUDER)))
     admin.open("access", tab="audit", principal="admin", text="search")
-    expect(admin.grid).to_contain_text("admin as contractor")
+    expect(admin.grid).to_contain_text("admin AS contractor")

@@ -1,12 +1,14 @@
 """The pages Alerts, Sources, Tables and Access."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
+from demo.__main__ import CONSOLE_USER
 from demo.intrusion import INTRUDER
-from support.alerts import alerts
-from support.detect import call, rows_of, standings
+from support.alerts import alerts, arrive, watch
+from support.detect import call, rows_of, sigma, standings, write_rules
 from support.lake import Lake
 from support.server import serving
 
@@ -86,6 +88,9 @@ def test_a_source_shows_volume_lag_and_rejects(admin, shop):
     admin.sees(f"Volume, by arrival{events:,} events")
     admin.sees("Rejects3 records")
     expect(admin.page.get_by_role("group", name="Lag").locator("canvas")).to_be_visible()
+    shop.ingest("aws_waf", "-", stdin=b'{"timestamp": 1773100800000, "action": "ALLOW"}\n')
+    admin.press("Refresh")
+    admin.sees(f"Volume, by arrival{events + 1:,} events")
     admin.press("Quarantine")
     admin.expect_rows(3)
     expect(admin.grid).to_contain_text("not json \\xFF")
@@ -174,3 +179,50 @@ def test_pages_say_what_a_principal_lacks(new_console, server):
     ]:
         console.open(page, **parameters)
         console.sees(text)
+
+
+def test_access_tells_filters_of_one_name_apart_and_a_view_from_its_tables(admin, shop):
+    shop.sql(
+        """CREATE USER raj; GRANT POLICY query TO raj; CREATE DATABASE raw_logs;
+           CREATE TABLE flat (a int); CREATE TABLE raw_logs.flat (a int);
+           CREATE VIEW over_elb AS FROM aws_elb;
+           CREATE DATA FILTER f ON flat ROWS WHERE a > 50;
+           CREATE DATA FILTER f ON raw_logs.flat ROWS WHERE a = 777;
+           GRANT SELECT ON raw_logs.flat USING FILTER f TO raj; GRANT SELECT ON over_elb TO raj"""
+    )
+    admin.open("access", principal="raj")
+    expect(rows(admin, "Grants").filter(has_text="raw_logs.flat")).to_contain_text("777")
+    expect(rows(admin, "What they can read").filter(has_text="over_elb")).to_contain_text(
+        "In partas far as raj may read"
+    )
+    admin.open("tables", table="logs.over_elb", tab="upkeep")
+    admin.sees("It takes no upkeep")
+
+
+def test_partitions_are_spelt_by_their_transform(admin, shop):
+    shop.sql(
+        """CREATE TABLE shifts (ts timestamp, work_day int) PARTITIONED BY (month(ts), work_day);
+           INSERT INTO shifts VALUES (timestamp '2026-03-10 09:00:00', 3)"""
+    )
+    admin.open("tables", table="logs.shifts", tab="partitions")
+    expect(admin.grid.get_by_role("gridcell")).to_contain_text(["2026-03", re.compile("^3$")])
+
+
+def test_a_long_queue_with_long_values_and_twin_rules(new_console, lake):
+    rule = sigma("many", {"eventName": "Odd"}, alert={"dedup": ["eventID", "userAgent"]})
+    arrive(watch(lake, rule), [call(n, "Odd", userAgent="x" * 3000) for n in range(103)])
+    write_rules(lake.path / "rules", rule | {"title": "A twin"}, file="twin.yml")
+    lake.sql(CONSOLE_USER)
+    with serving(lake) as server:
+        console = new_console(server, "admin")
+        console.open("alerts", offset="100", rule="many")
+        console.page.get_by_label("Choose all").check()
+        console.press("Close")
+        expect(rows(console, "Alerts")).to_have_count(100)
+        console.follow("many")
+        console.press("More")
+        console.press("Suppress the like…")
+        expect(console.dialog.get_by_role("checkbox", name="userAgent")).to_be_disabled()
+        console.open("alerts", tab="rules")
+        console.grid.get_by_text("A twin").click()
+        expect(console.drawer).to_contain_text("Invalid")

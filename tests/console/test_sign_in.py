@@ -53,6 +53,9 @@ def test_the_first_start_prints_a_link_that_works_once(new_console, lake):
         for page in ("sql", "alerts", "sources", "tables", "access"):
             first.open(page)
             expect(first.page.get_by_role("alert")).to_have_count(0)
+        for tab, text in (("rules", "tarn detect init"), ("suppressions", "You can see no suppressions")):
+            first.open("alerts", tab=tab)
+            first.sees(text)
         second.page.goto(server.printed_link())
         expect(second.page.get_by_role("alert")).to_contain_text("has been used")
 

@@ -132,7 +132,11 @@ def test_a_linked_script_changes_nothing_until_a_person_agrees(admin, shop):
     admin.press("Run")
     admin.sees("This text came from a link")
     assert shop.value(exists) == 0
-    admin.press("I have read it; run it")
+    admin.press("Review it")
+    expect(admin.dialog.locator("pre")).to_have_js_property(
+        "textContent", "SELECT 1;\nCREATE TABLE planted AS SELECT 1 AS id"
+    )
+    admin.press("Run all of it")
     expect(admin.page.get_by_role("button", name="planted", exact=True)).to_be_visible()
     admin.run_sql("DROP TABLE planted")
     assert shop.value(exists) == 0
@@ -177,3 +181,54 @@ def test_someone_with_two_workgroups_chooses_one(new_console, server, shop):
     assert shop.column("SELECT workgroup FROM system.audit WHERE statement = 'SELECT ''by night'''") == [
         "night"
     ]
+
+
+def test_neither_undo_nor_saving_passes_a_links_text_off_as_ones_own(admin):
+    admin.open("sql", q="DROP TABLE aws_elb", name="daily")
+    admin.press("Save")
+    expect(admin.dialog).to_contain_text("came from a link")
+    expect(admin.dialog.get_by_label("Name")).to_have_value("")
+    admin.press("Cancel")
+    admin.type_sql("SELECT 1")
+    for _ in range(3):
+        admin.page.keyboard.press("Control+z")
+    expect(admin.editor).not_to_contain_text("DROP")
+
+
+def test_a_result_stays_with_its_own_text(admin):
+    admin.open("sql")
+    admin.run_sql("SELECT 'earlier' AS word")
+    admin.run_sql(f"SELECT '{INTRUDER}' AS address, NULL::STRUCT(x int) AS nothing")
+    expect(admin.grid.get_by_role("columnheader")).to_have_text(["address", "nothing"])
+    admin.follow(INTRUDER, admin.grid)
+    admin.sees("Open in SQL")
+    admin.page.go_back()
+    expect(admin.page.get_by_role("grid", name="Result")).to_contain_text(INTRUDER)
+    admin.editor.press("End")
+    admin.editor.press("Space")
+    admin.sees("of the text before your changes")
+    admin.press("History")
+    admin.page.get_by_role("button", name="earlier").click()
+    admin.sees("Run a query")
+
+
+def test_typing_outlasts_a_quick_leave_and_a_reload_as_ones_own(admin, shop):
+    admin.open("sql")
+    admin.type_sql("CREATE DATABASE typed")
+    admin.follow("Tables")
+    admin.follow("SQL")
+    expect(admin.editor).to_have_text("CREATE DATABASE typed")
+    admin.page.reload()
+    admin.press("Run")
+    admin.sees("created database typed")
+
+
+def test_a_chart_neither_sums_ports_nor_stacks_both_signs(admin):
+    admin.open("sql", q="SELECT ts, dst_endpoint.port FROM aws_vpcflow LIMIT 9", run="1", view="chart")
+    expect(admin.page.get_by_role("combobox", name="Sum of")).to_have_value("-")
+    admin.open(
+        "sql", q="FROM (VALUES ('a', 'in', 0.0004), ('a', 'out', -8)) v(x, way, n)", run="1", view="chart"
+    )
+    expect(admin.page.get_by_role("combobox", name="Kind")).to_have_value("lines")
+    admin.page.get_by_role("group", name="The result as a chart").press("ArrowRight")
+    admin.sees("in 0.0004")

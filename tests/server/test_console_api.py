@@ -37,8 +37,9 @@ def test_saved_queries_are_ones_own(server):
     assert (saved(raj), saved(boss)) == ({"a/b": "SELECT 2"}, {})
     assert boss.delete("/api/v1/saved-queries/a%2Fb").status_code == 404
     assert [
-        save(raj, *bad).status_code for bad in [("x" * 201, ""), ("a%0Ab", ""), ("long", "x" * 65537)]
-    ] == [400] * 3
+        save(raj, *bad).status_code
+        for bad in [("x" * 256, ""), ("a%0Ab", ""), ("%ff", ""), ("long", "x" * 65537)]
+    ] == [400] * 4
     assert raj.delete("/api/v1/saved-queries/a%2Fb").ok
     assert saved(raj) == {}
 
@@ -176,4 +177,7 @@ def test_show_fields_marks_what_skips_files(server):
     indexed = {name.replace("[]", ""): row["indexed_as"] for name, row in fields.items() if row["indexed_as"]}
     (listed,) = server.lake.column('SELECT fields FROM "aws_cloudtrail$index"')
     assert indexed == {field["name"]: field["kind"] for field in listed}
-    assert "ts" in [row["column_name"] for row in server.lake.sql("SHOW FIELDS IN ocsf.api_activity")]
+    for table in ("ocsf.api_activity", "information_schema.tables", '"aws_cloudtrail$files"'):
+        assert (
+            len(server.lake.sql(f"SHOW FIELDS IN {table}")) == len(server.lake.sql(f"DESCRIBE {table}")) > 0
+        )

@@ -144,6 +144,8 @@ def test_only_the_first_start_prints_a_link_and_only_its_use_makes_an_administra
         link = first.printed_link()
     assert "tarnl" not in first.log_file.read_text()
     assert lake.sql("SHOW USERS") == []
+    for unset in (["token", "link", ""], ["serve", "--listen", "127.0.0.1:0", "--sign-in", ""]):
+        assert "empty" in lake.run(*unset, status=2).stderr
     spare = lake.run("token", "link").stdout
     with serving(lake) as second:
         assert in_session(second, redeem(second, link)).get("/api/v1/me").json()["administrator"]
@@ -190,6 +192,7 @@ def test_the_code_flow_proves_the_client_the_browser_and_the_token(lake, method)
                 {"nonce": "x"},
                 {"nonce": None},
                 {"aud": "tarn"},
+                {"aud": ["console", "other"]},
                 {"azp": "x"},
                 {"exp": 1},
             ):

@@ -1,6 +1,7 @@
 """An administrator sees the lake as another principal, and sessions that may only read."""
 
 import json
+import os
 import re
 
 import pytest
@@ -45,7 +46,7 @@ def test_it_shows_what_they_see_and_the_audit_log_names_both(server):
     me = client.get("/api/v1/me").json()
     assert (me["principal"], me["administrator"]) == ("raj", False)
     readers = "SELECT principal FROM system.audit WHERE statement = 'FROM notes' ORDER BY sequence"
-    assert server.lake.column(readers) == ["boss as raj", "raj", "boss as raj"]
+    assert server.lake.column(readers) == ["boss AS raj", "raj", "boss AS raj"]
     assert len(server.client("raj").get("/api/v1/queries").json()["queries"]) == 1
 
 
@@ -54,13 +55,48 @@ def test_it_shows_what_they_see_and_the_audit_log_names_both(server):
     [
         ("raj", "boss"),
         ("raj", "raj"),
-        *(("boss", name) for name in ("", "owner", "absent", "%09", "%09raj", "raj%09boss")),
+        *(
+            ("boss", name)
+            for name in ("", "owner", "absent", "%09", "%ff", "x" * 256, "%09raj", "raj%09boss")
+        ),
     ],
 )
 def test_nobody_else_may_and_no_name_stands_for_the_owner(server, viewer, name):
     answer = viewing(server, viewer, name).post("/api/v1/query", json={"sql": "FROM notes"})
     assert answer.status_code in (400, 403, 404)
     assert "hers" not in answer.text
+    server.lake.run("verify", "--quick")
+
+
+def test_a_name_that_is_not_utf8_leaves_the_audit_log_whole(server):
+    server.lake.acting_as(os.fsdecode(b"\xff")).run("sql", "SELECT 1", status=1)
+    server.lake.run("verify")
+    assert server.lake.value("SELECT count(*) FROM system.audit WHERE principal = chr(65533)") == 1
+
+
+def test_an_administrator_who_is_shut_out_cannot_view_either(server):
+    server.lake.sql(
+        """CREATE POLICY out AS
+             '{"Statement": [{"Effect": "Deny", "Action": "tarn:Connect", "Resource": "*"}]}';
+           CREATE USER gone; GRANT POLICY admin, out TO gone"""
+    )
+    assert viewing(server, "gone", "raj").post("/api/v1/query", json={"sql": "FROM notes"}).status_code == 403
+
+
+def test_no_row_is_exported_or_saved(server, tmp_path):
+    server.lake.sql(
+        f"""CREATE USER kept; GRANT POLICY query TO kept; GRANT SELECT ON notes TO kept;
+            CREATE WORKGROUP keeping WITH (result_location = '{tmp_path}');
+            GRANT USAGE ON WORKGROUP keeping TO kept"""
+    )
+    client = viewing(server, "boss", "kept")
+    assert (
+        "nothing can be exported"
+        in client.post("/api/v1/stream", json={"sql": "FROM notes", "export": True}).text
+    )
+    assert (len(client.sql("FROM notes")), list(tmp_path.iterdir())) == (2, [])
+    server.client("kept").sql("FROM notes")
+    assert len(list(tmp_path.iterdir())) == 1
 
 
 def test_no_route_changes_or_hands_out_anything(server):

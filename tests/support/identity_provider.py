@@ -75,7 +75,11 @@ class _Handler(BaseHTTPRequestHandler):
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
         secret = form.get("client_secret") if "client_secret_post" in provider.auth_methods else None
         if "client_secret_basic" in provider.auth_methods and (basic := self.headers["Authorization"]):
-            secret = unquote_plus(base64.b64decode(basic.removeprefix("Basic ")).decode().split(":")[1])
+            # RFC 6749 allows a client one way of saying who it is.
+            if "client_id" in form:
+                return self._answer(400, {"error": "invalid_request"})
+            pair = base64.b64decode(basic.removeprefix("Basic ")).decode()
+            form["client_id"], secret = map(unquote_plus, pair.split(":"))
         if secret != provider.client_secret:
             return self._answer(401, {"error": "invalid_client"})
         asked = provider.codes.pop(form["code"], {})

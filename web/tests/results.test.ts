@@ -46,3 +46,10 @@ test("numbers sort by value, with every digit, and NULLs last", () => {
   expect(sortedIndexes(rows, column, false)).toEqual([4, 5, 2, 3, 0, 1]);
   expect(sortedIndexes(rows, column, true)).toEqual([0, 3, 2, 5, 4, 1]);
 });
+
+test("intervals sort by their length", () => {
+  const rows = ["10 days", "02:00:00", "1 year", "9 days 01:00:00", "-00:00:01"];
+  expect(sortedIndexes(rows, { name: "i", type: "INTERVAL", text: (row) => row }, false)).toEqual([
+    4, 1, 3, 0, 2,
+  ]);
+});

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { isIndicator, isSql, readTerms, spellTerm, splitAtIndicators } from "../src/lib/indicators.ts";
 import { href, parseRoute } from "../src/lib/route.ts";
-import { quotePath, quoteTable, quoteText } from "../src/lib/sql.ts";
+import { isOrdered, quotePath, quoteTable, quoteText } from "../src/lib/sql.ts";
 import { printable } from "../src/lib/text.ts";
 
 const awkward = [
@@ -52,4 +52,15 @@ test("names and text are quoted for SQL", () => {
 test("what could hide or turn text is spelt out", () => {
   expect(printable("a\u202eb\u001b\n\u200b")).toBe("a\\u202Eb\\u001B\\n\\u200B");
   expect(printable("a\r\n\tb\rc", true)).toBe("a\n\tb\\rc");
+});
+
+test("SQL is told by its first word, and its order by its own clause", () => {
+  expect(["-- why\nselect 1", "(FROM t)", "--no-check-certificate", '"select x"'].map(isSql)).toEqual([
+    true,
+    true,
+    false,
+    false,
+  ]);
+  expect(isOrdered("FROM t ORDER BY count(*)")).toBe(true);
+  expect(isOrdered("SELECT 'order by', rank() OVER (ORDER BY a) FROM t -- order by a")).toBe(false);
 });

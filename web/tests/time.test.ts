@@ -50,3 +50,8 @@ test.each([0, 1000, hour, 400 * day, 20_000 * day])("bars over %i ms lose no cou
     expect(series.flatMap(({ values }) => values).reduce((a, b) => a + b)).toBe((499 * 500) / 2);
   }
 });
+
+test("a range with no end reaches until now", () => {
+  const { starts, width } = toBars([{ time: now, label: "old", count: 1 }], { since: now - day });
+  expect(starts.at(-1) + width).toBeGreaterThanOrEqual(Date.now() - hour);
+});

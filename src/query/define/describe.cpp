@@ -137,10 +137,6 @@ void AnswerProperties(StatementContext& context, const iceberg::Properties& prop
   context.Answer({"key", "value"}, rows);
 }
 
-bool IsOcsfView(StatementContext& context, const catalog::TableName& name) {
-  return ocsf::FindView(name) != nullptr && !FindTable(context, name);
-}
-
 /// Takes a word that is not the name of what is described.
 bool TakeKeyword(Cursor& sql, std::string_view word) {
   Cursor rest = sql;
@@ -180,7 +176,8 @@ void define::Describe(Cursor& sql, StatementContext& context) {
   Rows rows = ColumnsOf(context, path);
   if (!column.empty()) KeepColumn(rows, column);
   std::vector<std::string> header = {"column_name", "column_type"};
-  if (extended && IsOcsfView(context, context.Qualify(path))) {
+  if (extended && ocsf::FindView(context.Qualify(path)) != nullptr &&
+      !FindTable(context, context.Qualify(path))) {
     header.emplace_back("comment");
     for (std::vector<Cell>& row : rows) row.emplace_back();
   } else if (extended) {
@@ -207,9 +204,10 @@ void define::ShowFields(Cursor& sql, StatementContext& context) {
   sql.ExpectEnd();
   Rows rows = ColumnsOf(context, path);
   const catalog::TableName name = context.Qualify(path);
-  Details details = IsOcsfView(context, name)
-                        ? Details()
-                        : Details(context, RequireTable(context, name, policy::Permission::kDescribe));
+  // Metadata tables, and the views of ocsf and information_schema, have only their columns.
+  Details details = FindTable(context, name)
+                        ? Details(context, RequireTable(context, name, policy::Permission::kDescribe))
+                        : Details();
   for (std::vector<Cell>& row : rows) {
     const std::string field = std::get<std::string>(row[0]);
     for (auto* facts : {&details.partition_terms, &details.index_kinds, &details.comments})

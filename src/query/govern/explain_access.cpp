@@ -8,6 +8,7 @@
 #include "policy/windows.h"
 #include "query/access/row_condition.h"
 #include "query/commands/clauses.h"
+#include "query/define/view.h"
 #include "query/govern/inspection.h"
 #include "query/govern/reading.h"
 #include "query/govern/spelling.h"
@@ -246,7 +247,12 @@ class Explanation {
     ExplainBasis(securable, decision);
     if (!asked_.object.table) return;
     if (permission_ == Permission::kSelect) ExplainColumns(securable, decision);
-    ExplainTableLocation(*asked_.object.table);
+    const catalog::TableRecord& table = *asked_.object.table;
+    if (permission_ == Permission::kSelect && table.kind == catalog::TableKind::kView &&
+        !ViewDefinition::Of(table).definer)
+      outcome_ =
+          fmt::format("as far as {} may read the tables beneath this view, {}", caller_.name, outcome_);
+    ExplainTableLocation(table);
   }
 
   void ExplainLocation() {

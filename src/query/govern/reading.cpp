@@ -6,6 +6,7 @@
 #include <array>
 
 #include "policy/guard.h"
+#include "policy/names.h"
 #include "query/alerts/tables.h"
 #include "query/commands/clauses.h"
 #include "query/define/databases.h"
@@ -97,11 +98,8 @@ void Check(const Privileges& privileges) {
 std::string ReadName(Cursor& sql) { return ToLower(sql.AtString() ? sql.String() : sql.Name()); }
 
 std::string ReadNewName(Cursor& sql) {
-  constexpr std::size_t kLongest = 255;
   std::string name = ReadName(sql);
-  if (name.empty() || name.size() > kLongest ||
-      std::ranges::any_of(name, [](unsigned char c) { return c < ' '; }))
-    throw Error(ErrorCode::kUsage, "a name has 1 to 255 bytes, and no control character");
+  if (!policy::IsName(name)) throw Error(ErrorCode::kUsage, policy::kNameRule);
   return name;
 }
 

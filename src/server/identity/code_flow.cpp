@@ -52,14 +52,19 @@ void LogFailure(const std::exception& error) {
       {{"cause", own ? error.what() : "its answer is not as OpenID Connect says"}});
 }
 
-void AddClientSecret(const lake::OidcOptions& options, const json& provider, net::Call& call) {
+/// In one way only: some providers refuse a client_id in the body beside the header.
+void IdentifyClient(const lake::OidcOptions& options, const json& provider, net::Call& call) {
+  if (options.client_secret_variable.empty()) {
+    call.body += "&" + Form({{"client_id", options.client_id}});
+    return;
+  }
   const char* secret = std::getenv(options.client_secret_variable.c_str());
   if (secret == nullptr)
     throw Error(ErrorCode::kInvalidConfig, "the variable that client_secret_variable names is not set");
   const std::string basic = "client_secret_basic";
   if (std::ranges::count(provider.value("token_endpoint_auth_methods_supported", std::vector{basic}),
                          basic) == 0) {
-    call.body += "&" + Form({{"client_secret", secret}});
+    call.body += "&" + Form({{"client_id", options.client_id}, {"client_secret", secret}});
     return;
   }
   const std::string pair = net::PercentEncode(options.client_id) + ":" + net::PercentEncode(secret);
@@ -108,11 +113,10 @@ std::string CodeFlow::Exchange(const std::string& redirect, const std::string& c
                    .target = provider.at("token_endpoint"),
                    .headers = {{"content-type", "application/x-www-form-urlencoded"}},
                    .body = Form({{"grant_type", "authorization_code"},
-                                 {"client_id", options_.client_id},
                                  {"redirect_uri", redirect},
                                  {"code", code},
                                  {"code_verifier", verifier}})};
-    if (!options_.client_secret_variable.empty()) AddClientSecret(options_, provider, call);
+    IdentifyClient(options_, provider, call);
     return AskProvider(options_, call).at("id_token");
   } catch (const std::exception& error) {
     LogFailure(error);

@@ -46,6 +46,15 @@ json ClaimOf(const json& payload, std::string name) {
   return payload.contains(path) ? payload.at(path) : json();
 }
 
+bool IsForConsole(const json& payload, const std::string& nonce, const lake::OidcOptions& options) {
+  const auto trusted = [&](const json& audience) {
+    return audience == options.client_id || audience == options.audience;
+  };
+  return payload.value("nonce", "") == nonce &&
+         payload.value("azp", options.client_id) == options.client_id &&
+         (payload.contains("azp") || std::ranges::all_of(payload.at("aud"), trusted));
+}
+
 Micros TimeOf(const json& seconds) {
   return static_cast<Micros>(std::clamp(seconds.get<double>(), 0.0, 1e12)) * kMicrosPerSecond;
 }
@@ -143,9 +152,7 @@ lake::Identity OidcVerifier::Verify(const Lake& lake, const std::string& token,
     verifier.verify(decoded, invalid);
     if (invalid) throw Refusal(invalid.message());
     const json payload = json::parse(decoded.get_payload());
-    if (nonce && (payload.value("nonce", "") != *nonce ||
-                  payload.value("azp", options_.client_id) != options_.client_id))
-      throw Refusal("it was issued for another sign-in");
+    if (nonce && !IsForConsole(payload, *nonce, options_)) throw Refusal("it was issued for another sign-in");
     claims = ReadClaims(payload, options_);
     expires = TimeOf(payload.at("exp"));
   } catch (const HttpError&) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "policy/names.h"
 #include "policy/onlooker.h"
 
 namespace tarn::server {
@@ -20,11 +21,13 @@ constexpr auto kReadingRoutes = std::to_array<std::string_view>(
 std::string PrincipalFor(const Route& route, const Call& call, const lake::Identity& identity) {
   const std::optional<std::string> header = call.Header("tarn-view-as");
   if (!header) return identity.principal;
-  if (header->empty()) throw Error(ErrorCode::kUsage, "the header Tarn-View-As names no principal");
+  const std::string name = net::PercentDecode(*header);
+  if (!policy::IsName(name))
+    throw Error(ErrorCode::kUsage, "the header Tarn-View-As must have a principal's name, percent-encoded");
   if (std::ranges::find(kReadingRoutes, route.method + " " + route.path) == kReadingRoutes.end())
     throw HttpError(
         {403, "PERMISSION_DENIED", "this cannot be done while viewing the lake as another principal"});
-  return policy::OnlookerName(identity.principal, net::PercentDecode(*header));
+  return policy::OnlookerName(identity.principal, name);
 }
 
 }  // namespace tarn::server

@@ -14,7 +14,7 @@ paths:
                 properties: {queries: {type: array, items: {$ref: "#/components/schemas/SavedQuery"}}}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/saved-queries/{name}:
-    parameters: [{name: name, in: path, required: true, schema: {type: string}, description: At most 200 bytes.}]
+    parameters: [{name: name, in: path, required: true, schema: {type: string}, description: At most 255 bytes.}]
     put:
       operationId: saveQuery
       summary: Save a query of up to 64 KiB, in place of one of that name. A principal may have 500.

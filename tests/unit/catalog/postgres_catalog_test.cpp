@@ -138,6 +138,19 @@ TEST_P(PostgresCatalogTest, LakesInOneDatabaseShareNoPlace) {
   EXPECT_THAT(neighbour->ListDatabases(), IsEmpty());
 }
 
+TEST_P(PostgresCatalogTest, TheFirstFormatOpensAndSumsArrivals) {
+  admin_.RunScript("DROP TABLE arrivals; UPDATE tarn_format SET version = 1");
+  const auto migrated = Open("");
+  const auto arrive = [&](const Arrival& arrival) { migrated->Swap({}, {.arrivals = {arrival}}); };
+  arrive({"uuid-a", 0, 1, 0, 0});
+  const Micros later = 91 * kMicrosPerDay;
+  arrive({"uuid-a", later + 1, 2, 30, 40});
+  arrive({"uuid-a", later + 2, 3, -10, 20});
+  EXPECT_THAT(migrated->ListArrivals("uuid-a"),
+              ElementsAre(::testing::FieldsAre("uuid-a", later, 5, -10, 40)));
+  EXPECT_EQ(Pointer(), "a0");
+}
+
 TEST_P(PostgresCatalogTest, RefusesANewerFormatAlsoOnceOpen) {
   admin_.RunScript("UPDATE tarn_format SET version = version + 1");
   EXPECT_THAT([&] { Open(""); }, Fails(ErrorCode::kUnsupported, "has format"));

@@ -5,8 +5,11 @@ export const sessionKey = stored("localStorage", "session");
 /** These two hold for one tab. */
 export const viewedPrincipal = stored("sessionStorage", "view as");
 export const chosenWorkgroup = stored("sessionStorage", "workgroup");
+/** The last SQL that was typed in this tab. Any other that the address brings came from a link. */
+export const typedSql = stored("sessionStorage", "typed");
 
 export function setSession(key: string | null): void {
+  typedSql.set(null);
   viewedPrincipal.set(null);
   chosenWorkgroup.set(null);
   sessionKey.set(key);

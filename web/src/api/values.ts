@@ -27,11 +27,16 @@ export function leavesOf(columns: readonly Column[], parent?: Omit<Leaf, "column
   });
 }
 
-/** Without the fields of structs that no row fills. */
+/** Without the fields of structs that no row fills. A struct that has none left stays as one column. */
 export function filledLeaves({ columns, rows }: Result): Leaf[] {
-  return leavesOf(columns).filter(
-    (leaf) => leaf.path.length === 1 || rows.length === 0 || rows.some((row) => leaf.read(row) !== null),
+  const filled = leavesOf(columns).filter(
+    (leaf) => rows.length === 0 || rows.some((row) => leaf.read(row) !== null),
   );
+  return columns.flatMap((column, index) => {
+    const own = filled.filter(({ path }) => path[0] === column.name);
+    const read = (row: Wire) => (Array.isArray(row) ? (row[index] ?? null) : null);
+    return own.length > 0 ? own : [{ name: column.name, path: [column.name], column, read }];
+  });
 }
 
 export function isTime(column: Column): boolean {

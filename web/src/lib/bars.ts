@@ -18,29 +18,33 @@ export interface Tally {
   count: number;
 }
 
-const mostBars = 600;
 export const mostSeries = 7;
 
-/** The bars' starts: over the whole span, unless the times lie in so little of it that no bar would show. */
-export function barStarts(times: readonly number[], width: number, span: Span): number[] {
-  const first = times.reduce((a, b) => Math.min(a, b), Infinity);
-  const last = times.reduce((a, b) => Math.max(a, b), -Infinity);
-  let [since, until] = [floorTo(span.since ?? first, width), span.until ?? last + 1];
-  if ((until - since) / width > mostBars) [since, until] = [floorTo(first, width), last + 1];
-  if (!(until > since)) return [];
-  return Array.from({ length: Math.ceil((until - since) / width) }, (_, index) => since + index * width);
+/** A range with only a start reaches until now, so that what has stopped does not look current. */
+export function extentOf(span: Span, first: number, last: number): [number, number] {
+  return [
+    span.since ?? first,
+    span.until ?? Math.max(last + 1, span.since === undefined ? -Infinity : Date.now()),
+  ];
 }
 
 /** Sums tallies by bar and label. The largest series come first, and the smallest share the last. */
 export function toBars(tallies: readonly Tally[], span: Span, leastWidth = 0): Bars {
   const known = tallies.filter(({ time }) => Number.isFinite(time));
   const times = known.map(({ time }) => time);
-  const since = span.since ?? times.reduce((a, b) => Math.min(a, b), Infinity);
-  const until = span.until ?? times.reduce((a, b) => Math.max(a, b), since);
+  const [since, until] = extentOf(
+    span,
+    times.reduce((a, b) => Math.min(a, b), Infinity),
+    times.reduce((a, b) => Math.max(a, b), -Infinity),
+  );
   const fitting = barWidth(until > since ? until - since : 0);
   // Tallies that are bars already can only be merged whole.
   const width = leastWidth > 0 ? Math.ceil(fitting / leastWidth) * leastWidth : fitting;
-  const starts = barStarts(times, width, span);
+  const first = floorTo(since, width);
+  const starts = Array.from(
+    { length: until > since ? Math.ceil((until - first) / width) : 0 },
+    (_, index) => first + index * width,
+  );
 
   const totals = new Map<string, number>();
   for (const { label, count } of known) totals.set(label, (totals.get(label) ?? 0) + count);

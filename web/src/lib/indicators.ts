@@ -1,4 +1,5 @@
 import { href } from "./route.ts";
+import { outline } from "./sql.ts";
 
 const octet = String.raw`(?:25[0-5]|2[0-4]\d|1?\d?\d)`;
 const ipv4 = String.raw`${octet}(?:\.${octet}){3}`;
@@ -45,7 +46,7 @@ export function spellTerm(value: string): string {
 }
 
 export function isSql(typed: string): boolean {
-  return /^\s*(?:--|\/\*|\(|(?:select|with|from|values|pivot|unpivot)\s)/i.test(typed);
+  return /^[\s(]*(?:select|with|from|values|pivot|unpivot)\s/i.test(outline(typed));
 }
 
 /** Everything that the lake has on the value. */

@@ -54,3 +54,20 @@ export function barOf(column: string, width: number): string {
 
 /** Ends the statements that the console writes by itself, which the history leaves out. */
 export const ownMark = "\n/* console */";
+
+/** The text with its comments blanked, and its strings and quoted names as underscores, each in its place. */
+export function outline(sql: string): string {
+  return sql.replace(/'[^']*'|"[^"]*"|--[^\n]*|\/\*[^]*?\*\//g, (part) =>
+    (/^['"]/.test(part) ? "_" : " ").repeat(part.length),
+  );
+}
+
+/** Whether the query itself, and not only a subquery or a window, has ORDER BY. */
+export function isOrdered(sql: string): boolean {
+  let depth = 0;
+  for (const [word] of outline(sql).matchAll(/[()]|\border\s+by\b/gi)) {
+    if (word.length > 1 && depth === 0) return true;
+    depth += Number(word === "(") - Number(word === ")");
+  }
+  return false;
+}

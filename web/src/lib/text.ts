@@ -23,7 +23,7 @@ export function caption(name: string): string {
   return capital(name.replace(/[_-]/g, " "));
 }
 
-const whole = new Intl.NumberFormat("en");
+const whole = new Intl.NumberFormat("en", { maximumSignificantDigits: 15 });
 const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 export const formatCount = (count: number): string => whole.format(count);

@@ -1,5 +1,5 @@
 import { Braces } from "lucide-react";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { parseJson } from "../api/http.ts";
 import { fieldsOf, type Field } from "../api/values.ts";
 import { CopyButton } from "./controls.tsx";
@@ -17,6 +17,8 @@ interface Props {
 
 /** Every field of one event or row. */
 export function RowDrawer({ label, heading, json, tools, onClose, children }: Props) {
+  const [plain, setPlain] = useState(false);
+  const row = parseJson(json);
   return (
     <Drawer
       label={label}
@@ -25,7 +27,13 @@ export function RowDrawer({ label, heading, json, tools, onClose, children }: Pr
       onClose={onClose}
     >
       {children}
-      <FieldList fields={fieldsOf(parseJson(json))} tools={tools} />
+      <FieldList fields={fieldsOf(row, !plain)} tools={tools} />
+      {json.includes('"{') && (
+        <label className="check faint">
+          <input type="checkbox" checked={plain} onChange={() => setPlain(!plain)} />
+          Show JSON within a field as the text that it is
+        </label>
+      )}
     </Drawer>
   );
 }

@@ -40,7 +40,7 @@ function WhyLinks({ result, row }: { result: Result; row: Wire[] }) {
     rows: [row],
   });
   if (record?.outcome !== "denied") return null;
-  const principal = record.principal.split(" as ").at(-1);
+  const principal = record.principal.split(" AS ").at(-1);
   return record.tables?.map((table) => (
     <a key={table} href={href("access", { tab: "why", principal, table })}>
       Why was {printable(table)} denied?
@@ -53,9 +53,9 @@ export function Audit() {
   const range = useRange("7d");
   const names = usePrincipals().data?.map(({ name }) => name) ?? [];
   const conditions = [
-    // What an administrator does while viewing as another is under "ADMINISTRATOR as PRINCIPAL".
+    // What an administrator does while viewing as another is under "administrator AS principal".
     principal &&
-      `(principal = ${quoteText(principal)} OR starts_with(principal, ${quoteText(`${principal} as `)}))`,
+      `(principal = ${quoteText(principal)} OR starts_with(principal, ${quoteText(`${principal} AS `)}))`,
     outcome && `outcome = ${quoteText(outcome)}`,
     text &&
       `contains(lower(concat_ws(' ', action, statement, reason, tables::VARCHAR)), ${quoteText(text.toLowerCase())})`,
@@ -124,6 +124,7 @@ export function Audit() {
               <ResultGrid
                 label="Audit log"
                 result={result}
+                partial={count === mostRecords}
                 arrange={arrange}
                 about={(row) => <WhyLinks result={result} row={row} />}
               />

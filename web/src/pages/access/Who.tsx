@@ -28,7 +28,8 @@ function Grants({ about }: { about: string }) {
   );
   const definitionOf = ({ object, filter_name: name }: Grant) =>
     filters.data?.find(
-      (filter) => filter.filter_name === name && object?.replaceAll('"', "").endsWith(filter.table_name),
+      (filter) =>
+        filter.filter_name === name && object?.replaceAll('"', "") === filter.table_name.replaceAll('"', ""),
     )?.definition;
   return (
     <Section title="Grants">

@@ -60,7 +60,9 @@ function About({ alert, rule }: { alert: Finding; rule: AlertDetails["rule"] }) 
     tactic?.name,
     (sub ?? technique)?.uid,
   ]);
+  // That of a saved list, or of a failure, is KIND:NAME and in no file.
   const ruleId = rule?.id ?? info.analytic?.uid;
+  const title = printable(rule?.title ?? info.analytic?.name ?? ruleId ?? "");
   return (
     <Facts
       pairs={[
@@ -71,11 +73,12 @@ function About({ alert, rule }: { alert: Finding; rule: AlertDetails["rule"] }) 
         ],
         [
           "Rule",
-          ruleId && (
-            <a href={href("alerts", { tab: "rules", id: ruleId })}>
-              {printable(rule?.title ?? info.analytic?.name ?? ruleId)}
-            </a>
-          ),
+          ruleId &&
+            (/^\w+:/.test(ruleId) ? (
+              title
+            ) : (
+              <a href={href("alerts", { tab: "rules", id: ruleId })}>{title}</a>
+            )),
         ],
         ["Tables", printable(info.data_sources?.join(", ") ?? "")],
         ["ATT&CK", printable([...new Set(attacks)].filter(Boolean).join(", "))],

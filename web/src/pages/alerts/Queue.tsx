@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { BellOff, ChevronLeft, ChevronRight, RefreshCw, X } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { ask, hasCode } from "../../api/http.ts";
 import { useMe } from "../../api/me.ts";
 import { workgroup } from "../../api/session.ts";
@@ -119,7 +119,10 @@ function List({ alerts }: { alerts: AlertSummary[] }) {
 function NoAlerts({ filtered }: { filtered: boolean }) {
   return (
     <Empty icon={BellOff} title={filtered ? "No alert matches" : "No open alerts"}>
-      <p>You see an alert only if you may read all that its rule read.</p>
+      <p>
+        A rule alerts on what arrives after it was added; backtest it for stored events. You see an alert only
+        if you may read all that its rule read.
+      </p>
       <div className="row">
         <a className="button" href={href("alerts", { status: "all" })}>
           Show all alerts
@@ -156,6 +159,10 @@ export function Queue() {
   const set = (name: string) => (value: string) => go(here({ [name]: value, offset: null }));
   const turn = (step: number) => go(here({ offset: String(offset + step * pageSize) }));
   const shown = query.data?.alerts.length ?? 0;
+  const pastTheEnd = offset > 0 && query.isSuccess && !query.isPlaceholderData && shown === 0;
+  useEffect(() => {
+    if (pastTheEnd) go(here({ offset: null }), true);
+  }, [pastTheEnd]);
   return (
     <div className="split">
       <div className="column queue">
@@ -218,7 +225,14 @@ export function Queue() {
             <p>
               Either detection has not run yet, or you have no grant on <code>system.alerts</code>.
             </p>
-            <a href={href("access", { tab: "why", table: "system.alerts" })}>Check your access</a>
+            <div className="row">
+              <a className="button" href={href("alerts", { tab: "rules" })}>
+                See the rules
+              </a>
+              <a className="button" href={href("access", { tab: "why", table: "system.alerts" })}>
+                Check your access
+              </a>
+            </div>
           </Empty>
         ) : (
           <Await query={query} what="alerts">

@@ -123,12 +123,16 @@ function Backtest({ id }: { id: string }) {
   );
 }
 
-function Text({ id }: { id: string }) {
+function Text({ id, file }: { id: string; file: string }) {
   const query = useAsk<{ rules: Rule[] }>("detect/check", { body: { only: [id] } });
   return (
     <Section title="Definition">
       <Await query={query} what="the rule">
-        {({ rules }) => <pre>{printable(rules.find(({ rule_id }) => rule_id === id)?.text ?? "", true)}</pre>}
+        {({ rules }) => (
+          <pre>
+            {printable(rules.find((rule) => rule.rule_id === id && rule.file === file)?.text ?? "", true)}
+          </pre>
+        )}
       </Await>
     </Section>
   );
@@ -164,7 +168,7 @@ export function RuleDrawer({ rule }: { rule: Rule }) {
         />
       </div>
       {rule.state === "runs" && <Backtest key={id} id={id} />}
-      {id && <Text id={id} />}
+      {id && <Text id={id} file={rule.file} />}
     </Drawer>
   );
 }

@@ -1,12 +1,13 @@
 import { ScrollText } from "lucide-react";
 import { useMemo } from "react";
+import { hasCode } from "../../api/http.ts";
 import { useAsk } from "../../api/run.ts";
 import { go, here, useParam } from "../../lib/route.ts";
 import { caption, counted, formatCount, matches } from "../../lib/text.ts";
 import { Badge, Choice, Level, ParamFilter } from "../../ui/controls.tsx";
 import type { GridColumn } from "../../ui/grid/columns.ts";
 import { Grid } from "../../ui/grid/Grid.tsx";
-import { Await, Empty } from "../../ui/States.tsx";
+import { Await, Empty, Note } from "../../ui/States.tsx";
 import { levels } from "./api.ts";
 import { coverageOf, stateOf, tacticsOf, type Rule } from "./rule.ts";
 import { RuleDrawer } from "./RuleDrawer.tsx";
@@ -22,13 +23,17 @@ const columns: GridColumn<Rule>[] = [
   { name: "Rule", prose: true, text: ({ title, file }) => title || file },
   {
     name: "State",
-    width: 112,
+    width: 132,
     prose: true,
     text: ({ state }) => state,
     render: ({ state }) => <Badge tone={stateOf(state)[1]}>{stateOf(state)[0]}</Badge>,
   },
   { name: "Kind", prose: true, text: ({ kind }) => kind },
-  { name: "Runs on, or why not", prose: true, text: ({ tables, reason }) => tables.join(", ") || reason },
+  {
+    name: "Runs on, or why not",
+    prose: true,
+    text: ({ state, tables, reason }) => (state === "runs" ? tables.join(", ") : reason),
+  },
 ];
 
 function Coverage({ rules }: { rules: Rule[] }) {
@@ -76,7 +81,8 @@ function List({ rules }: { rules: Rule[] }) {
     [...Map.groupBy(values.sort(), (value) => value)].map(
       ([value, { length }]) => [value, `${name(value)} (${formatCount(length)})`] as const,
     );
-  const keyOf = (rule: Rule | undefined) => rule && (rule.rule_id || rule.file);
+  const keyOf = (rule: Rule | undefined) =>
+    rule && (rule.state === "invalid" ? `${rule.file} ${rule.rule_id}` : rule.rule_id);
   const opened = found.findIndex((rule) => keyOf(rule) === id);
   const rule = rules.find((each) => keyOf(each) === id);
   const running = rules.filter((each) => each.state === "runs").length;
@@ -110,9 +116,10 @@ function List({ rules }: { rules: Rule[] }) {
             onChange={(next) => go(here({ table: next }))}
           />
           <span className="push faint" role="status">
-            {formatCount(running)} of {counted(rules.length, "rule")} run on your tables
+            {formatCount(running)} of {counted(rules.length, "rule")} run on the tables that you may read
           </span>
         </div>
+        {id && !rule && <Note>The lake has no such rule now. Its alerts keep the text that it had.</Note>}
         <Coverage rules={rules} />
         {found.length > 0 ? (
           <Grid
@@ -135,20 +142,20 @@ function List({ rules }: { rules: Rule[] }) {
 
 export function Rules() {
   const query = useAsk<{ rules: Rule[] }>("detect/check", { body: {} });
+  if (hasCode(query.error, "NOT_FOUND")) {
+    return (
+      <Empty icon={ScrollText} title="There are no rules that you can see">
+        <p>
+          Run <code>tarn detect init</code> on the server's machine for the starter rules, or put Sigma files
+          in the lake's folder <code>rules</code>. The server takes them up without a restart. They show to
+          administrators and to readers of <code>system.alerts</code>.
+        </p>
+      </Empty>
+    );
+  }
   return (
     <Await query={query} what="rules">
-      {({ rules }) =>
-        rules.length > 0 ? (
-          <List rules={rules} />
-        ) : (
-          <Empty icon={ScrollText} title="This lake has no rules">
-            <p>
-              Run <code>tarn detect init</code> on the server's machine for the starter rules, or put Sigma
-              files in the lake's folder <code>rules</code>. The server takes them up without a restart.
-            </p>
-          </Empty>
-        )
-      }
+      {({ rules }) => <List rules={rules} />}
     </Await>
   );
 }

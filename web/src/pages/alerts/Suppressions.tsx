@@ -1,6 +1,6 @@
 import { BellOff } from "lucide-react";
 import { useState } from "react";
-import { ask } from "../../api/http.ts";
+import { ask, hasCode } from "../../api/http.ts";
 import { useMe } from "../../api/me.ts";
 import { useAsk } from "../../api/run.ts";
 import { workgroup } from "../../api/session.ts";
@@ -22,6 +22,9 @@ interface Suppression {
 }
 
 const spell = ([name, value]: [string, string]) => printable(`${name} = ${cut(value, 120)}`);
+
+/** An alert keeps only the first KiB of a value, and a suppression compares all of it. */
+const isCut = (value: string) => value.endsWith("…") && new Blob([value]).size >= 1024;
 
 export function SuppressDialog({
   rule,
@@ -50,8 +53,18 @@ export function SuppressDialog({
       </p>
       {Object.entries(fields).map((pair, index) => (
         <label key={pair[0]} className="check">
-          <input type="checkbox" name={`field-${index}`} defaultChecked />
-          <code>{spell(pair)}</code>
+          <input
+            type="checkbox"
+            name={`field-${index}`}
+            disabled={isCut(pair[1])}
+            defaultChecked={!isCut(pair[1]) && pair[0] !== "list_version"}
+          />
+          <span>
+            <code>{spell(pair)}</code>{" "}
+            {isCut(pair[1]) && (
+              <span className="faint">Too long to be matched, so any value is covered.</span>
+            )}
+          </span>
         </label>
       ))}
       <label className="field">
@@ -71,6 +84,15 @@ export function Suppressions() {
   const call = { query: { workgroup: workgroup() } };
   const query = useAsk<{ suppressions: Suppression[] }>(path, call);
   const [ending, setEnding] = useState<Suppression>();
+  if (hasCode(query.error, "NOT_FOUND")) {
+    return (
+      <Empty icon={BellOff} title="You can see no suppressions">
+        <p>
+          Either there has been none yet, or you have no grant on <code>system.alert_suppressions</code>.
+        </p>
+      </Empty>
+    );
+  }
   return (
     <Await query={query} what="suppressions">
       {({ suppressions }) =>
@@ -86,9 +108,9 @@ export function Suppressions() {
             >
               {suppressions.map((each) => (
                 <tr key={each.id}>
-                  <td className="wide">{printable(each.reason)}</td>
+                  <td className="wraps">{printable(each.reason)}</td>
                   <td>{printable(each.rule_id ?? "Any")}</td>
-                  <td className="wide">
+                  <td className="wide wraps">
                     <code>
                       {Object.entries(each.fields ?? {})
                         .map(spell)

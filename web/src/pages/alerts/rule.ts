@@ -17,7 +17,7 @@ export interface Rule {
 
 const states: Record<string, [string, Tone]> = {
   runs: ["Runs", "good"],
-  no_table: ["No logs yet", "plain"],
+  no_table: ["No logs you read", "plain"],
   no_source: ["No source", "plain"],
   cannot_run: ["Cannot run", "warn"],
   invalid: ["Invalid", "bad"],

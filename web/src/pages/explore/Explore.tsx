@@ -2,11 +2,12 @@ import { useQueryClient } from "@tanstack/react-query";
 import { Link, Search, X, ZoomOut } from "lucide-react";
 import { useState } from "react";
 import { isSql } from "../../lib/indicators.ts";
-import { go, here } from "../../lib/route.ts";
+import { go, here, href } from "../../lib/route.ts";
 import { cut, printable } from "../../lib/text.ts";
 import { readSpan } from "../../lib/time.ts";
 import { Badge, CopyButton, IconButton } from "../../ui/controls.tsx";
 import { Page } from "../../ui/layout.tsx";
+import { Note } from "../../ui/States.tsx";
 import { TimePicker } from "../../ui/TimePicker.tsx";
 import { SearchFindings } from "./SearchFindings.tsx";
 import { SqlFindings } from "./SqlFindings.tsx";
@@ -120,6 +121,14 @@ export function Explore() {
             );
           })}
         </div>
+      )}
+      {/^\s*(show|describe|explain|summarize|create|alter|drop|insert|update|delete|grant|revoke)\s+\w/i.test(
+        text,
+      ) && (
+        <Note>
+          This was taken for indicators, since Explore runs only queries.{" "}
+          <a href={href("sql", { q: text })}>Open it in SQL</a>
+        </Note>
       )}
       {text ? <View question={question} /> : <Welcome />}
     </Page>

@@ -16,6 +16,8 @@ interface Props<Row> {
   rows: readonly Row[];
   /** From eventKeys(). */
   keys: readonly string[];
+  /** There are more than `rows`. */
+  partial: boolean;
   /** Those that a filter can name. */
   fields: readonly string[];
   describe: (row: Row) => { heading: string; json: string; about?: ReactNode };
@@ -24,11 +26,20 @@ interface Props<Row> {
   children: ReactNode;
 }
 
-export function NoEvents({ question, children }: { question: Question; children?: ReactNode }) {
+interface NoEventsProps {
+  question: Question;
+  /** What was looked through, if not all that the caller may read. */
+  among?: string | undefined;
+  children?: ReactNode;
+}
+
+export function NoEvents({ question, among, children }: NoEventsProps) {
   const timed = question.since || question.until;
   return (
     <Empty icon={SearchX} title="No events found">
-      <p>Nothing that you may read matches{timed ? " in this time range" : ""}.</p>
+      <p>
+        Nothing {among ? `among ${among}` : "that you may read"} matches{timed ? " in this time range" : ""}.
+      </p>
       <div className="row">
         {timed && <button onClick={() => go(here({ since: null, until: null }))}>Search all time</button>}
         {question.filters.length > 0 && <button onClick={() => setFilters([])}>Clear the filters</button>}
@@ -44,6 +55,7 @@ export function Findings<Row>({
   columns,
   rows,
   keys,
+  partial,
   fields,
   describe,
   facets,
@@ -78,6 +90,7 @@ export function Findings<Row>({
           label="Events"
           columns={columns}
           rows={rows}
+          partial={partial}
           opened={event && index}
           onOpen={(next) => go(here({ event: keys[next] }), true)}
         />

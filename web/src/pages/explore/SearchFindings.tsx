@@ -37,12 +37,10 @@ function OpenInSql({ question, timeline, hits }: Props & { hits: Hit[] }) {
   const open = useMutation({
     async mutationFn(table: string) {
       const fields = await client.query(fieldsQuery(table));
-      go(
-        href("sql", {
-          q: timelineSql(table, tables.get(table) ?? [], fields, timeline.span, question.filters),
-          run: "1",
-        }),
-      );
+      const sql = timelineSql(table, tables.get(table) ?? [], fields, timeline.span, question.filters);
+      const caveat =
+        "-- These are the values that the listed events matched. Older events may have matched others.\n";
+      go(href("sql", { q: (timeline.whole ? caveat : "") + sql, run: "1" }));
     },
   });
   return (
@@ -81,7 +79,7 @@ function Hits({ question, timeline }: Props) {
       }))
       .filter(({ field, values }) => field !== "indicator" || values.length > 1);
   }, [hits, fields, asked]);
-  const narrowed = hits.length < timeline.hits.length;
+  const narrowed = question.filters.length > tablesOf(question).length;
   const bars = useMemo(() => {
     const tallies = hits.map(({ ts, table }) => ({ time: Date.parse(ts ?? ""), label: table, count: 1 }));
     return whole && !narrowed ? whole.bars : toBars(tallies, timeline.span);
@@ -97,7 +95,7 @@ function Hits({ question, timeline }: Props) {
           </Note>
         ))}
       {whole && (
-        <Note warning={question.filters.length > tablesOf(question).length}>
+        <Note warning={narrowed}>
           The list, its facets and their filters cover the newest {formatCount(timeline.hits.length)} of{" "}
           {counted(whole.total, "event")}. Zoom in, or choose a table, to reach the others.
         </Note>
@@ -108,7 +106,7 @@ function Hits({ question, timeline }: Props) {
     return (
       <>
         {notes}
-        <NoEvents question={question}>
+        <NoEvents question={question} among={whole && "the listed events"}>
           {!question.deep && (
             <button onClick={() => go(here({ deep: "1" }))}>Look inside all text too</button>
           )}
@@ -122,6 +120,7 @@ function Hits({ question, timeline }: Props) {
       columns={columns}
       rows={hits}
       keys={keys}
+      partial={whole !== undefined}
       fields={fields}
       describe={({ ts, table, description, event }) => ({
         heading: `${printable(table)} · ${formatTime(ts ?? "")}`,
@@ -135,7 +134,10 @@ function Hits({ question, timeline }: Props) {
       facets={<FacetList question={question} facets={facets} fields={fields} />}
     >
       <div className="bar plain">
-        <b role="status">{counted(whole && !narrowed ? whole.total : hits.length, "event")}</b>
+        <b role="status">
+          {whole && narrowed && "At least "}
+          {counted(whole && !narrowed ? whole.total : hits.length, "event")}
+        </b>
         <Cost stats={timeline.stats} />
         <span className="push" />
         <OpenInSql question={question} timeline={timeline} hits={hits} />

@@ -4,7 +4,7 @@ import { useMemo } from "react";
 import { lastResult } from "../../api/results.ts";
 import { filledLeaves, rowJson, textOf, type Leaf } from "../../api/values.ts";
 import { href, useRoute } from "../../lib/route.ts";
-import { counted, formatCount } from "../../lib/text.ts";
+import { counted, formatCount, printable } from "../../lib/text.ts";
 import { formatTime } from "../../lib/time.ts";
 import { Histogram } from "../../ui/chart/Chart.tsx";
 import { leafColumn } from "../../ui/grid/columns.ts";
@@ -54,6 +54,7 @@ function Rows({ question, events }: { question: Question; events: Events }) {
       columns={columns}
       rows={result.rows}
       keys={keys}
+      partial={total > result.rows.length}
       fields={fields}
       describe={(row) => ({
         heading: time ? formatTime(String(time.read(row))) : "Row",
@@ -66,10 +67,10 @@ function Rows({ question, events }: { question: Question; events: Events }) {
       }
     >
       <div className="bar plain">
-        <b role="status">{counts.data && counted(total, time ? "event" : "row")}</b>
+        <b role="status">{counts.data && counted(total, time && !events.derived ? "event" : "row")}</b>
         {total > result.rows.length && (
           <span>
-            the {time ? "newest" : "first"} {formatCount(result.rows.length)} are listed
+            the {events.byTime ? "newest" : "first"} {formatCount(result.rows.length)} are listed
           </span>
         )}
         <Cost stats={events.answer.stats} />
@@ -94,6 +95,17 @@ function Rows({ question, events }: { question: Question; events: Events }) {
   );
 }
 
+function Caveat({ question, events: { derived, time } }: { question: Question; events: Events }) {
+  const timed = time && (question.since || question.until);
+  if (!derived || !(timed || question.filters.length > 0)) return null;
+  return (
+    <Note warning>
+      {timed ? `The time range applies to ${printable(time.name)} in` : "The filters apply to"} the query's
+      result, after any LIMIT or grouping. To narrow the events beneath, put the condition in the query.
+    </Note>
+  );
+}
+
 export function SqlFindings({ question }: { question: Question }) {
   const query = useQuery({
     queryKey: ["explore", "events", question],
@@ -101,13 +113,16 @@ export function SqlFindings({ question }: { question: Question }) {
   });
   return (
     <Await query={query} what="the events">
-      {(events) =>
-        lastResult(events.answer).rows.length > 0 ? (
-          <Rows question={question} events={events} />
-        ) : (
-          <NoEvents question={question} />
-        )
-      }
+      {(events) => (
+        <>
+          <Caveat question={question} events={events} />
+          {lastResult(events.answer).rows.length > 0 ? (
+            <Rows question={question} events={events} />
+          ) : (
+            <NoEvents question={question} among={events.derived ? "the query's rows" : undefined} />
+          )}
+        </>
+      )}
     </Await>
   );
 }

@@ -7,6 +7,9 @@ import type { Filter } from "./state.ts";
 /** Longer values reach the timeline only in part. */
 const longestWhole = 150;
 
+/** The timeline's own, even if a table has a column of that name. */
+const timelineFields = ["table", "indicator"];
+
 function oneOf(values: readonly string[]): string {
   return values.length === 1 ? `= ${quoteText(values[0] ?? "")}` : `IN (${values.map(quoteText).join(", ")})`;
 }
@@ -66,7 +69,7 @@ export function timelineSql(
     alternatives.length > 1 ? `(${alternatives.join("\n    OR ")})` : alternatives.join(),
     ...(column ? within(column, span) : []),
     ...filterConditions(
-      filters.filter(({ field }) => has(field)),
+      filters.filter(({ field }) => has(field) && !timelineFields.includes(field)),
       (field) => quotePath(field.split(".")),
     ),
   ];

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { readRecords } from "../../api/run.ts";
 import { toBars, type Bars } from "../../lib/bars.ts";
@@ -162,7 +162,7 @@ function Charts({ source, span }: { source: string; span: Span }) {
                   noun="record"
                   bars={bars}
                   colour="--series-bad"
-                  none="No record of this range is in quarantine."
+                  none="No record of this range that you may read is in quarantine."
                 />
               )}
             </Await>
@@ -191,6 +191,7 @@ function Charts({ source, span }: { source: string; span: Span }) {
 }
 
 export function Flow({ source }: { source: string }) {
+  const client = useQueryClient();
   const range = useRange("24h");
   // A query, so that "now" stands still between refreshes, and a wrong time shows as any failure does.
   const span = useQuery({
@@ -204,7 +205,7 @@ export function Flow({ source }: { source: string }) {
     <>
       <div className="bar">
         <TimePicker usual="24h" />
-        <button onClick={() => void span.refetch()}>Refresh</button>
+        <button onClick={() => void client.invalidateQueries()}>Refresh</button>
       </div>
       <Scroll label="Activity" padded>
         <Await query={span} what="the source">

@@ -1,5 +1,4 @@
 import { Import } from "lucide-react";
-import { useState } from "react";
 import { useRecords } from "../../api/run.ts";
 import { href } from "../../lib/route.ts";
 import { formatCount, printable } from "../../lib/text.ts";
@@ -25,8 +24,7 @@ function lastDay(arrivals: readonly Arrival[], now: number): number[] {
   return hours;
 }
 
-function Figures({ arrivals }: { arrivals: Arrival[] }) {
-  const [now] = useState(Date.now);
+function Figures({ arrivals, now }: { arrivals: Arrival[]; now: number }) {
   const hours = lastDay(arrivals, now);
   const last = arrivals.at(-1);
   const age = now - (last?.time ?? 0);
@@ -47,7 +45,7 @@ function Figures({ arrivals }: { arrivals: Arrival[] }) {
         {!last
           ? "not recorded"
           : age < hour
-            ? `within ${formatDuration(Math.ceil(age / arrivalPeriod) * arrivalPeriod)}`
+            ? `within ${formatDuration(Math.max(Math.ceil(age / arrivalPeriod), 1) * arrivalPeriod)}`
             : `${formatDuration(age)} ago`}
       </td>
       <td className="number">{last && formatDuration(last.least)}</td>
@@ -77,7 +75,7 @@ function Row({
       </td>
       <td className="wide faint">{printable(source?.description ?? "")}</td>
       {arrivals.data ? (
-        <Figures arrivals={arrivals.data} />
+        <Figures arrivals={arrivals.data} now={arrivals.dataUpdatedAt} />
       ) : (
         <td colSpan={4} className="faint">
           {printable((sight.error ?? arrivals.error)?.message ?? why[sight.data ?? "whole"])}
@@ -114,8 +112,8 @@ export function Overview({ sources, tables }: { sources: Source[]; tables: strin
               "Last 24 hours",
               "#Arrived",
               "#Last arrival",
-              "#Lag",
-              "#In quarantine",
+              "#Least lag",
+              "#Rejects you may read",
             ]}
           >
             {tables.map((table) => (

@@ -81,7 +81,13 @@ function Records({ conditions }: { conditions: string[] }) {
   );
   return (
     <Await query={query} what="records">
-      {(answer) => <ResultGrid label="Quarantined records" result={lastResult(answer)} />}
+      {(answer) => (
+        <ResultGrid
+          label="Quarantined records"
+          result={lastResult(answer)}
+          partial={lastResult(answer).rows.length === mostRecords}
+        />
+      )}
     </Await>
   );
 }
@@ -99,7 +105,7 @@ function Reasons({ source }: { source: string }) {
       <Await query={query} what="quarantine">
         {(reasons) =>
           reasons[0] === undefined ? (
-            <Empty icon={CircleCheck} title="Nothing is in quarantine">
+            <Empty icon={CircleCheck} title="Nothing is in quarantine that you may read">
               <p>A record that cannot be read is kept here with its reason, until a replay stores it.</p>
             </Empty>
           ) : (

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { tablesQuery } from "../../api/catalog.ts";
 import { go, here, href, useParam } from "../../lib/route.ts";
 import { quoteTable } from "../../lib/sql.ts";
@@ -15,10 +15,11 @@ import { Quarantine } from "./Quarantine.tsx";
 const views = { activity: Flow, quarantine: Quarantine, preview: Preview };
 
 export function Sources() {
+  const client = useQueryClient();
   const source = useParam("source");
   const asked = useTab(["activity", "quarantine", "preview"]);
   const sources = useSources();
-  const tables = useQuery(tablesQuery);
+  const tables = useQuery({ ...tablesQuery, refetchOnMount: "always" });
   const logs = tables.data?.filter(({ database }) => database === "logs").map(({ table }) => table) ?? [];
   const filled = logs.includes(source);
   const tab = filled ? asked : "preview";
@@ -27,7 +28,11 @@ export function Sources() {
     <Page
       title="Sources"
       bar={
-        source && (
+        !source ? (
+          <button className="push" onClick={() => void client.invalidateQueries()}>
+            Refresh
+          </button>
+        ) : (
           <>
             <b className="clip crumb">{printable(source)}</b>
             {filled && (

@@ -24,9 +24,11 @@ export interface EditorHandle {
 
 interface Props {
   ref: Ref<EditorHandle>;
+  /** What it starts with. */
   text: string;
   database: string;
   onChange: (text: string) => void;
+  onBlur: () => void;
   onRun: () => void;
 }
 
@@ -52,13 +54,12 @@ const basics: Extension = [
   ]),
 ];
 
-export function Editor({ ref, text, database, onChange, onRun }: Props) {
+export function Editor({ ref, text, database, onChange, onBlur, onRun }: Props) {
   const client = useQueryClient();
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
-  const changed = useEffectEvent((next: string) => {
-    if (next !== text) onChange(next);
-  });
+  const first = useRef(text);
+  const changed = useEffectEvent(onChange);
   const run = useEffectEvent(onRun);
   const names = useEffectEvent((context: CompletionContext) =>
     complete(context, database, {
@@ -72,6 +73,7 @@ export function Editor({ ref, text, database, onChange, onRun }: Props) {
     const languageData = [{ autocomplete: (context: CompletionContext) => names(context) }];
     const editor = new EditorView({
       parent: parent.current,
+      doc: first.current,
       extensions: [
         keymap.of([{ key: "Mod-Enter", run: () => (run(), true) }]),
         basics,
@@ -86,12 +88,6 @@ export function Editor({ ref, text, database, onChange, onRun }: Props) {
     return () => editor.destroy();
   }, []);
 
-  useEffect(() => {
-    const editor = view.current;
-    if (editor && editor.state.doc.toString() !== text)
-      editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: text } });
-  }, [text]);
-
   useImperativeHandle(ref, () => ({
     chosen() {
       const state = view.current?.state;
@@ -105,5 +101,5 @@ export function Editor({ ref, text, database, onChange, onRun }: Props) {
     },
   }));
 
-  return <div ref={parent} className="editor" />;
+  return <div ref={parent} className="editor" onBlur={onBlur} />;
 }

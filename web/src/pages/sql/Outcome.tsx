@@ -4,16 +4,17 @@ import { useMe } from "../../api/me.ts";
 import type { Answer, Result } from "../../api/results.ts";
 import { go, here, useParam } from "../../lib/route.ts";
 import { counted, printable } from "../../lib/text.ts";
-import { Choice, Tabs } from "../../ui/controls.tsx";
+import { Badge, Choice, Tabs } from "../../ui/controls.tsx";
 import { ResultGrid } from "../../ui/grid/ResultGrid.tsx";
 import { Scroll } from "../../ui/layout.tsx";
 import { Empty, Loading, Message, Note, Problem } from "../../ui/States.tsx";
 import { Cost } from "../../ui/Stats.tsx";
 import { Export } from "./Export.tsx";
+import { Consent } from "./LinkedText.tsx";
 import { ResultChart } from "./ResultChart.tsx";
 import type { Run, Script } from "./useRun.ts";
 
-function Shown({ result, chart }: { result: Result; chart: boolean }) {
+function Shown({ result, chart, partial }: { result: Result; chart: boolean; partial: boolean }) {
   if (result.drawing) {
     return (
       <Scroll label="Plan" padded>
@@ -28,16 +29,22 @@ function Shown({ result, chart }: { result: Result; chart: boolean }) {
       </Empty>
     );
   }
-  return chart ? <ResultChart result={result} /> : <ResultGrid label="Result" result={result} />;
+  return chart ? (
+    <ResultChart result={result} />
+  ) : (
+    <ResultGrid label="Result" result={result} partial={partial} />
+  );
 }
 
 interface Props {
   script: Script;
   answer: Answer;
-  onAllow: () => void;
+  /** The editor has changed since. */
+  edited: boolean;
+  onAllow: (sql: string) => void;
 }
 
-function Ended({ script, answer, onAllow }: Props) {
+function Ended({ script, answer, edited, onAllow }: Props) {
   const me = useMe();
   const { results, error, notices, stats } = answer;
   const [chosen, setChosen] = useState(results.length - 1);
@@ -69,17 +76,17 @@ function Ended({ script, answer, onAllow }: Props) {
           )}
           {rows && <b role="status">{counted(result.rows.length, "row")}</b>}
           <Cost stats={stats} />
+          {edited && (
+            <Badge tone="warn" title={script.sql}>
+              of the text before your changes
+            </Badge>
+          )}
           <span className="push" />
           {rows && results.length === 1 && !error && !me.viewed && <Export script={script} />}
         </div>
       )}
       {guarded ? (
-        <Note warning>
-          This text came from a link, and it would change the lake. Read all of it first.{" "}
-          <button className="link" onClick={onAllow}>
-            I have read it; run it
-          </button>
-        </Note>
+        <Consent sql={script.sql} onAllow={() => onAllow(script.sql)} />
       ) : (
         error && <Problem error={error}>{result && <span>The rows below may be incomplete.</span>}</Problem>
       )}
@@ -105,7 +112,7 @@ function Ended({ script, answer, onAllow }: Props) {
         </div>
       )}
       {result ? (
-        <Shown result={result} chart={view === "chart"} />
+        <Shown result={result} chart={view === "chart"} partial={answer.cut} />
       ) : (
         !error && <Empty icon={CircleCheck} title="Done" />
       )}
@@ -113,7 +120,7 @@ function Ended({ script, answer, onAllow }: Props) {
   );
 }
 
-export function Outcome({ run, onAllow }: { run: Run | undefined; onAllow: () => void }) {
+export function Outcome({ run, ...rest }: { run: Run | undefined } & Pick<Props, "edited" | "onAllow">) {
   switch (run?.state) {
     case undefined:
       return (
@@ -135,6 +142,6 @@ export function Outcome({ run, onAllow }: { run: Run | undefined; onAllow: () =>
     case "failed":
       return <Problem error={run.error} />;
     case "ended":
-      return <Ended script={run.script} answer={run.answer} onAllow={onAllow} />;
+      return <Ended script={run.script} answer={run.answer} {...rest} />;
   }
 }

@@ -11,6 +11,8 @@ import { Empty } from "../../ui/States.tsx";
 import { isTimeline, mostNames, toDrawing } from "./drawing.ts";
 
 const none = "-";
+/** Numbers that name something, and so have no sum. */
+const labelling = /(^|[._])(port|u?id|code|status|time|year)$/i;
 
 export function ResultChart({ result }: { result: Result }) {
   const leaves = useMemo(() => filledLeaves(result).filter(({ column }) => !column.children), [result]);
@@ -21,13 +23,17 @@ export function ResultChart({ result }: { result: Result }) {
   // A few columns are an aggregate; many are events, which are best counted.
   const few = leaves.length <= 6;
   const x = chosen(useParam("x"), leaves, leaves.find(isTimeline) ?? texts[0] ?? leaves[0]);
-  const y = chosen(useParam("y"), numbers, few ? numbers.findLast((leaf) => leaf !== x) : undefined);
+  const y = chosen(
+    useParam("y"),
+    numbers,
+    few ? numbers.findLast((leaf) => leaf !== x && !labelling.test(leaf.name)) : undefined,
+  );
   const split = chosen(
     useParam("split"),
     leaves,
     leaves.length === 3 ? texts.find((leaf) => leaf !== x) : undefined,
   );
-  const kind = useParam("kind", x && isTimeline(x) ? "lines" : "bars") === "lines" ? "lines" : "bars";
+  const kind = useParam("kind") === "lines" ? "lines" : "bars";
   const drawn = useMemo(
     () => x && toDrawing(result.rows, { x, y, split }, kind),
     [result, x, y, split, kind],
@@ -39,7 +45,7 @@ export function ResultChart({ result }: { result: Result }) {
       <div className="row wrap">
         <Choice
           label="Kind"
-          value={kind}
+          value={drawn?.drawing.kind ?? kind}
           options={[
             ["bars", "Bars"],
             ["lines", "Lines"],

@@ -7,6 +7,7 @@ import { IconButton } from "../../ui/controls.tsx";
 import { Scroll } from "../../ui/layout.tsx";
 import { Confirm, textIn } from "../../ui/overlays.tsx";
 import { Await } from "../../ui/States.tsx";
+import { LinkedText } from "./LinkedText.tsx";
 
 interface SavedQuery {
   name: string;
@@ -24,9 +25,10 @@ const useSaved = () => useAsk<{ queries: SavedQuery[] }>("saved-queries");
 export function SaveDialog({
   sql,
   name,
+  linked,
   onSaved,
   onClose,
-}: SavedQuery & { onSaved: (name: string) => void; onClose: () => void }) {
+}: SavedQuery & { linked: boolean; onSaved: (name: string) => void; onClose: () => void }) {
   const [typed, setTyped] = useState(name);
   const taken = useSaved().data?.queries.some((query) => query.name === typed.trim());
   const save = async (form: FormData) => {
@@ -35,6 +37,12 @@ export function SaveDialog({
   };
   return (
     <Confirm title="Save the query" verb={taken ? "Replace" : "Save"} act={save} onClose={onClose}>
+      {linked && (
+        <>
+          <p>This text came from a link. Once saved, it runs with all your rights.</p>
+          <LinkedText sql={sql} />
+        </>
+      )}
       <label className="field">
         Name
         <input

@@ -10,70 +10,34 @@ import { Editor, type EditorHandle } from "./Editor.tsx";
 import { History } from "./History.tsx";
 import { Outcome } from "./Outcome.tsx";
 import { Saved, SaveDialog } from "./Saved.tsx";
+import { useDraft } from "./useDraft.ts";
 import { useRun } from "./useRun.ts";
-
-/** The last text that was typed here. Any other that the address brings came from a link. */
-let lastTyped = "";
-
-interface Draft {
-  /** What the address last had. */
-  addressed: string;
-  text: string;
-  /** Anyone can send a link, so its text may only read until a person has agreed to more. */
-  linked: boolean;
-}
-
-function draftOf(addressed: string): Draft {
-  return {
-    addressed,
-    text: addressed.replace(/\r\n?/g, "\n"),
-    linked: addressed !== "" && addressed !== lastTyped,
-  };
-}
 
 export function Sql() {
   const me = useMe();
-  const [addressed, database, name, runs] = [
-    useParam("q"),
-    useParam("db", "logs"),
-    useParam("name"),
-    useParam("run"),
-  ];
-  const [draft, setDraft] = useState(() => draftOf(addressed));
-  if (draft.addressed !== addressed)
-    setDraft(addressed === draft.text ? { ...draft, addressed } : draftOf(addressed));
+  const [database, name, runs] = [useParam("db", "logs"), useParam("name"), useParam("run")];
+  const draft = useDraft();
+  const { text, linked, edition } = draft;
   const [panel, setPanel] = useState<"tables" | "saved" | "history">("tables");
   const [saving, setSaving] = useState(false);
   const editor = useRef<EditorHandle>(null);
   const { run, start, cancel } = useRun();
 
-  // Not at each key, since browsers limit how often the address may change.
-  const { text, linked } = draft;
-  useEffect(() => {
-    if (!linked) lastTyped = text;
-    const timer = setTimeout(() => location.hash.startsWith("#/sql") && go(here({ q: text }), true), 250);
-    return () => clearTimeout(timer);
-  }, [text, linked]);
-
-  const launch = async (sql: string, readOnly = linked) => {
+  const launch = async (sql: string, readOnly = linked, origin = { text, edition }) => {
     if (!sql.trim()) return;
-    const next = (await start({ sql, database, read_only: readOnly }))?.database;
+    const next = (await start({ sql, database, read_only: readOnly }, origin))?.database;
     if (next && next !== database) go(here({ db: next }), true);
   };
   const launchLinked = useEffectEvent(() => {
     go(here({ run: null }), true);
-    void launch(addressed, true);
+    void launch(text, true);
   });
   useEffect(() => {
     if (runs) launchLinked();
   }, [runs]);
 
-  const open = (sql: string, savedAs?: string) => {
-    setDraft({ addressed: sql, text: sql, linked: false });
-    // A step of its own, so that Back brings the earlier text again.
-    go(here({ q: text }), true);
-    go(href("sql", { q: sql, name: savedAs, db: database === "logs" ? null : database }));
-  };
+  const open = (sql: string, savedAs?: string) =>
+    draft.replace(sql, href("sql", { q: sql, name: savedAs, db: database === "logs" ? null : database }));
   const chosen = () => editor.current?.chosen() ?? "";
   const empty = text.trim() === "";
   const running = run?.state === "running";
@@ -82,7 +46,7 @@ export function Sql() {
       title="SQL"
       bar={
         <>
-          {name && <b className="clip">{printable(name)}</b>}
+          {name && !linked && <b className="clip">{printable(name)}</b>}
           <span className="faint">in {printable(database)}</span>
           <span className="push" />
           <CopyButton
@@ -130,7 +94,7 @@ export function Sql() {
               onInsert={(words) => editor.current?.insert(words)}
               onRun={(sql) => {
                 open(sql);
-                void launch(sql, true);
+                void launch(sql, true, { text: sql, edition: "" });
               }}
             />
           )}
@@ -139,19 +103,20 @@ export function Sql() {
         </div>
         <div className="column">
           <Editor
+            key={edition}
             ref={editor}
             text={text}
             database={database}
-            onChange={(next) =>
-              setDraft((last) => ({ ...last, text: next, linked: last.linked && next.trim() !== "" }))
-            }
+            onChange={draft.edit}
+            onBlur={draft.remember}
             onRun={() => running || void launch(chosen())}
           />
           <Outcome
-            run={run}
-            onAllow={() => {
-              setDraft({ ...draft, linked: false });
-              void launch(chosen(), false);
+            run={running || run?.origin.text === text || run?.origin.edition === edition ? run : undefined}
+            edited={run?.origin.text !== text}
+            onAllow={(sql) => {
+              if (sql === text) draft.trust();
+              void launch(sql, false);
             }}
           />
         </div>
@@ -159,7 +124,8 @@ export function Sql() {
       {saving && (
         <SaveDialog
           sql={text}
-          name={name}
+          name={linked ? "" : name}
+          linked={linked}
           onSaved={(saved) => go(here({ name: saved }), true)}
           onClose={() => setSaving(false)}
         />

@@ -61,9 +61,18 @@ export function toDrawing(
   }
   const x = places.map((place, index) => (timed ? Number(place) : index));
   const gap = x.reduce((least, each, index) => Math.min(least, each - (x[index - 1] ?? -Infinity)), Infinity);
+  // Bars of both signs would hide each other in a stack.
+  const stacks = series.length === 1 || points.every(({ value }) => value >= 0);
   const width = Number.isFinite(gap) ? gap : timed ? 1000 : 1;
   return {
-    drawing: { kind, series, x, width, names: timed ? undefined : places, format: formatBrief },
+    drawing: {
+      kind: stacks ? kind : "lines",
+      series,
+      x,
+      width,
+      names: timed ? undefined : places,
+      format: formatBrief,
+    },
     leftOut: byPlace.size - places.length,
   };
 }

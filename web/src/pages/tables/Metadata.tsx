@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { FolderOpen, Lock } from "lucide-react";
 import { useMemo, type ReactNode } from "react";
-import { sightQuery } from "../../api/catalog.ts";
+import { fieldsQuery, sightQuery, type TableField } from "../../api/catalog.ts";
 import { hasCode } from "../../api/http.ts";
 import { lastResult, type Result, type Wire } from "../../api/results.ts";
 import { useAnswer, useRecords } from "../../api/run.ts";
@@ -19,8 +19,16 @@ import { Await, Empty, Note, Problem } from "../../ui/States.tsx";
 
 const mostRows = 50_000;
 
+/** Iceberg counts each from 1970. */
+const periods: Record<string, (count: number) => string> = {
+  hour: (count) => formatTime(count * hour).slice(0, 16),
+  day: (count) => formatTime(count * day).slice(0, 10),
+  month: (count) => formatTime(Date.UTC(1970, count)).slice(0, 7),
+  year: (count) => String(1970 + count),
+};
+
 /** Counts and sizes for people, and hidden partitions as the times that they stand for. */
-function friendly(leaf: Leaf): GridColumn<Wire[]> {
+function friendly(leaf: Leaf, fields: readonly TableField[]): GridColumn<Wire[]> {
   const column = { ...leafColumn(leaf), name: leaf.name.replace(/^partition\./, "") };
   const show = (spell: (value: number) => string, width = 104) => ({
     ...column,
@@ -29,21 +37,28 @@ function friendly(leaf: Leaf): GridColumn<Wire[]> {
   });
   if (!column.numeric || column.name === "snapshot") return column;
   if (!leaf.name.startsWith("partition.")) return show(leaf.name.endsWith("size") ? formatSize : formatCount);
-  const unit = leaf.name.endsWith("_hour") ? hour : leaf.name.endsWith("_day") ? day : 0;
-  // A column of the table's own may have such a name, and any value.
-  const spell = (count: number) =>
-    Math.abs(count * unit) < 8e15 ? formatTime(count * unit).slice(0, 16) : String(count);
-  return unit ? show(spell, 148) : column;
+  const [, spell] =
+    Object.entries(periods).find(([unit]) =>
+      fields.some(
+        ({ column_name: name, partitioned_by: term }) =>
+          column.name === `${name}_${unit}` && term?.startsWith(`${unit}(`),
+      ),
+    ) ?? [];
+  return spell ? show(spell, 148) : column;
 }
 
-function Rows({ label, result }: { label: string; result: Result }) {
-  const columns = useMemo(() => filledLeaves(result).map(friendly), [result]);
+function Rows({ table, label, result }: { table: string; label: string; result: Result }) {
+  const fields = useQuery(fieldsQuery(table)).data;
+  const columns = useMemo(
+    () => filledLeaves(result).map((leaf) => friendly(leaf, fields ?? [])),
+    [result, fields],
+  );
   return (
     <>
       {result.rows.length >= mostRows && (
         <Note>The first {formatCount(mostRows)} are listed. SQL reaches the rest.</Note>
       )}
-      <Grid label={label} columns={columns} rows={result.rows} />
+      <Grid label={label} columns={columns} rows={result.rows} partial={result.rows.length >= mostRows} />
     </>
   );
 }
@@ -65,28 +80,29 @@ function Listing({
   if (sight.data && sight.data !== "whole") {
     return (
       <Empty icon={Lock} title={`Its ${what} are hidden from you`}>
-        <p>They tell of all rows, so they are for those who may read the whole table.</p>
+        <p>They tell of all rows, so they are for those who read a whole table with their own rights.</p>
         <a href={href("access", { tab: "why", table })}>Check your access</a>
       </Empty>
     );
   }
-  if (hasCode(query.error, "UNSUPPORTED") || (query.data && lastResult(query.data).rows.length === 0)) {
+  if (hasCode(query.error, "UNSUPPORTED")) {
     return (
-      <Empty icon={FolderOpen} title={`It has no ${what}`}>
+      <Empty icon={FolderOpen} title="Not listed for this kind of table">
         <p>
-          {query.isError
-            ? "Only an Iceberg table has them, and this is a view or a table of another kind."
-            : "The table is empty."}
+          This is a view, or a table that is not Iceberg. For an external table, SQL has{" "}
+          <code>SHOW PARTITIONS</code> and the column <code>"$path"</code>.
         </p>
       </Empty>
     );
   }
+  if (query.data && lastResult(query.data).rows.length === 0)
+    return <Empty icon={FolderOpen} title={`It has no ${what} yet`} />;
   return (
     <Await query={query} what={what}>
       {(answer) => (
         <>
           {children}
-          <Rows label={what} result={lastResult(answer)} />
+          <Rows table={table} label={what} result={lastResult(answer)} />
         </>
       )}
     </Await>
@@ -163,7 +179,9 @@ export function Summary({ table }: { table: string }) {
     sight === "whole",
   ).data?.[0];
   if (sight === "filtered")
-    return <p className="faint">You read part of this table, so its size and files are not shown.</p>;
+    return (
+      <p className="faint">You read this through a filter or a definer's view, so its size is not shown.</p>
+    );
   if (sight === "none") return <p className="faint">You may see this table's fields, but not its rows.</p>;
   return (
     row && (

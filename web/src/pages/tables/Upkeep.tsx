@@ -1,11 +1,11 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { CircleCheck, Lock, Wrench } from "lucide-react";
 import { useState } from "react";
-import { ask } from "../../api/http.ts";
+import { ask, hasCode } from "../../api/http.ts";
 import { useMe } from "../../api/me.ts";
 import { change, useAsk } from "../../api/run.ts";
 import { href } from "../../lib/route.ts";
-import { caption, counted, formatSize, printable } from "../../lib/text.ts";
+import { capital, caption, counted, formatSize, printable } from "../../lib/text.ts";
 import { Badge, type Tone } from "../../ui/controls.tsx";
 import { Scroll, Section, Table } from "../../ui/layout.tsx";
 import { Confirm } from "../../ui/overlays.tsx";
@@ -100,9 +100,12 @@ function AdviceList({ tables }: { tables: string[] }) {
   );
 }
 
+const useDue = (tables: string[], enabled = true) =>
+  useAsk<{ tasks: Task[] }>("maintain", { body: { tables, dry_run: true } }, enabled);
+
 function Maintenance({ tables }: { tables: string[] }) {
   const client = useQueryClient();
-  const due = useAsk<{ tasks: Task[] }>("maintain", { body: { tables, dry_run: true } });
+  const due = useDue(tables);
   const run = useMutation({
     mutationFn: () => ask<{ tasks: Task[] }>("maintain", { body: { tables } }),
     onSettled: () => void client.invalidateQueries(),
@@ -154,6 +157,7 @@ function Verification({ tables }: { tables: string[] }) {
 export function Upkeep({ table }: { table?: string }) {
   const me = useMe();
   const tables = table ? [table] : [];
+  const due = useDue(tables, me.administrator && !me.viewed);
   if (!me.administrator || me.viewed) {
     return (
       <Empty icon={Lock} title="Upkeep is for administrators">
@@ -161,6 +165,13 @@ export function Upkeep({ table }: { table?: string }) {
           If you may alter this table, <code>OPTIMIZE</code> and <code>VACUUM</code> work in{" "}
           <a href={href("sql")}>SQL</a>.
         </p>
+      </Empty>
+    );
+  }
+  if (due.error && hasCode(due.error, "UNSUPPORTED", "NOT_FOUND", "PERMISSION_DENIED")) {
+    return (
+      <Empty icon={Wrench} title="It takes no upkeep">
+        <p>{capital(printable(due.error.message))}.</p>
       </Empty>
     );
   }

@@ -11,6 +11,8 @@ import {
 } from "react";
 import { timelineOf } from "../../lib/indicators.ts";
 import { go } from "../../lib/route.ts";
+import { formatCount } from "../../lib/text.ts";
+import { Note } from "../States.tsx";
 import { firstIndicator, Value } from "../Value.tsx";
 import { fittingWidth, sortedIndexes, type GridColumn, type Order } from "./columns.ts";
 import { moved, type Cursor } from "./cursor.ts";
@@ -26,6 +28,8 @@ interface Props<Row> {
   /** An index into `rows`. While there is one, it follows the cursor. */
   opened?: number | undefined;
   onOpen?: (index: number) => void;
+  /** There are more rows than these, which sorting does not reach. */
+  partial?: boolean;
 }
 
 interface Place {
@@ -82,7 +86,7 @@ function Line<Row>({ row, position, columns, places, selected, cursor, cursorId 
 const KeptLine = memo(Line) as typeof Line;
 
 /** Draws only the cells in view, so its speed does not depend on the result's size. */
-export function Grid<Row>({ label, columns, rows, opened, onOpen }: Props<Row>) {
+export function Grid<Row>({ label, columns, rows, opened, onOpen, partial = false }: Props<Row>) {
   const viewport = useRef<HTMLDivElement>(null);
   const id = useId();
   const [order, setOrder] = useState<Order>();
@@ -98,8 +102,8 @@ export function Grid<Row>({ label, columns, rows, opened, onOpen }: Props<Row>) 
     [columns, fitting, resized],
   );
   const sorted = useMemo(() => {
-    const column = order && columns[order.column];
-    return column && sortedIndexes(rows, column, order.descending);
+    const column = columns.find(({ name }) => name === order?.column);
+    return column && order && sortedIndexes(rows, column, order.descending);
   }, [columns, rows, order]);
   const indexAt = (position: number) => sorted?.[position] ?? position;
 
@@ -124,14 +128,11 @@ export function Grid<Row>({ label, columns, rows, opened, onOpen }: Props<Row>) 
   useEffect(() => across.measure(), [across, widths]);
   const [lines, places] = [down.getVirtualItems(), across.getVirtualItems()];
 
-  const sortBy = (column: number) =>
-    setOrder(
-      order?.column !== column
-        ? { column, descending: false }
-        : order.descending
-          ? undefined
-          : { column, descending: true },
-    );
+  const sortBy = (index: number) => {
+    const column = columns[index]?.name ?? "";
+    const again = order?.column === column;
+    setOrder(again && order.descending ? undefined : { column, descending: again });
+  };
   const resize = (column: number, width: number) =>
     setResized(new Map(resized).set(columns[column]?.name ?? "", Math.max(width, narrowest)));
 
@@ -175,7 +176,7 @@ export function Grid<Row>({ label, columns, rows, opened, onOpen }: Props<Row>) 
     places.some(({ index }) => index === cursor.column) &&
     (cursor.row < 0 || lines.some(({ index }) => index === cursor.row));
   const width = across.getTotalSize();
-  return (
+  const grid = (
     <div
       ref={viewport}
       className="grid"
@@ -236,6 +237,17 @@ export function Grid<Row>({ label, columns, rows, opened, onOpen }: Props<Row>) 
           );
         })}
       </div>
+    </div>
+  );
+  return (
+    <div className="column">
+      {partial && sorted && (
+        <Note warning>
+          Only the {formatCount(rows.length)} listed rows are sorted. For the least or greatest of all, use
+          ORDER BY in SQL.
+        </Note>
+      )}
+      {grid}
     </div>
   );
 }

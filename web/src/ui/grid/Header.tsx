@@ -15,7 +15,7 @@ interface Props<Row> {
 }
 
 export function HeaderCell<Row>({ id, column, index, left, width, order, onSort, onResize }: Props<Row>) {
-  const sorted = order?.column === index ? order : undefined;
+  const sorted = order?.column === column.name ? order : undefined;
   const drag = (event: PointerEvent<HTMLElement>) => {
     const cell = event.currentTarget.parentElement;
     if (cell && event.currentTarget.hasPointerCapture(event.pointerId))

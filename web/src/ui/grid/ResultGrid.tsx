@@ -9,6 +9,7 @@ import { Grid } from "./Grid.tsx";
 interface Props {
   label: string;
   result: Result;
+  partial?: boolean;
   /** Changes the columns. The drawer still shows every field. */
   arrange?: (columns: GridColumn<Wire[]>[]) => GridColumn<Wire[]>[];
   /** Goes above the row's fields. */
@@ -16,7 +17,7 @@ interface Props {
 }
 
 /** A result with a column for each field, and a drawer for one row. */
-export function ResultGrid({ label, result, arrange, about }: Props) {
+export function ResultGrid({ label, result, partial = false, arrange, about }: Props) {
   const [chosen, setChosen] = useState<Wire[]>();
   const columns = useMemo(() => {
     const all = filledLeaves(result).map(leafColumn);
@@ -30,6 +31,7 @@ export function ResultGrid({ label, result, arrange, about }: Props) {
         label={label}
         columns={columns}
         rows={result.rows}
+        partial={partial}
         opened={opened < 0 ? undefined : opened}
         onOpen={(index) => setChosen(result.rows[index])}
       />

@@ -38,7 +38,8 @@ export function fittingWidth<Row>(column: GridColumn<Row>, rows: readonly Row[])
 }
 
 export interface Order {
-  column: number;
+  /** By name, since columns may move. */
+  column: string;
   descending: boolean;
 }
 
@@ -49,6 +50,14 @@ function compareNumbers(a: string, b: string): number {
   return Number.isNaN(difference) ? Number(a === "NaN") - Number(b === "NaN") : difference;
 }
 
+/** Of an interval such as "1 year 3 days 02:00:00", with a month as 30 days, as in SQL. */
+function secondsOf(interval: string): number {
+  const amount = (unit: string) => Number(new RegExp(`(-?\\d+) ${unit}`).exec(interval)?.[1] ?? 0);
+  const [, sign, hours = 0, minutes = 0, seconds = 0] = /(-?)(\d+):(\d+):([\d.]+)/.exec(interval) ?? [];
+  const clock = Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
+  return (amount("year") * 360 + amount("month") * 30 + amount("day")) * 86400 + (sign ? -clock : clock);
+}
+
 /** The rows' indexes in that order, with NULLs last. */
 export function sortedIndexes<Row>(
   rows: readonly Row[],
@@ -56,10 +65,16 @@ export function sortedIndexes<Row>(
   descending: boolean,
 ): number[] {
   const texts = rows.map(column.text);
+  const inWords = (a: string, b: string) => Number(a > b) - Number(a < b);
+  const compare = column.numeric
+    ? compareNumbers
+    : column.type === "INTERVAL"
+      ? (a: string, b: string) => secondsOf(a) - secondsOf(b)
+      : inWords;
   return [...texts.keys()].sort((first, second) => {
     const [a = null, b = null] = [texts[first], texts[second]];
     if (a === null || b === null) return Number(a === null) - Number(b === null);
-    const order = column.numeric ? compareNumbers(a, b) : Number(a > b) - Number(a < b);
+    const order = compare(a, b);
     return descending ? -order : order;
   });
 }
