@@ -20,9 +20,12 @@ def kafka():
         yield kafka
 
 
+def entry_of(kafka):
+    return {"source": "aws_cloudtrail", "brokers": kafka.brokers, "topics": "trail", "properties": QUICK}
+
+
 def consume(lake, kafka, batch_age="100ms", **more):
-    entry = {"source": "aws_cloudtrail", "brokers": kafka.brokers, "topics": "trail", "properties": QUICK}
-    return lake.configure(push={"kafka": entry | more, "batch_age": batch_age})
+    return lake.configure(push={"kafka": entry_of(kafka) | more, "batch_age": batch_age})
 
 
 def produce(kafka, numbers):
@@ -111,6 +114,21 @@ def test_a_group_shares_partitions_and_takes_over_from_a_dead_member(lake, kafka
             first.kill()
             produce(kafka, [next(numbers), next(numbers)])
             await_all(reader, next(numbers))
+
+
+def test_stopping_with_messages_fetched_but_unread_is_clean_and_loses_none(lake, kafka):
+    count = 6000
+    produce(kafka, range(count))
+    # Small batches keep most of what the library has fetched waiting.
+    with_principals(lake.configure(push={"kafka": entry_of(kafka), "batch_size": "1KB"}))
+    for _ in range(3):
+        with serving(lake) as server:
+            reader = server.client("reader")
+            before = len(numbers_in(reader))
+            eventually(lambda reader=reader, before=before: len(numbers_in(reader)) > before)
+    assert len(lake.column(NUMBERS)) < count
+    with serving(lake.configure(push={"kafka": entry_of(kafka), "batch_size": "8MB"})) as server:
+        await_all(server.client("reader"), count)
 
 
 def test_a_rollback_does_not_rewind_the_topic(lake, kafka):

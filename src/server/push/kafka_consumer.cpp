@@ -71,6 +71,8 @@ Configuration Configure(const lake::KafkaOptions& options) {
   set("enable.auto.offset.store", "false");
   set("auto.offset.reset", "earliest");
   rd_kafka_conf_set_log_cb(configuration.get(), LogOfLibrary);
+  // Closing serves the messages that were fetched but not read, and the library aborts if nothing takes them.
+  rd_kafka_conf_set_consume_cb(configuration.get(), [](rd_kafka_message_t* /*unread*/, void* /*opaque*/) {});
   return configuration;
 }
 
