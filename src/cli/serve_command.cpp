@@ -85,8 +85,6 @@ ExitStatus Run(const CommonArguments& common, const Arguments& arguments, Output
       arguments.listen ? net::ParseAddress(*arguments.listen) : std::nullopt;
   if (arguments.listen && !listen)
     throw Error(ErrorCode::kUsage, "--listen takes HOST:PORT, such as 127.0.0.1:8181");
-  if (arguments.sign_in && arguments.sign_in->empty())
-    throw Error(ErrorCode::kUsage, "the name after --sign-in is empty");
   // Before any thread starts, so that no signal interrupts one.
   const sigset_t signals = StopSignals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);

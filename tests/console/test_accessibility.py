@@ -56,6 +56,10 @@ def views(console):
     console.press("More")
     console.press("Suppress the like…")
     yield "alerts-suppress"
+    console.dialog.get_by_label("Reason").fill("A drill")
+    console.press("Suppress", console.dialog)
+    console.press("Suppressions")
+    yield "alerts-suppressions"
     console.open("alerts", tab="rules")
     yield "alerts-rules"
     console.grid.get_by_text("Web firewall blocks one client").first.click()

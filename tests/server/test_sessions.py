@@ -144,8 +144,7 @@ def test_only_the_first_start_prints_a_link_and_only_its_use_makes_an_administra
         link = first.printed_link()
     assert "tarnl" not in first.log_file.read_text()
     assert lake.sql("SHOW USERS") == []
-    for unset in (["token", "link", ""], ["serve", "--listen", "127.0.0.1:0", "--sign-in", ""]):
-        assert "empty" in lake.run(*unset, status=2).stderr
+    assert "empty" in lake.run("token", "link", "", status=2).stderr
     spare = lake.run("token", "link").stdout
     with serving(lake) as second:
         assert in_session(second, redeem(second, link)).get("/api/v1/me").json()["administrator"]

@@ -7,7 +7,7 @@ const hash = "[0-9a-f]{128}|[0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32}";
 const byShape = new RegExp(`^(?:${ipv4}|${hash})$`, "i");
 const withinText = new RegExp(String.raw`(?<![\w.])(${ipv4}|${hash})(?!\w|\.\d)`, "i");
 const byName =
-  /(^|[._])(user\.(name|uid|email_addr|credential_uid)|user_?name|user|account|email(_addr)?|host_?name|domain|instance_uid|accesskeyid)$/i;
+  /(^|[._])(user\.(name|uid|uid_alt)|credential_uid|user_?name|user|account|email(_addr)?|host_?name|domain|instance_uid|accesskeyid)$/i;
 
 function isIpv6(text: string): boolean {
   return /^[0-9a-f:.]{3,45}$/i.test(text) && URL.canParse(`http://[${text}]/`);

@@ -53,7 +53,7 @@ export function barOf(column: string, width: number): string {
 }
 
 /** Ends the statements that the console writes by itself, which the history leaves out. */
-export const ownMark = "\n/* console */";
+export const ownMark = " /* console */";
 
 /** The text with its comments blanked, and its strings and quoted names as underscores, each in its place. */
 export function outline(sql: string): string {

@@ -42,7 +42,8 @@ const basics: Extension = [
   history(),
   bracketMatching(),
   closeBrackets(),
-  autocompletion({ icons: false }),
+  // It shows ten at a time, and so never scrolls.
+  autocompletion({ icons: false, maxRenderedOptions: 10 }),
   sql({ dialect: PostgreSQL, upperCaseKeywords: true }),
   syntaxHighlighting(classHighlighter),
   // Tab only takes a completion, so that it can still leave the editor.

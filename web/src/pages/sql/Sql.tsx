@@ -112,7 +112,7 @@ export function Sql() {
             onRun={() => running || void launch(chosen())}
           />
           <Outcome
-            run={running || run?.origin.text === text || run?.origin.edition === edition ? run : undefined}
+            run={run && (running || draft.owns(run.origin)) ? run : undefined}
             edited={run?.origin.text !== text}
             onAllow={(sql) => {
               if (sql === text) draft.trust();

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "react";
 import { typedSql } from "../../api/session.ts";
 import { go, here, useParam } from "../../lib/route.ts";
+import type { Origin } from "./useRun.ts";
 
 interface Draft {
   /** What the address last had. */
@@ -10,10 +11,13 @@ interface Draft {
   linked: boolean;
   /** Changes when one text takes another's place, so that Undo cannot bring a link's text back. */
   edition: string;
+  /** The text that this edition began with. */
+  first: string;
 }
 
 function draftOf(addressed: string, linked: boolean): Draft {
-  return { addressed, text: addressed.replace(/\r\n?/g, "\n"), linked, edition: String(Math.random()) };
+  const text = addressed.replace(/\r\n?/g, "\n");
+  return { addressed, text, first: text, linked, edition: String(Math.random()) };
 }
 
 const fromAddress = (addressed: string) =>
@@ -42,6 +46,8 @@ export function useDraft() {
     text,
     linked,
     edition,
+    /** Whether a run that began with the editor in that state is of this text, or of an earlier form of it. */
+    owns: (origin: Origin) => origin.edition === edition || origin.text === draft.first,
     remember: () => remember(text),
     trust: () => setDraft((last) => ({ ...last, linked: false })),
     edit: (next: string) =>

@@ -30,7 +30,7 @@ const periods: Record<string, (count: number) => string> = {
 /** Counts and sizes for people, and hidden partitions as the times that they stand for. */
 function friendly(leaf: Leaf, fields: readonly TableField[]): GridColumn<Wire[]> {
   const column = { ...leafColumn(leaf), name: leaf.name.replace(/^partition\./, "") };
-  const show = (spell: (value: number) => string, width = 104) => ({
+  const show = (spell: (value: number) => string, width = leaf.name.length > 11 ? 104 : 92) => ({
     ...column,
     width,
     render: (row: Wire[]) => (leaf.read(row) === null ? "" : spell(Number(leaf.read(row)))),
