@@ -4,6 +4,7 @@ import { ask, hasCode } from "../../api/http.ts";
 import { useMe } from "../../api/me.ts";
 import { useAsk } from "../../api/run.ts";
 import { workgroup } from "../../api/session.ts";
+import { href } from "../../lib/route.ts";
 import { cut, printable } from "../../lib/text.ts";
 import { formatTime } from "../../lib/time.ts";
 import { Scroll, Table } from "../../ui/layout.tsx";
@@ -109,7 +110,15 @@ export function Suppressions() {
               {suppressions.map((each) => (
                 <tr key={each.id}>
                   <td className="wraps">{printable(each.reason)}</td>
-                  <td>{printable(each.rule_id ?? "Any")}</td>
+                  <td>
+                    {each.rule_id ? (
+                      <a href={href("alerts", { rule: each.rule_id, status: "all" })} title="Its alerts">
+                        {printable(each.rule_id)}
+                      </a>
+                    ) : (
+                      "Any"
+                    )}
+                  </td>
                   <td className="wide wraps">
                     <code>
                       {Object.entries(each.fields ?? {})
