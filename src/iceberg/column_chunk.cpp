@@ -12,6 +12,7 @@
 #include <string>
 
 #include "base/limits.h"
+#include "iceberg/small_numbers.h"
 #include "iceberg/value_dictionary.h"
 
 namespace tarn::iceberg {
@@ -19,60 +20,15 @@ namespace {
 
 using parquet::Encoding;
 
-constexpr std::size_t kMostCodes = 28000;
 constexpr std::size_t kMostDictionaryBytes = kMiB;
-/// Values are coded this many at a time, between checks of the dictionary's size.
-constexpr std::size_t kStride = 4096;
 
-/// Levels or codes. While all are the same, they take no room and no time.
-class SmallNumbers {
- public:
-  void Append(std::span<const std::int16_t> more) {
-    if (more.empty()) return;
-    if (size_ == 0) first_ = more[0];
-    if (all_.empty() && more[0] == first_ && std::equal(more.begin() + 1, more.end(), more.begin())) {
-      size_ += more.size();
-      return;
-    }
-    Spell();
-    all_.insert(all_.end(), more.begin(), more.end());
-    size_ = all_.size();
-  }
+std::span<const std::uint16_t> Unsigned(std::span<const std::int16_t> levels) {
+  return {reinterpret_cast<const std::uint16_t*>(levels.data()), levels.size()};
+}
 
-  std::size_t size() const { return size_; }
-  std::size_t EstimatedSize(int highest) const { return all_.size() * std::bit_width<unsigned>(highest) / 8; }
-
-  const std::int16_t* Spell() {
-    all_.resize(size_, first_);
-    return all_.data();
-  }
-
-  /// Appends Parquet's run-length encoding of numbers up to `highest`.
-  void Encode(std::int16_t highest, std::string& page) const {
-    if (all_.empty()) {
-      // One run: twice its length as a varint, then the number.
-      std::size_t header = size_ << 1;
-      for (; header >= 0x80; header >>= 7) page += static_cast<char>(header | 0x80);
-      page += static_cast<char>(header);
-      page.append(reinterpret_cast<const char*>(&first_), highest > 0xff ? 2 : 1);
-      return;
-    }
-    const auto count = static_cast<int>(size_);
-    const int room = parquet::LevelEncoder::MaxBufferSize(Encoding::RLE, highest, count);
-    const std::size_t start = page.size();
-    page.resize(start + room);
-    parquet::LevelEncoder encoder;
-    encoder.Init(Encoding::RLE, highest, count, reinterpret_cast<std::uint8_t*>(&page[start]), room);
-    if (encoder.Encode(count, all_.data()) != count)
-      throw parquet::ParquetException("levels did not fit their page");
-    page.resize(start + encoder.len());
-  }
-
- private:
-  std::size_t size_ = 0;
-  std::int16_t first_ = 0;
-  std::vector<std::int16_t> all_;  ///< Empty while all are `first_`.
-};
+const std::int16_t* Spelt(SmallNumbers& levels) {
+  return reinterpret_cast<const std::int16_t*>(levels.Spell());
+}
 
 std::size_t CountEqual(std::span<const std::int16_t> levels, std::int16_t level) {
   if (std::equal(levels.begin() + 1, levels.end(), levels.begin()))
@@ -108,8 +64,8 @@ class TypedChunk final : public ColumnChunk {
     };
     if (writer_ == nullptr) {
       if (Code({values, present()}, batch.cycle)) {
-        definitions_.Append(definitions);
-        repetitions_.Append(repetitions);
+        definitions_.Append(Unsigned(definitions));
+        repetitions_.Append(Unsigned(repetitions));
         count_ += count;
         return;
       }
@@ -126,7 +82,7 @@ class TypedChunk final : public ColumnChunk {
       return writer_->total_compressed_bytes() + writer_->total_compressed_bytes_written() +
              writer_->estimated_buffered_value_bytes() + writer_->estimated_buffered_dict_bytes();
     }
-    return static_cast<std::int64_t>(dictionary_.bytes() + codes_.EstimatedSize(HighestCode()) +
+    return static_cast<std::int64_t>(dictionary_.bytes() + codes_.EstimatedSize(CodeBits()) +
                                      definitions_.EstimatedSize(1));
   }
 
@@ -166,23 +122,26 @@ class TypedChunk final : public ColumnChunk {
     }
   }
 
-  std::int16_t HighestCode() const {
-    return static_cast<std::int16_t>(std::max<std::size_t>(dictionary_.values().size(), 2) - 1);
+  int CodeBits() const {
+    const int bits = std::bit_width(std::max<std::size_t>(dictionary_.values().size(), 2) - 1);
+    // ZSTD gives frequent bytes short codes, which pays only where no number lies across two.
+    return codec_ == parquet::Compression::ZSTD && bits < 8 ? static_cast<int>(std::bit_ceil<unsigned>(bits))
+                                                            : bits;
   }
 
   /// False, with no code added, if the values are too many for a dictionary to pay.
   bool Code(std::span<const Value> values, std::size_t cycle) {
     if (values.empty()) return true;
     if constexpr (kCodable) {
-      thread_local std::vector<std::int16_t> codes;
-      codes.resize(values.size());
+      thread_local std::vector<std::uint16_t> codes;
       const std::size_t distinct = cycle == 0 ? values.size() : cycle;
-      for (std::size_t start = 0; start < distinct; start += kStride) {
-        std::int16_t* code = &codes[start];
-        for (const Value& value : values.subspan(start, std::min(kStride, distinct - start)))
-          *code++ = dictionary_.CodeOf(value);
-        if (dictionary_.values().size() > kMostCodes || dictionary_.bytes() > kMostDictionaryBytes)
-          return false;
+      codes.resize(std::max(codes.size(), values.size()));
+      for (std::size_t done = 0; done < distinct;) {
+        const std::size_t count =
+            std::min({distinct - done, dictionary_.room(), ValueDictionary<Value>::kMostAtOnce});
+        dictionary_.Code(values.subspan(done, count), &codes[done]);
+        if (count == 0 || dictionary_.bytes() > kMostDictionaryBytes) return false;
+        done += count;
       }
       // Texts that never repeat are ids, and such long numbers are times. Short ones, such as ports, soon
       // will.
@@ -190,10 +149,13 @@ class TypedChunk final : public ColumnChunk {
       unique_ = !std::is_same_v<Value, std::int32_t> && dictionary_.values().size() >= telling &&
                 dictionary_.values().size() * 32 > (codes_.size() + values.size()) * 31;
       if (unique_) return false;
-      for (std::size_t done = distinct; done < codes.size(); done *= 2) {
-        std::copy_n(codes.begin(), std::min(done, codes.size() - done), &codes[done]);
+      if (distinct == 1) {
+        codes_.AppendCopies(codes[0], values.size());
+        return true;
       }
-      codes_.Append(codes);
+      for (std::size_t done = distinct; done < values.size(); done *= 2)
+        std::copy_n(codes.begin(), std::min(done, values.size() - done), &codes[done]);
+      codes_.Append({codes.data(), values.size()});
     }
     return kCodable;
   }
@@ -207,18 +169,18 @@ class TypedChunk final : public ColumnChunk {
     const auto values =
         std::make_unique<Value[]>(codes_.size() + 1);  // NOLINT(*-avoid-c-arrays): may be bool
     if constexpr (kCodable) {
-      const std::int16_t* codes = codes_.Spell();
+      const std::uint16_t* codes = codes_.Spell();
       for (std::size_t index = 0; index < codes_.size(); ++index)
         values[index] = dictionary_.values()[codes[index]];
     }
-    Writer().WriteBatch(static_cast<std::int64_t>(count_), definitions_.Spell(), repetitions_.Spell(),
+    Writer().WriteBatch(static_cast<std::int64_t>(count_), Spelt(definitions_), Spelt(repetitions_),
                         values.get());
     definitions_ = repetitions_ = codes_ = {};
   }
 
   std::unique_ptr<parquet::PageWriter> OpenPages(bool buffered) {
-    return parquet::PageWriter::Open(sink_, properties_.usual->compression(column_.path()), &metadata_, -1,
-                                     -1, arrow::default_memory_pool(), buffered, nullptr, nullptr,
+    return parquet::PageWriter::Open(sink_, codec_, &metadata_, -1, -1, arrow::default_memory_pool(),
+                                     buffered, nullptr, nullptr,
                                      /*page_write_checksum_enabled=*/true);
   }
 
@@ -239,15 +201,15 @@ class TypedChunk final : public ColumnChunk {
     const auto add_levels = [&](const SmallNumbers& levels, std::int16_t highest) {
       if (highest == 0) return;
       const std::size_t start = page.append(4, '\0').size();
-      levels.Encode(highest, page);
+      levels.Encode(std::bit_width<unsigned>(highest), page);
       const auto size = static_cast<std::uint32_t>(page.size() - start);
       std::memcpy(&page[start - 4], &size, 4);
     };
     add_levels(repetitions_, column_.max_repetition_level());
     add_levels(definitions_, column_.max_definition_level());
     if (codes_.size() > 0) {
-      page += static_cast<char>(std::bit_width<unsigned>(HighestCode()));
-      codes_.Encode(HighestCode(), page);
+      page += static_cast<char>(CodeBits());
+      codes_.Encode(CodeBits(), page);
     }
     auto bytes = std::make_shared<arrow::Buffer>(std::string_view(page));
     if (pages.has_compressor()) {
@@ -266,6 +228,7 @@ class TypedChunk final : public ColumnChunk {
   const ChunkProperties& properties_;
   const std::shared_ptr<arrow::io::OutputStream>& sink_;
   TextWatcher* watcher_;
+  const parquet::Compression::type codec_ = properties_.usual->compression(column_.path());
   std::int64_t rows_ = 0;
   std::size_t count_ = 0;
   SmallNumbers definitions_;

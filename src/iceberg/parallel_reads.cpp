@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <thread>
 #include <vector>
 
+#include "base/cores.h"
 #include "storage/object_store.h"
 
 namespace tarn::iceberg {
@@ -14,8 +14,8 @@ void ReadInParallel(std::string_view location, std::size_t count,
                     const std::function<void(std::size_t)>& read) {
   // On S3 the time goes in waiting, on a disk in decoding.
   constexpr std::size_t kRemoteThreads = 16;
-  const std::size_t threads = std::min<std::size_t>(
-      count, storage::IsRemote(location) ? kRemoteThreads : std::thread::hardware_concurrency());
+  const std::size_t threads =
+      std::min<std::size_t>(count, storage::IsRemote(location) ? kRemoteThreads : UsableCores());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     try {

@@ -5,6 +5,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <memory_resource>
@@ -20,15 +23,25 @@ namespace tarn::iceberg {
 template <typename Value>
 class ValueDictionary {
  public:
-  /// The caller must stop before there are this many.
-  static constexpr std::size_t kCapacity = 32768;
+  static constexpr std::size_t kMostAtOnce = 512;
 
-  std::int16_t CodeOf(const Value& value) {
-    const std::uint32_t hash = Hash(value);
-    for (std::uint32_t at = hash >> shift_;; at = (at + 1) & (slots_.size() - 1)) {
-      const Slot slot = slots_[at];
-      if (slot.hash == hash && Same(values_[slot.code], value)) return slot.code;
-      if (slot.hash == 0) return Add(value, hash, at);
+  /// How many more values are sure to get a code.
+  std::size_t room() const { return kCapacity - values_.size(); }
+
+  /// Takes at most room() and kMostAtOnce values.
+  void Code(std::span<const Value> values, std::uint16_t* codes) {
+    if constexpr (!kText) {
+      for (const Value value : values) *codes++ = CodeOfNumber(value);
+    } else if (slots_.size() <= kCachedSlots) {
+      for (const Value& value : values) *codes++ = Find(value, Hash(value));
+    } else {
+      std::array<std::uint32_t, kMostAtOnce> hashes;  // NOLINT(*-member-init): only what is written is read
+      for (std::size_t index = 0; index < values.size(); ++index) {
+        hashes[index] = Hash(values[index]);
+        __builtin_prefetch(&slots_[hashes[index] >> shift_]);
+      }
+      for (std::size_t index = 0; index < values.size(); ++index)
+        codes[index] = Find(values[index], hashes[index]);
     }
   }
 
@@ -37,14 +50,39 @@ class ValueDictionary {
 
  private:
   static constexpr bool kText = std::is_same_v<Value, parquet::ByteArray>;
+  static constexpr std::size_t kCapacity = 65535;
+  /// So many stay in the processor's cache.
+  static constexpr std::size_t kCachedSlots = 4096;
+  static constexpr std::size_t kSmallNumbers = 65536;
 
   struct Slot {
     std::uint32_t hash = 0;  ///< Never 0 when taken.
-    std::int16_t code = 0;
+    std::uint16_t code = 0;
   };
 
+  /// Ports, ids and most counts need no hashing.
+  std::uint16_t CodeOfNumber(Value value) {
+    const auto number = static_cast<std::uint64_t>(value);
+    if (number >= kSmallNumbers) return Find(value, Hash(value));
+    if (number >= by_number_.size()) [[unlikely]]
+      by_number_.resize(std::bit_ceil(number + 1));
+    if (by_number_[number] == 0) {
+      values_.push_back(value);
+      by_number_[number] = static_cast<std::uint16_t>(values_.size());
+    }
+    return by_number_[number] - 1;
+  }
+
+  [[gnu::always_inline]] std::uint16_t Find(const Value& value, std::uint32_t hash) {
+    for (std::uint32_t at = hash >> shift_;; at = (at + 1) & (slots_.size() - 1)) {
+      const Slot slot = slots_[at];
+      if (slot.hash == hash && Same(values_[slot.code], value)) return slot.code;
+      if (slot.hash == 0) return Add(value, hash, at);
+    }
+  }
+
   /// Seeded, so that values cannot be chosen to collide.
-  std::uint32_t Hash(const Value& value) const {
+  [[gnu::always_inline]] std::uint32_t Hash(const Value& value) const {
     if constexpr (kText) {
       // The seeded long form derives a new secret on every call.
       const std::uint64_t hash = value.len <= 240 ? XXH3_64bits_withSeed(value.ptr, value.len, seed_)
@@ -65,7 +103,7 @@ class ValueDictionary {
     return x ^ y;
   }
 
-  static bool Same(const Value& a, const Value& b) {
+  [[gnu::always_inline]] static bool Same(const Value& a, const Value& b) {
     if constexpr (kText) {
       if (a.len != b.len) return false;
       // Two overlapping words cover most labels and addresses without a call.
@@ -75,21 +113,23 @@ class ValueDictionary {
       };
       if (a.len >= 8 && a.len <= 16) return ends_agree(std::uint64_t{});
       if (a.len >= 4 && a.len < 8) return ends_agree(std::uint32_t{});
+      if (a.len >= 2 && a.len < 4) return ends_agree(std::uint16_t{});
     }
     return a == b;
   }
 
-  [[gnu::noinline]] std::int16_t Add(Value value, std::uint32_t hash, std::uint32_t at) {
+  [[gnu::noinline]] std::uint16_t Add(Value value, std::uint32_t hash, std::uint32_t at) {
     if constexpr (kText) {
       void* copy = texts_.allocate(value.len + 1, 1);
       if (value.len > 0) std::memcpy(copy, value.ptr, value.len);
       value.ptr = static_cast<const std::uint8_t*>(copy);
       text_bytes_ += value.len;
     }
-    const auto code = static_cast<std::int16_t>(values_.size());
+    const auto code = static_cast<std::uint16_t>(values_.size());
     values_.push_back(value);
     slots_[at] = {hash, code};
-    if (values_.size() * 3 > slots_.size()) Grow();
+    // A small table is kept sparse, since each collision is a branch that the processor cannot foresee.
+    if (++taken_ * (slots_.size() < kCachedSlots ? 16 : 3) > slots_.size()) Grow();
     return code;
   }
 
@@ -113,6 +153,9 @@ class ValueDictionary {
   std::uint64_t seed_ = Seed();
   std::vector<Slot> slots_ = std::vector<Slot>(64);
   int shift_ = 32 - 6;
+  std::size_t taken_ = 0;
+  /// One more than each small number's code, or 0.
+  std::vector<std::uint16_t> by_number_;
   std::vector<Value> values_;
   std::pmr::monotonic_buffer_resource texts_;
   std::size_t text_bytes_ = 0;

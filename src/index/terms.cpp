@@ -1,6 +1,5 @@
 #include "index/terms.h"
 
-#include <arpa/inet.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <charconv>
 #include <optional>
 
+#include "base/address.h"
 #include "base/text.h"
 #include "index/fields.h"
 #include "index/parts.h"
@@ -22,7 +22,7 @@ enum class Space : std::uint8_t { kIpv4, kIpv6, kLongHash, kShortHash };
 constexpr int kLongHashBits = 40;
 constexpr int kShortHashBits = 30;
 constexpr int kIpv6Bits = 48;
-constexpr int kMappedBits = 96;
+constexpr int kMappedBits = Address::kBitsBeforeIpv4;
 /// How many of the domains above a name are terms.
 constexpr int kMostLabels = 8;
 constexpr std::uint64_t kParentSalt = 1;
@@ -36,52 +36,32 @@ std::string_view WithoutLastDots(std::string_view name) {
   return name.substr(0, name.find_last_not_of('.') + 1);
 }
 
-/// An IPv4 address is kept as ::ffff:a.b.c.d.
-class Address {
- public:
-  static std::optional<Address> Parse(std::string_view text) {
-    std::array<char, INET6_ADDRSTRLEN> spelling{};
-    if (text.size() >= spelling.size()) return std::nullopt;
-    // Most texts are told from addresses by their first five bytes.
-    const std::string_view start = text.substr(0, 5);
-    const bool six = start.find(':') != std::string_view::npos;
-    if ((!six && start.find('.') == std::string_view::npos) || text.find('\0') != std::string_view::npos)
-      return std::nullopt;
-    text.copy(spelling.data(), text.size());
-    Address address;
-    const int parsed = six ? inet_pton(AF_INET6, spelling.data(), address.bytes_.data())
-                           : inet_pton(AF_INET, spelling.data(), &address.bytes_[kMappedBits / 8]);
-    return parsed == 1 ? std::optional(address) : std::nullopt;
-  }
+std::uint64_t NumberIn(const Address& address, std::size_t first, std::size_t count) {
+  std::uint64_t number = 0;
+  for (std::size_t at = first; at < first + count; ++at) number = (number << 8U) | address.bytes[at];
+  return number;
+}
 
-  bool ipv4() const { return Number(0, 8) == 0 && Number(8, 4) == 0xffff; }
-  std::string_view bytes() const { return {reinterpret_cast<const char*>(bytes_.data()), bytes_.size()}; }
-  Term Place() const {
-    return ipv4() ? TermIn(Space::kIpv4, Number(kMappedBits / 8, 4))
-                  : TermIn(Space::kIpv6, Number(0, kIpv6Bits / 8));
-  }
+Term Ipv6Place(const Address& address) { return TermIn(Space::kIpv6, NumberIn(address, 0, kIpv6Bits / 8)); }
 
-  /// `bits` are of all 128.
-  void AddNetwork(int bits, std::vector<TermRange>& ranges) const {
-    const auto add = [&](Term term, int free_bits) {
-      const Term free = (Term{1} << std::max(free_bits, 0)) - 1;
-      ranges.push_back({term & ~free, term | free});
-    };
-    if (ipv4() && bits >= kMappedBits) return add(Place(), 128 - bits);
-    add(TermIn(Space::kIpv6, Number(0, kIpv6Bits / 8)), kIpv6Bits - bits);
-    if (bits < kMappedBits && ranges.back().first == TermIn(Space::kIpv6, 0))
-      add(TermIn(Space::kIpv4, 0), 32);
-  }
+Term PlaceOf(const Address& address) {
+  return address.ipv4() ? TermIn(Space::kIpv4, NumberIn(address, kMappedBits / 8, 4)) : Ipv6Place(address);
+}
 
- private:
-  std::uint64_t Number(std::size_t first, std::size_t count) const {
-    std::uint64_t number = 0;
-    for (std::size_t at = first; at < first + count; ++at) number = (number << 8U) | bytes_[at];
-    return number;
-  }
+/// `bits` are of all 128.
+void AddNetwork(const Address& address, int bits, std::vector<TermRange>& ranges) {
+  const auto add = [&](Term term, int free_bits) {
+    const Term free = (Term{1} << std::max(free_bits, 0)) - 1;
+    ranges.push_back({term & ~free, term | free});
+  };
+  if (address.ipv4() && bits >= kMappedBits) return add(PlaceOf(address), 128 - bits);
+  add(Ipv6Place(address), kIpv6Bits - bits);
+  if (bits < kMappedBits && ranges.back().first == TermIn(Space::kIpv6, 0)) add(TermIn(Space::kIpv4, 0), 32);
+}
 
-  std::array<std::uint8_t, 16> bytes_{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
-};
+std::string_view BytesOf(const Address& address) {
+  return {reinterpret_cast<const char*>(address.bytes.data()), address.bytes.size()};
+}
 
 bool AddNetworkRanges(std::string_view cidr, std::vector<TermRange>& ranges) {
   const std::size_t slash = cidr.find('/');
@@ -96,7 +76,7 @@ bool AddNetworkRanges(std::string_view cidr, std::vector<TermRange>& ranges) {
     // SQL takes this for no network, but for a text to search in.
     if (address->ipv4() && bits < kMappedBits) return false;
   }
-  address->AddNetwork(bits, ranges);
+  AddNetwork(*address, bits, ranges);
   return true;
 }
 
@@ -153,9 +133,9 @@ Term TermMaker::OfText(Scheme scheme, std::string_view text, std::uint64_t salt)
 bool TermMaker::AddValue(Scheme scheme, std::string_view value, std::vector<Term>& terms) {
   const std::size_t slash = value.find('/');
   const std::optional<Address> address = Address::Parse(value.substr(0, slash));
-  if (address) terms.push_back(address->Place());
+  if (address) terms.push_back(PlaceOf(*address));
   if (address && slash == std::string_view::npos) {
-    if (!address->ipv4()) terms.push_back(Hashed(scheme, address->bytes(), kIpv6Salt));
+    if (!address->ipv4()) terms.push_back(Hashed(scheme, BytesOf(*address), kIpv6Salt));
     return true;
   }
   terms.push_back(OfText(scheme, value));
@@ -198,7 +178,7 @@ bool TermMaker::AddRanges(Scheme scheme, Probe::Op op, std::string_view value,
   } else if (op != Probe::Op::kEquals) {
     return op == Probe::Op::kInDomain && scheme == Scheme::kNames && AddDomainRanges(whole, ranges);
   } else if (const std::optional<Address> address = Address::Parse(whole)) {
-    term = address->ipv4() ? address->Place() : Hashed(scheme, address->bytes(), kIpv6Salt);
+    term = address->ipv4() ? PlaceOf(*address) : Hashed(scheme, BytesOf(*address), kIpv6Salt);
   } else {
     term = OfText(scheme, whole);
   }

@@ -49,9 +49,11 @@ class IndexWriter::State {
     to_read_back_.push_back(file);
   }
 
+  void WriteEnded() { Write(std::unique_lock(mutex_)); }
+
   void Flush() {
     Attempt(table_.location, [&] { ReadBack(); });
-    Write(std::unique_lock(mutex_));
+    WriteEnded();
     if (const std::int64_t bytes = bytes_written_.exchange(0); bytes > 0)
       Attempt(table_.location, [&] { MergeLevels(folder, PolicyAfter(bytes)); });
   }
@@ -127,6 +129,10 @@ IndexWriter::~IndexWriter() = default;
 std::unique_ptr<iceberg::TextWatcher> IndexWriter::Watch() {
   if (state_ == nullptr || state_->folder.fields.empty()) return nullptr;
   return std::make_unique<Watcher>(*state_);
+}
+
+void IndexWriter::WriteEnded() {
+  if (state_ != nullptr) state_->WriteEnded();
 }
 
 void IndexWriter::Flush() {

@@ -27,6 +27,9 @@ class IndexWriter {
   /// For the DataFileWriter of one file. Null if the table has no index. Must not outlive this.
   std::unique_ptr<iceberg::TextWatcher> Watch();
 
+  /// Writes the entries of the files that have ended, which leaves less for Flush() to do.
+  void WriteEnded();
+
   /// Writes the entries of the files that have ended, and merges the levels that are due. Call it before
   /// their commit, under its lease.
   void Flush();

@@ -11,8 +11,8 @@ namespace tarn::ingest {
 
 void Batch::Clear() {
   for (Column& column : columns_) {
-    if (std::exchange(column.used, false)) std::fill_n(column.values.begin(), rows_, kNullValue);
-    std::fill_n(column.held.begin(), rows_, 0);
+    if (std::exchange(column.used, false)) std::fill_n(column.values, rows_, kNullValue);
+    std::fill_n(column.held, rows_, 0);
     column.spellings.clear();
   }
   rows_ = 0;
@@ -24,10 +24,15 @@ void Batch::Clear() {
 void Batch::Grow() {
   // Not a power of two, or every column's row would fall in one cache set.
   capacity_ = (capacity_ * 2) + 68;
-  for (Column& column : columns_) {
-    column.values.resize(capacity_);
-    column.held.resize(capacity_);
+  std::vector<Value> values(capacity_ * columns_.size());
+  std::vector<std::uint8_t> held(values.size());
+  for (std::size_t start = 0; Column& column : columns_) {
+    column.values = std::copy_backward(column.values, column.values + rows_, &values[start + rows_]);
+    column.held = std::copy_backward(column.held, column.held + rows_, &held[start + rows_]);
+    start += capacity_;
   }
+  values_ = std::move(values);
+  held_ = std::move(held);
 }
 
 Place Batch::AddDetour(Place parent, std::string_view quoted_name) {
@@ -103,9 +108,9 @@ void Batch::DropRow() {
 
 void Batch::Truncate(std::size_t row) {
   for (Column& column : columns_) {
-    std::fill_n(column.held.data() + row, rows_ - row, 0);
+    std::fill_n(column.held + row, rows_ - row, 0);
     if (!column.used) continue;
-    std::fill_n(column.values.data() + row, rows_ - row, kNullValue);
+    std::fill_n(column.values + row, rows_ - row, kNullValue);
     column.spellings.resize(std::min(column.spellings.size(), row));
   }
   while (!detours_.empty() && detours_.back().row >= row) detours_.pop_back();
@@ -116,7 +121,7 @@ void Batch::Truncate(std::size_t row) {
 Vector Batch::Read(Slot slot) const {
   const Column& column = columns_[slot];
   if (!column.used || rows_ == 0) return {};
-  const Value* values = column.values.data();
+  const Value* values = column.values;
   const Value first = values[0];
   const bool uniform = std::all_of(values + 1, values + rows_, [&](const Value& value) {
     return value.tag == first.tag && SameText(value.text(), first.text());
@@ -129,7 +134,7 @@ const std::vector<Leftover>& Batch::CollectLeftovers() {
     const Column& column = columns_[index];
     const auto slot = static_cast<Slot>(index);
     if (!column.used || (fields_[slot].inside_whole && column.spellings.empty()) ||
-        std::memchr(column.held.data(), 0, rows_) == nullptr)
+        std::memchr(column.held, 0, rows_) == nullptr)
       continue;
     for (std::size_t row = 0; row < rows_; ++row) {
       if (static_cast<int>(column.values[row].null()) + column.held[row] == 0) LeaveSlot(slot, row);

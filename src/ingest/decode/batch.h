@@ -26,6 +26,8 @@ using Place = std::uint32_t;
 class Batch {
  public:
   explicit Batch(const FieldTree& fields) : fields_(fields), columns_(fields.size()) {}
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
 
   const FieldTree& fields() const { return fields_; }
   std::size_t rows() const { return rows_; }
@@ -100,7 +102,7 @@ class Batch {
 
   /// Notes that a column stores all of this slot's value. Holding slot 0 means nothing.
   void Hold(Slot slot, std::size_t row) { columns_[slot].held[row] = 1; }
-  void HoldEveryRow(Slot slot) { std::fill_n(columns_[slot].held.begin(), rows_, 1); }
+  void HoldEveryRow(Slot slot) { std::fill_n(columns_[slot].held, rows_, 1); }
   bool IsHeld(Slot slot, std::size_t row) const { return columns_[slot].held[row] != 0; }
 
   /// Once every column has taken its values: the unknown and unheld fields, by row, parents in tree order.
@@ -121,8 +123,8 @@ class Batch {
   };
 
   struct Column {
-    std::vector<Value> values;
-    std::vector<std::uint8_t> held;
+    Value* values = nullptr;
+    std::uint8_t* held = nullptr;
     std::vector<Spelling> spellings;  ///< Up to the last row that has one.
     bool used = false;
   };
@@ -134,6 +136,9 @@ class Batch {
 
   const FieldTree& fields_;
   std::vector<Column> columns_;
+  /// Of all columns. The allocator would start separate ones alike, and so put a row in one cache set.
+  std::vector<Value> values_;
+  std::vector<std::uint8_t> held_;
   std::size_t rows_ = 0;
   std::size_t capacity_ = 0;
   std::vector<Leftover> leftovers_;

@@ -177,11 +177,24 @@ class JsonDecoder::Walker {
     return true;
   }
 
+  /// Two overlapping words cover most keys without a call.
+  static bool SameKey(std::string_view a, std::string_view b) {
+    if (a.size() != b.size()) return false;
+    const auto ends_agree = [&]<std::size_t kSize>() {
+      return std::memcmp(a.data(), b.data(), kSize) == 0 &&
+             std::memcmp(a.end() - kSize, b.end() - kSize, kSize) == 0;
+    };
+    if (a.size() >= 16) return a.size() <= 32 ? ends_agree.template operator()<16>() : a == b;
+    if (a.size() >= 8) return ends_agree.template operator()<8>();
+    return a.size() >= 4 ? ends_agree.template operator()<4>() : a == b;
+  }
+
   /// Records mostly have their keys in one order, and trying the one that came next before saves the hashing.
   FieldTree::Match Resolve(Slot parent, std::string_view key) {
     Slot& expected = successors_[last_match_];
     const FieldTree::Node& node = (*tree_)[expected];
-    if (node.name == key && node.parent == parent && expected != 0) return {last_match_ = expected, true};
+    if (node.parent == parent && expected != 0 && SameKey(node.name, key))
+      return {last_match_ = expected, true};
     if (const Spelling& other = spellings_[expected];
         other.key == key && other.parent == parent && !key.empty())
       return {last_match_ = expected};

@@ -77,4 +77,10 @@ std::string RepairText(std::string_view text, bool json) {
   return repaired;
 }
 
+std::string ToJsonString(std::string_view text) {
+  std::string json;
+  AppendJsonString(RepairText(text, false), json);
+  return json;
+}
+
 }  // namespace tarn::ingest

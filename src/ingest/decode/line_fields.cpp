@@ -41,9 +41,39 @@ std::size_t ReadCsvField(std::string_view line, Arena& arena, std::string_view& 
 
 bool LineFields::Split(std::string_view line, char separator, bool quoted, Arena& arena) {
   while (line.ends_with(' ')) line.remove_suffix(1);
-  if ((quoted || IsCsv(separator)) && line.find('"') != kNone) return SplitQuoted(line, separator, arena);
+  const bool has_quotes = (quoted || IsCsv(separator)) && line.find('"') != kNone;
+  if (!has_quotes && SplitShort(line, separator)) return true;
+  short_line_ = nullptr;
+  if (has_quotes) return SplitQuoted(line, separator, arena);
   SplitPlain(line, separator);
   return true;
+}
+
+/// For a line with no empty field, which most are. Noting only where fields end takes few steps and fewer
+/// branches.
+bool LineFields::SplitShort(std::string_view line, char separator) {
+  constexpr std::size_t kAtOnce = 4;
+  if (line.empty() || line.size() > kLongestShort || line.back() == separator) return false;
+  std::uint32_t* start = &starts_[1];
+  std::uint64_t after_separator = 1;
+  std::uint64_t doubled = 0;
+  for (std::uint32_t block = 0; block < line.size(); block += ByteBlock::kSize) {
+    std::uint64_t bits =
+        ByteBlock(line.data() + block).Equal(separator) & ByteBlock::First(line.size() - block);
+    doubled |= bits & ((bits << 1U) | after_separator);
+    after_separator = bits >> 63U;
+    for (std::size_t round = 0; round < 2 || bits != 0; ++round) {
+      for (std::size_t each = 0; each < kAtOnce; ++each) {
+        *start = block + 1 + std::countr_zero(bits | (1ULL << 63U));
+        start += bits != 0 ? 1 : 0;
+        bits &= bits - 1;
+      }
+    }
+  }
+  *start = static_cast<std::uint32_t>(line.size() + 1);
+  size_ = start - starts_.data();
+  short_line_ = line.data();
+  return doubled == 0;
 }
 
 void LineFields::SplitPlain(std::string_view line, char separator) {

@@ -3,6 +3,8 @@
 #include <string_view>
 #include <vector>
 
+#include <array>
+#include <cstdint>
 #include "ingest/decode/arena.h"
 
 namespace tarn::ingest {
@@ -15,21 +17,30 @@ class LineFields {
   bool Split(std::string_view line, char separator, bool quoted, Arena& arena);
 
   std::size_t size() const { return size_; }
-  std::string_view operator[](std::size_t index) const { return fields_[index]; }
+  std::string_view operator[](std::size_t index) const {
+    if (short_line_ == nullptr) return fields_[index];
+    return {short_line_ + starts_[index], starts_[index + 1] - starts_[index] - 1};
+  }
 
   /// Forgets empty fields at the end, as a spreadsheet pads rows with, down to `least` fields.
   void TrimTo(std::size_t least) {
-    while (size_ > least && fields_[size_ - 1].empty()) --size_;
+    while (size_ > least && (*this)[size_ - 1].empty()) --size_;
   }
 
   /// What follows this many fields is one last field, so that memory stays small for any line.
   static constexpr std::size_t kMostFields = 4096;
 
  private:
+  static constexpr std::size_t kLongestShort = 1024;
+
+  bool SplitShort(std::string_view line, char separator);
   void SplitPlain(std::string_view line, char separator);
   bool SplitQuoted(std::string_view line, char separator, Arena& arena);
 
   std::vector<std::string_view> fields_ = std::vector<std::string_view>(kMostFields + ByteBlock::kSize + 1);
+  /// If not null, its fields are by `starts_`, which has one more for the end.
+  const char* short_line_ = nullptr;
+  std::array<std::uint32_t, kLongestShort + 2> starts_{};
   std::size_t size_ = 0;
 };
 

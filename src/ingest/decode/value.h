@@ -28,6 +28,7 @@ struct Value {
   };
   /// The size, slot and kind in one word, so that a value moves in two registers.
   std::uint64_t tag = 0;
+  static constexpr unsigned kSlotShift = 16;
 
   static Value Of(std::string_view text, Slot slot, Kind kind = Kind::kText) {
     Value value;
@@ -45,7 +46,7 @@ struct Value {
 
   Kind kind() const { return static_cast<Kind>(tag & 0xff); }
   /// The slot that this value still has in full. A column that stores the value holds that slot.
-  Slot slot() const { return static_cast<Slot>(tag >> 16); }
+  Slot slot() const { return static_cast<Slot>(tag >> kSlotShift); }
   bool null() const { return tag == 0; }
   /// Whether text() may be called.
   bool textual() const { return kind() == Kind::kText || kind() == Kind::kLiteral || kind() == Kind::kJson; }
@@ -53,7 +54,7 @@ struct Value {
 
  private:
   static std::uint64_t Tag(Kind kind, Slot slot) {
-    return static_cast<std::uint64_t>(kind) | (static_cast<std::uint64_t>(slot) << 16);
+    return static_cast<std::uint64_t>(kind) | (static_cast<std::uint64_t>(slot) << kSlotShift);
   }
 };
 

@@ -23,8 +23,7 @@ std::size_t LineFramer::Split(std::string_view window, bool at_end, std::vector<
       end += more.size();
     }
     const bool terminated = end < window.size();
-    if (!skipping_)
-      Take(window, {.begin = at, .end = end, .line = line_, .unterminated = !terminated}, frames);
+    if (!skipping_) Take(window, at, end, frames);
     skipping_ = !terminated;
     line_ += terminated ? lines : 0;
     at = end + 1;
@@ -40,19 +39,24 @@ bool LineFramer::Begin(std::string_view window, bool /*at_end*/) {
   return true;
 }
 
-void LineFramer::Take(std::string_view window, Frame frame, std::vector<Frame>& frames) {
-  if (window.substr(frame.begin).starts_with(kByteOrderMark)) frame.begin += kByteOrderMark.size();
-  while (frame.end > frame.begin && window[frame.end - 1] == '\r') --frame.end;
-  const std::string_view record = window.substr(frame.begin, frame.end - frame.begin);
-  frame.form.layout = layout_;
-  if (record.size() > limits_.record_size) {
-    CutShort(frame, record.size());
-  } else if (const std::optional<LayoutId> layout = Classify(record, frame.line)) {
-    frame.form = {.layout = *layout, .spaced = *layout == kJsonLayout};
-  } else {
-    return;
-  }
-  frames.push_back(frame);
+void LineFramer::Take(std::string_view window, std::size_t begin, std::size_t end,
+                      std::vector<Frame>& frames) {
+  const bool unterminated = end == window.size();
+  if (window.substr(begin).starts_with(kByteOrderMark)) begin += kByteOrderMark.size();
+  while (end > begin && window[end - 1] == '\r') --end;
+  const std::string_view record = window.substr(begin, end - begin);
+  const bool too_large = record.size() > limits_.record_size;
+  const std::optional<LayoutId> layout = too_large ? layout_ : Classify(record, line_);
+  if (!layout) return;
+  // Filled in place: a copy would wait for each of these stores.
+  Frame& frame = frames.emplace_back();
+  frame.begin = begin;
+  frame.end = end;
+  frame.line = line_;
+  frame.form.layout = *layout;
+  frame.form.spaced = !too_large && *layout == kJsonLayout;
+  frame.unterminated = unterminated;
+  if (too_large) CutShort(frame, record.size());
 }
 
 std::optional<LayoutId> LineFramer::Classify(std::string_view record, std::int64_t /*line*/) {

@@ -40,7 +40,7 @@ class LineFramer : public Framer {
   char terminator_ = '\n';
 
  private:
-  void Take(std::string_view window, Frame frame, std::vector<Frame>& frames);
+  void Take(std::string_view window, std::size_t begin, std::size_t end, std::vector<Frame>& frames);
 
   std::int64_t line_ = 1;
   bool skipping_ = false;  ///< Inside a line that is too large.

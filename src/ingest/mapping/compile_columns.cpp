@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "ingest/decode/json_text.h"
+#include "ingest/definition/stored_type.h"
 #include "ingest/mapping/compiler.h"
 #include "ingest/mapping/object_steps.h"
 
@@ -20,27 +21,8 @@ constexpr std::size_t kNone = std::string_view::npos;
 /// In `each`, the name of an element that is a single value.
 constexpr const char* kElement = ".";
 
-TypeId StoredType(ValueType type) {
-  switch (type) {
-    case ValueType::kInt:
-    case ValueType::kPort:
-      return TypeId::kInt;
-    case ValueType::kLong:
-    case ValueType::kEpochMs:
-      return TypeId::kLong;
-    case ValueType::kDouble:
-      return TypeId::kDouble;
-    case ValueType::kBoolean:
-      return TypeId::kBoolean;
-    case ValueType::kTimestamp:
-      return TypeId::kTimestampTz;
-    default:
-      return TypeId::kString;
-  }
-}
-
 Column Leaf(const Vector& values, std::optional<ValueType> type, const Lineage& lineage) {
-  return {.type = StoredType(type.value_or(ValueType::kString)), .values = &values, .lineage = lineage};
+  return {.type = StoredAs(type.value_or(ValueType::kString)).id, .values = &values, .lineage = lineage};
 }
 
 Column ListOf(Column element, const ListStep& list) {

@@ -57,11 +57,15 @@ class Step {
 
 /// Notes that a column stores `values`.
 inline void HoldAll(Vector values, Batch& batch) {
-  if (values.constant()) {
+  const std::size_t rows = batch.rows();
+  std::uint64_t differing = 0;
+  for (const Value& value : std::span(&values[0], values.constant() ? 1 : rows))
+    differing |= value.tag ^ values[0].tag;
+  if (static_cast<Slot>(differing >> Value::kSlotShift) == 0) {
     if (values[0].slot() != 0) batch.HoldEveryRow(values[0].slot());
     return;
   }
-  for (std::size_t row = 0, rows = batch.rows(); row < rows; ++row) batch.Hold(values[row].slot(), row);
+  for (std::size_t row = 0; row < rows; ++row) batch.Hold(values[row].slot(), row);
 }
 
 }  // namespace tarn::ingest

@@ -129,7 +129,12 @@ bool Round::MayOpenInput() const {
 }
 
 bool Round::DoNext(Lock& lock, Tools& tools) {
-  if (std::optional<Shuffle::Load> load = shuffle_.TakeRowGroup(feeding_ == 0 && !MayOpenInput())) {
+  const bool draining = feeding_ == 0 && !MayOpenInput();
+  if (draining && !std::exchange(began_draining_, true)) {
+    const std::set<std::int64_t> unfinished = shuffle_.Unfinished();
+    const Unlocked unlocked(lock);
+    output_.FinishAllBut(unfinished);
+  } else if (std::optional<Shuffle::Load> load = shuffle_.TakeRowGroup(draining)) {
     WriteRowGroup(lock, tools, std::move(*load));
   } else if (const std::vector<Shuffle::Load> loads = shuffle_.TakeSpill(); !loads.empty()) {
     Spill(lock, loads);

@@ -85,6 +85,7 @@ class Round {
   std::deque<std::shared_ptr<OpenInput>> idle_inputs_;
   int feeding_ = 0;  ///< Open inputs and spills under way, which will still add to the shuffle.
   std::size_t workers_ = 0;
+  bool began_draining_ = false;
   bool stopped_ = false;
   std::exception_ptr error_;
   Progress progress_;

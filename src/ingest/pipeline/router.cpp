@@ -48,7 +48,7 @@ void Router::ReadTimes(std::span<Frame> frames, bool valid_utf8) {
   batch.Clear();
   decoded_.clear();
   for (Frame& frame : frames) {
-    frame.form.not_utf8 = !valid_utf8 && !simdjson::validate_utf8(TextOf(frame));
+    if (!valid_utf8) frame.form.not_utf8 = !simdjson::validate_utf8(TextOf(frame));
     if (frame.fault != FrameFault::kNone) {
       Reject(frame, ExplainFault(frame.fault, job_.options.limits));
     } else if (decoder_.Decode(TextOf(frame), frame.form, batch)) {
@@ -61,7 +61,9 @@ void Router::ReadTimes(std::span<Frame> frames, bool valid_utf8) {
   const Vector times = mapper_.Run();
   for (std::size_t row = 0; row < decoded_.size(); ++row) {
     if (mapper_.Accepts(row)) {
-      timed_.push_back({times[row].integer, decoded_[row]});
+      Timed& timed = timed_.emplace_back();
+      timed.ts = times[row].integer;
+      timed.frame = decoded_[row];
       continue;
     }
     const Slot marker = mapper_.fields().Find(0, job_.source.format.not_event_field);

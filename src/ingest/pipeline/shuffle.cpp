@@ -51,6 +51,12 @@ void Shuffle::RowGroupWritten(std::int64_t partition) {
   being_written_.erase(being_written_.find(partition));
 }
 
+std::set<std::int64_t> Shuffle::Unfinished() const {
+  std::set<std::int64_t> keys(being_written_.begin(), being_written_.end());
+  for (const auto& [key, partition] : partitions_) keys.insert(key);
+  return keys;
+}
+
 std::vector<Shuffle::Load> Shuffle::TakeSpill() {
   std::vector<Load> loads;
   if (!ShortOfMemory()) return loads;

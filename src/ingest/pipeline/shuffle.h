@@ -44,6 +44,8 @@ class Shuffle {
   std::vector<Load> TakeSpill();
   void Spilled(std::int64_t partition, Extent extent);
 
+  /// Those with records that wait, or that are being written.
+  std::set<std::int64_t> Unfinished() const;
   bool empty() const { return partitions_.empty(); }
 
  private:

@@ -10,6 +10,8 @@ namespace {
 constexpr std::size_t kMostOpenFiles = 128;
 /// Syncs and uploads that may wait on storage at once.
 constexpr std::size_t kMostPublishing = 8;
+/// So many files pay for one more object in the index.
+constexpr std::size_t kWorthASegment = 8;
 
 iceberg::Field TimeFieldOf(const iceberg::TableMetadata& table) {
   const iceberg::Field* field = table.schema().FindByPath("ts");
@@ -90,9 +92,31 @@ void TableOutput::NoteArrival(catalog::LedgerUpdate& ledger) const {
   if (times_) ledger.arrivals.push_back({table_uuid_, now, events_, now - times_->last, now - times_->first});
 }
 
+void TableOutput::AwaitPublishing() {
+  std::unique_lock lock(mutex_);
+  std::deque<std::future<void>> publishing = std::exchange(publishing_, {});
+  lock.unlock();
+  for (std::future<void>& file : publishing) file.get();
+}
+
+void TableOutput::FinishAllBut(const std::set<std::int64_t>& partitions) {
+  std::vector<Writer> finished;
+  {
+    const std::scoped_lock lock(mutex_);
+    if (open_.size() < partitions.size() + kWorthASegment) return;
+    for (auto& [partition, writer] : open_) {
+      if (!partitions.contains(partition)) finished.push_back(std::move(writer));
+    }
+    open_.remove_if([](const auto& file) { return file.second == nullptr; });
+  }
+  for (Writer& writer : finished) Publish(std::move(writer));
+  AwaitPublishing();
+  index_.WriteEnded();
+}
+
 iceberg::TableUpdate* TableOutput::Finish() {
   for (; !open_.empty(); open_.pop_front()) Publish(std::move(open_.front().second));
-  for (; !publishing_.empty(); publishing_.pop_front()) publishing_.front().get();
+  AwaitPublishing();
   index_.Flush();
   if (change_.empty()) return nullptr;
   return oversight_.dedupe == nullptr ? &change_ : oversight_.dedupe->Guard(&change_);

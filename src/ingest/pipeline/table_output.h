@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 
+#include <set>
 #include "catalog/ledger.h"
 #include "iceberg/change_files.h"
 #include "iceberg/data_file_writer.h"
@@ -39,6 +40,9 @@ class TableOutput {
   /// For rows that are to leave the table in the same snapshot.
   iceberg::ChangeFiles& change() { return change_; }
 
+  /// Closes and indexes the files of all other partitions, if they are many. Finish() would do so on one
+  /// thread alone.
+  void FinishAllBut(const std::set<std::int64_t>& partitions);
   /// Closes every file and waits until all are durable and indexed. Null if nothing changes.
   iceberg::TableUpdate* Finish();
 
@@ -50,6 +54,7 @@ class TableOutput {
 
  private:
   void Publish(Writer writer);
+  void AwaitPublishing();
   void Count(const iceberg::DataFile& file);
 
   storage::ObjectStore& store_;

@@ -26,7 +26,7 @@ Budget Share(const Options& options, bool keeps_more) {
   const std::size_t memory = options.memory / (keeps_more ? 2 : 1);
   const std::size_t row_group = std::min(memory / 4 / threads, 64 * kMiB);
   return {.threads = threads,
-          .shuffle = memory / 6,
+          .shuffle = memory / 8,
           .row_group = row_group,
           .chunk = std::clamp(row_group / 4, 16 * kKiB, 4 * kMiB)};
 }
