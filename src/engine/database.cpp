@@ -17,6 +17,7 @@
 #include "engine/file_system.h"
 #include "engine/isolated_try.h"
 #include "engine/join_keys.h"
+#include "engine/once_per_value.h"
 #include "engine/statement_io.h"
 
 namespace tarn::engine {
@@ -133,6 +134,7 @@ Database::Database(const DatabaseOptions& options) : limits_(options.limits) {
     if (options.prepare) options.prepare(setup);
     IsolateTries(instance());
     PruneByJoinKeys(instance());
+    TestOncePerValue(instance());
     // Without the file cache, a statement's count of bytes does not depend on those before it.
     Execute(setup, std::string("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian';"
                                "SET enable_external_file_cache = false; SET allowed_directories = ['") +

@@ -58,6 +58,11 @@ std::optional<std::size_t> PlaceOf(const duckdb::MultiFileColumnDefinition& colu
   return found == among.end() ? std::nullopt : std::optional<std::size_t>(found - among.begin());
 }
 
+bool SameColumn(const MultiFileColumnDefinition& a, const MultiFileColumnDefinition& b) {
+  return a.type == b.type && duckdb::Value::NotDistinctFrom(a.identifier, b.identifier) &&
+         std::ranges::equal(a.children, b.children, SameColumn);
+}
+
 void IdentifyColumns(ColumnDefinitions& columns, const std::optional<iceberg::MappedField>& mapping,
                      const std::string& location) {
   int unknown_id = 0;

@@ -22,4 +22,7 @@ std::optional<std::size_t> PlaceOf(const duckdb::MultiFileColumnDefinition& colu
 void IdentifyColumns(ColumnDefinitions& columns, const std::optional<iceberg::MappedField>& mapping,
                      const std::string& location);
 
+/// Whether the two have one type, and the same identifiers throughout.
+bool SameColumn(const duckdb::MultiFileColumnDefinition& a, const duckdb::MultiFileColumnDefinition& b);
+
 }  // namespace tarn::engine

@@ -10,6 +10,7 @@
 #include <duckdb/planner/filter/struct_filter.hpp>
 
 #include "engine/file_columns.h"
+#include "engine/once_per_value.h"
 
 namespace tarn::engine {
 namespace {
@@ -17,11 +18,6 @@ namespace {
 using duckdb::MultiFileColumnDefinition;
 using duckdb::TableFilter;
 using duckdb::TableFilterType;
-
-bool SameColumn(const MultiFileColumnDefinition& a, const MultiFileColumnDefinition& b) {
-  return a.type == b.type && duckdb::Value::NotDistinctFrom(a.identifier, b.identifier) &&
-         std::ranges::equal(a.children, b.children, SameColumn);
-}
 
 /// Without the hints of joins and of ORDER BY, which the plan checks again. Null if nothing is left.
 duckdb::unique_ptr<TableFilter> RequiredPart(const TableFilter& filter) {
@@ -94,7 +90,10 @@ duckdb::TableFilterSet FiltersForFile(const duckdb::TableFilterSet& filters,
     auto adapted = column.IsVirtualColumn()
                        ? Trusted(*filter)
                        : Adapt(*filter, table_columns[column.GetPrimaryIndex()], file_columns);
-    if (adapted) result.filters.emplace(position, std::move(adapted));
+    if (!adapted) continue;
+    if (adapted->filter_type == TableFilterType::EXPRESSION_FILTER)
+      TestOncePerValue(adapted->Cast<duckdb::ExpressionFilter>().expr);
+    result.filters.emplace(position, std::move(adapted));
   }
   return result;
 }

@@ -25,7 +25,8 @@ Fitting Plan(const MultiFileColumnDefinition& wanted, const ColumnDefinitions& s
   const std::optional<std::size_t> source = PlaceOf(wanted, stored);
   if (!source) return {.absent = wanted.default_expression->Cast<duckdb::ConstantExpression>().value};
   const MultiFileColumnDefinition& found = stored[*source];
-  if (found.type.id() != wanted.type.id()) return {.source = source};
+  // Taken as it is, it keeps its dictionaries, also once a filter has chosen rows.
+  if (found.type.id() != wanted.type.id() || SameColumn(found, wanted)) return {.source = source};
   if (wanted.type.id() != LogicalTypeId::MAP)
     return {.source = source, .members = PlanFields(wanted.children, found.children)};
   // A file's map has a level for the entry, which the table's has not.

@@ -12,6 +12,7 @@
 #include "engine/file_list.h"
 #include "engine/file_system.h"
 #include "engine/nested_columns.h"
+#include "engine/struct_dictionaries.h"
 #include "iceberg/deleted_rows.h"
 
 namespace tarn::engine {
@@ -134,6 +135,7 @@ class TableReader final : public MultiFileReader {
     const auto outcome =
         MultiFileReader::InitializeReader(file, bind_data, wanted, scanned, &adapted, context, state);
     FitNestedColumns(file, wanted, scanned);
+    KeepStructDictionaries(*file.reader, task.file.split_offsets.size() == 1);
     return outcome;
   }
 

@@ -1,0 +1,107 @@
+#include "engine/once_per_value.h"
+
+#include <duckdb/main/config.hpp>
+#include <duckdb/optimizer/optimizer_extension.hpp>
+#include <duckdb/planner/logical_operator.hpp>
+
+#include "engine/enclosed.h"
+
+namespace tarn::engine {
+namespace {
+
+using duckdb::DictionaryVector;
+using duckdb::idx_t;
+using duckdb::Vector;
+
+class Verdicts final : public Enclosed {
+ public:
+  using Enclosed::Enclosed;
+
+  void Test(duckdb::DataChunk& arguments, Vector& result) {
+    Vector& texts = arguments.data[0];
+    if (texts.GetVectorType() != duckdb::VectorType::DICTIONARY_VECTOR ||
+        !DictionaryVector::DictionarySize(texts).IsValid() || DictionaryVector::DictionaryId(texts).empty())
+      return executor.ExecuteExpression(arguments, result);
+    if (DictionaryVector::DictionaryId(texts) != dictionary_) {
+      dictionary_ = DictionaryVector::DictionaryId(texts);
+      verdicts_.assign(DictionaryVector::DictionarySize(texts).GetIndex(), Verdict::kUnknown);
+    }
+    const duckdb::SelectionVector& entries = DictionaryVector::SelVector(texts);
+    Learn(DictionaryVector::Child(texts), entries, arguments.size());
+    auto* passes = duckdb::FlatVector::GetData<bool>(result);
+    for (idx_t row = 0; row < arguments.size(); ++row) {
+      const Verdict verdict = verdicts_[entries.get_index(row)];
+      passes[row] = verdict == Verdict::kTrue;
+      if (verdict == Verdict::kNull) duckdb::FlatVector::SetNull(result, row, true);
+    }
+  }
+
+ private:
+  enum class Verdict : std::uint8_t { kUnknown, kNull, kFalse, kTrue };
+
+  void Learn(const Vector& dictionary, const duckdb::SelectionVector& entries, idx_t rows) {
+    idx_t count = 0;
+    for (idx_t row = 0; row < rows; ++row) {
+      const idx_t entry = entries.get_index(row);
+      if (verdicts_[entry] != Verdict::kUnknown) continue;
+      // For now, so that it is asked about once.
+      verdicts_[entry] = Verdict::kNull;
+      unknown_.set_index(count++, entry);
+    }
+    if (count == 0) return;
+    duckdb::DataChunk asked;
+    asked.InitializeEmpty({dictionary.GetType()});
+    asked.data[0].Slice(dictionary, unknown_, count);
+    asked.data[0].Flatten(count);
+    asked.SetCardinality(count);
+    Vector answers(duckdb::LogicalType::BOOLEAN);
+    executor.ExecuteExpression(asked, answers);
+    answers.Flatten(count);
+    for (idx_t row = 0; row < count; ++row) {
+      if (duckdb::FlatVector::IsNull(answers, row)) continue;
+      verdicts_[unknown_.get_index(row)] =
+          duckdb::FlatVector::GetData<bool>(answers)[row] ? Verdict::kTrue : Verdict::kFalse;
+    }
+  }
+
+  std::string dictionary_;
+  std::vector<Verdict> verdicts_;
+  duckdb::SelectionVector unknown_{STANDARD_VECTOR_SIZE};
+};
+
+void Run(duckdb::DataChunk& arguments, duckdb::ExpressionState& state, Vector& result) {
+  duckdb::ExecuteFunctionState::GetFunctionState(state)->Cast<Verdicts>().Test(arguments, result);
+}
+
+bool Gains(const duckdb::Expression& condition) {
+  if (!condition.CanThrow() || !condition.IsConsistent() || condition.IsVolatile() ||
+      condition.HasParameter() || condition.return_type != duckdb::LogicalType::BOOLEAN)
+    return false;
+  const auto inputs = InputsOf(condition);
+  return inputs.size() == 1 && inputs[0]->return_type.id() == duckdb::LogicalTypeId::VARCHAR;
+}
+
+void Visit(duckdb::LogicalOperator& step) {
+  for (auto& child : step.children) Visit(*child);
+  if (step.type != duckdb::LogicalOperatorType::LOGICAL_FILTER) return;
+  for (auto& condition : step.expressions) TestOncePerValue(condition);
+}
+
+}  // namespace
+
+void TestOncePerValue(duckdb::unique_ptr<duckdb::Expression>& condition) {
+  if (!Gains(*condition)) return;
+  duckdb::ScalarFunction function("once_per_value", {}, duckdb::LogicalType::BOOLEAN, Run);
+  function.init_local_state = Enclosed::Make<Verdicts>;
+  function.SetFallible();
+  condition = Enclose(std::move(condition), std::move(function));
+}
+
+void TestOncePerValue(duckdb::DatabaseInstance& database) {
+  duckdb::OptimizerExtension extension;
+  extension.optimize_function = [](duckdb::OptimizerExtensionInput& /*input*/,
+                                   duckdb::unique_ptr<duckdb::LogicalOperator>& plan) { Visit(*plan); };
+  duckdb::OptimizerExtension::Register(duckdb::DBConfig::GetConfig(database), std::move(extension));
+}
+
+}  // namespace tarn::engine

@@ -1,0 +1,34 @@
+#include "engine/struct_dictionaries.h"
+
+#include <duckdb/planner/expression/bound_function_expression.hpp>
+#include <duckdb/planner/expression/bound_reference_expression.hpp>
+#include <duckdb/planner/table_filter.hpp>
+
+namespace tarn::engine {
+namespace {
+
+/// DuckDB flattens only a struct from which no rows have been selected.
+void SelectAll(duckdb::DataChunk& input, duckdb::ExpressionState& /*state*/, duckdb::Vector& result) {
+  static const duckdb::SelectionVector kAll(0, STANDARD_VECTOR_SIZE);
+  result.Slice(input.data[0], kAll, input.size());
+}
+
+}  // namespace
+
+void KeepStructDictionaries(duckdb::BaseFileReader& reader, bool one_row_group) {
+  if (!reader.filters) return;
+  for (const auto& [position, filter] : reader.filters->filters) {
+    const duckdb::idx_t place = reader.column_ids[duckdb::MultiFileLocalIndex(position)].GetId();
+    if (place >= reader.columns.size() || reader.expression_map.contains(place)) continue;
+    const duckdb::LogicalType& type = reader.columns[place].type;
+    if (type.id() != duckdb::LogicalTypeId::STRUCT ||
+        (!one_row_group && filter->filter_type != duckdb::TableFilterType::EXPRESSION_FILTER))
+      continue;
+    duckdb::vector<duckdb::unique_ptr<duckdb::Expression>> column;
+    column.push_back(duckdb::make_uniq<duckdb::BoundReferenceExpression>(type, 0));
+    reader.expression_map[place] = duckdb::make_uniq<duckdb::BoundFunctionExpression>(
+        type, duckdb::ScalarFunction("select_all", {type}, type, SelectAll), std::move(column), nullptr);
+  }
+}
+
+}  // namespace tarn::engine

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <duckdb/common/multi_file/base_file_reader.hpp>
+
+namespace tarn::engine {
+
+/// Before DuckDB filters a file's rows by a struct's field, it copies out every text of the struct, and so
+/// loses their dictionaries. This hands it such structs in a form that it leaves alone. Call it once the
+/// reader has its filters.
+///
+/// It then has no statistics of the struct, so a filter that could skip one of several row groups stays as it
+/// is.
+void KeepStructDictionaries(duckdb::BaseFileReader& reader, bool one_row_group);
+
+}  // namespace tarn::engine
