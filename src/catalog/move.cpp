@@ -1,11 +1,11 @@
 #include "catalog/move.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "base/crypto.h"
 #include "base/uuid.h"
 #include "catalog/postgres/format.h"
+#include "catalog/sql/copying.h"
 #include "catalog/sql/parts.h"
 #include "catalog/sqlite_format.h"
 
@@ -13,9 +13,6 @@ namespace tarn::catalog {
 namespace {
 
 using State = CatalogFile::State;
-
-/// An audit record may have a megabyte.
-constexpr int kRowsAtOnce = 128;
 
 /// Of a table's rows, in whatever order.
 struct Tally {
@@ -41,7 +38,7 @@ class TableCopy {
       columns_.push_back(rows.Bytes(0));
       numeric_.push_back(rows.Bytes(1) == "INTEGER");
     }
-    select_ = fmt::format("SELECT {} FROM {}", fmt::join(columns_, ", "), table_);
+    select_ = sql::SelectForCopy(table, columns_);
   }
 
   /// Returns the number of rows.
@@ -68,15 +65,11 @@ class TableCopy {
   }
 
   Tally Write(postgres::Connection& target) const {
-    const std::string insert =
-        fmt::format("INSERT INTO {} ({}) VALUES ({})", table_, fmt::join(columns_, ", "),
-                    fmt::join(std::string(columns_.size(), '?'), ", "));
+    const std::string insert = sql::InsertForCopy(table_, columns_);
     target.Send("DELETE FROM " + table_);
     Tally tally;
     std::vector<sql::Value> values(columns_.size());
-    // Marks of one length keep their order.
-    for (sql::Rows rows = source_.Query(select_ + (table_ == "ledger_marks" ? " ORDER BY rowid" : ""));
-         rows.Next();) {
+    for (sql::Rows rows = source_.Query(select_); rows.Next();) {
       const std::vector<std::string> cells = Cells(rows);
       for (int i = 0; i < std::ssize(cells); ++i)
         values[i] = numeric_[i] ? sql::Value(rows.Number(i)) : sql::Value(cells[i]);
@@ -92,7 +85,8 @@ class TableCopy {
     Tally tally;
     for (std::int64_t before = -1; tally.rows > before;) {
       before = tally.rows;
-      for (sql::Rows rows = target.Query(fmt::format("FETCH {} FROM copy_of_{}", kRowsAtOnce, table_));
+      for (sql::Rows rows =
+               target.Query(fmt::format("FETCH {} FROM copy_of_{}", sql::kRowsCopiedAtOnce, table_));
            rows.Next();)
         tally.Add(Cells(rows));
     }

@@ -1,5 +1,8 @@
 tarn_library(cli PUBLIC tarn_server PRIVATE CLI11::CLI11 dep::edit indicators::indicators nlohmann_json::nlohmann_json)
 
-add_executable(tarn main.cpp allocator.cpp)
-target_link_libraries(tarn PRIVATE tarn_cli CLI11::CLI11 dep::mimalloc)
-target_compile_definitions(tarn PRIVATE TARN_VERSION="${PROJECT_VERSION}")
+add_library(tarn_main OBJECT main.cpp)
+target_link_libraries(tarn_main PUBLIC tarn_cli CLI11::CLI11)
+target_compile_definitions(tarn_main PRIVATE TARN_VERSION="${PROJECT_VERSION}")
+
+add_executable(tarn allocator.cpp)
+target_link_libraries(tarn PRIVATE tarn_main dep::mimalloc)

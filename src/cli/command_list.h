@@ -25,7 +25,9 @@ class CommandList {
 CLI::App* AddVerb(CLI::App* command, const char* name, const char* description);
 
 void AddAlertsCommand(CommandList& commands);
+void AddBackupCommands(CommandList& commands);
 void AddCatalogCommand(CommandList& commands);
+void AddCompletionCommand(CommandList& commands);
 void AddCrawlCommand(CommandList& commands);
 void AddDetectCommand(CommandList& commands);
 void AddGlueCommand(CommandList& commands);

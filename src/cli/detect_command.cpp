@@ -85,8 +85,7 @@ ExitStatus Run(const CommonArguments& common, const Arguments& arguments, Output
     body["stream"] = true;
     Remote remote(*common.server);
     const json outcome = ReceiveResult(remote, JsonCall("POST", "/api/v1/detect/run", body), *printer);
-    if (outcome.contains("error")) throw ReadError(outcome.at("error"));
-    stats = server::ReadStats(outcome.at("stats"));
+    stats = StatsOf(outcome);
     invalid = outcome.at("invalid_rules") != 0;
   } else {
     request.on_standing = [&](const detect::RuleStanding& standing) {

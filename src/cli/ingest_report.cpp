@@ -20,12 +20,6 @@ using ingest::Summary;
 
 constexpr std::size_t kReasonsShown = 5;
 
-std::string JsonString(std::string_view text) {
-  std::string json;
-  ingest::AppendJsonString(ingest::RepairText(text, false), json);
-  return json;
-}
-
 void PrintQuarantine(const CommonArguments& common, const Summary& summary) {
   std::string reasons = Counted(summary.quarantined, "record") + ", most often:";
   for (const auto& [reason, records] : summary.quarantine_reasons | std::views::take(kReasonsShown)) {
@@ -113,12 +107,13 @@ void PrintForPrograms(const Summary& summary, Format format, Output& out) {
   std::vector<std::string> tables;
   tables.reserve(summary.tables.size());
   for (const auto& [table, stored] : summary.tables)
-    tables.push_back(fmt::format("{}:{}", JsonString(table), stored));
+    tables.push_back(fmt::format("{}:{}", ingest::ToJsonString(table), stored));
   if (!tables.empty()) add("tables", query::ValueKind::kJson, fmt::format("{{{}}}", fmt::join(tables, ",")));
   std::vector<std::string> unplaced;
   unplaced.reserve(summary.unplaced.size());
   for (const auto& [file, reason] : summary.unplaced)
-    unplaced.push_back(fmt::format(R"({{"file":{},"reason":{}}})", JsonString(file), JsonString(reason)));
+    unplaced.push_back(fmt::format(R"({{"file":{},"reason":{}}})", ingest::ToJsonString(file),
+                                   ingest::ToJsonString(reason)));
   if (!unplaced.empty())
     add("unplaced", query::ValueKind::kJson, fmt::format("[{}]", fmt::join(unplaced, ",")));
   // One object, not an array of one.

@@ -112,8 +112,10 @@ class CommandLine final : public CommandList {
     AddPolicyCommands(*this);
     AddServeCommand(*this);
     AddTokenCommands(*this);
+    AddBackupCommands(*this);
     AddCatalogCommand(*this);
     AddGlueCommand(*this);
+    AddCompletionCommand(*this);
     app_.require_subcommand(0, 1);
   }
 

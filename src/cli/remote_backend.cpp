@@ -11,11 +11,6 @@ namespace {
 
 using nlohmann::json;
 
-query::Stats StatsOf(const json& outcome) {
-  if (outcome.contains("error")) throw ReadError(outcome.at("error"));
-  return server::ReadStats(outcome.at("stats"));
-}
-
 class RemoteSession final : public SqlSession {
  public:
   RemoteSession(Remote& remote, std::string workgroup) : remote_(remote), workgroup_(std::move(workgroup)) {}
@@ -137,6 +132,11 @@ json ReceiveResult(Remote& remote, net::Call call, query::ResultSink& sink) {
   call.receive = [&](std::string_view bytes) { events.Take(bytes); };
   remote.Send(std::move(call));
   return events.Outcome();
+}
+
+query::Stats StatsOf(const json& outcome) {
+  if (outcome.contains("error")) throw ReadError(outcome.at("error"));
+  return server::ReadStats(outcome.at("stats"));
 }
 
 query::Stats AskForResult(Remote& remote, const std::string& method, const std::string& target,

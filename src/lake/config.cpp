@@ -83,6 +83,7 @@ void ReadQuery(const Setting& section, query::Options& query) {
   section.Section({
       {"memory", [&](const Setting& s) { query.memory = s.Size(kMiB); }},
       {"threads", [&](const Setting& s) { query.threads = s.Number(0, kMostThreads); }},
+      {"metadata_cache", [&](const Setting& s) { query.metadata_cache = s.Size(0); }},
       {"price_per_terabyte", [&](const Setting& s) { query.price_per_terabyte = s.Dollars(); }},
   });
 }
@@ -209,6 +210,7 @@ std::string ConfigTemplate() {
 #query:
 #  memory: 4GB                        # Example. Without it, 80% of the machine's.
 #  threads: 0
+#  metadata_cache: 64MB               # For the manifests and footers of tables on S3.
 #  price_per_terabyte: 5              # In dollars, for the cost that statistics show.
 
 #federation:                          # Other databases, for CREATE FOREIGN TABLE ... SERVER name.

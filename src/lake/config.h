@@ -24,6 +24,8 @@ struct Options;
 namespace tarn::lake {
 
 inline constexpr const char* kCatalogFile = "catalog.db";
+/// In the lake's folder while a restore is unfinished.
+inline constexpr const char* kRestoringFile = "restoring";
 
 /// What tarn.yml says, with defaults for what it does not.
 struct Config {

@@ -11,6 +11,7 @@
 #include "lake/scratch_lake.h"
 #include "lake/state.h"
 #include "query/errand.h"
+#include "query/row_visitor.h"
 
 namespace tarn::lake {
 namespace {
@@ -19,15 +20,6 @@ namespace fs = std::filesystem;
 
 using detect::Mistake;
 using State = detect::RuleStanding::State;
-
-class RowCounter final : public query::ResultSink {
- public:
-  void Begin(const query::ResultHeader& /*header*/) override {}
-  void Row(const query::Value& /*row*/) override { ++rows; }
-  void End() override {}
-
-  std::int64_t rows = 0;
-};
 
 void Ingest(Lake& scratch, const std::string& source, const std::vector<std::string>& events) {
   const fs::path file = scratch.state().folder / "events";
@@ -105,18 +97,19 @@ class Tester {
                             const detect::SampleCase& sample) const {
     ScratchLake scratch(lake_);
     Ingest(scratch.lake(), samples.source, sample.events);
-    RowCounter ignored;
+    query::RowVisitor ignored([](const query::Value&) {});
     if (!samples.setup.empty()) scratch.lake().NewSession().Run(samples.setup, ignored);
     // Or a case that expects no match would pass for the wrong reason.
     const auto require_running = [](const detect::RuleStanding& standing) {
       if (standing.state != State::kRuns)
         throw Mistake("the rule does not run on these events: " + standing.reason);
     };
-    RowCounter matches;
+    std::int64_t rows = 0;
+    query::RowVisitor matches([&](const query::Value&) { ++rows; });
     query::RunErrand(scratch.lake().state().Queries(), {.routine = true}, [&](query::StatementRun& run) {
       detect::Backtest(run, std::move(rules), {.on_standing = require_running}, matches);
     });
-    return matches.rows;
+    return rows;
   }
 
   const Lake& lake_;

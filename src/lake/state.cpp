@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "lake/shared_catalog.h"
+#include "storage/durable_folder.h"
 #include "upkeep/audit_table.h"
 
 namespace tarn {
@@ -37,7 +38,12 @@ catalog::TableName lake::ParseTableName(std::string_view text) {
   return {std::string(text.substr(0, dot)), std::string(text.substr(dot + 1))};
 }
 
-Lake::State::State(const fs::path& path) : folder(Resolve(path)), config(lake::LoadConfig(folder)) {}
+Lake::State::State(const fs::path& path) : folder(Resolve(path)), config(lake::LoadConfig(folder)) {
+  if (std::error_code absent; fs::is_regular_file(folder / lake::kRestoringFile, absent)) {
+    throw Error(ErrorCode::kCatalog, fmt::format("{} is only partly restored", folder.string()),
+                Hint{"run `tarn restore` again"});
+  }
+}
 
 const catalog::Warehouse* Lake::State::Find() {
   const std::scoped_lock lock(mutex_);
@@ -127,6 +133,7 @@ void Lake::State::CreateFolder() const {
     throw Error(ErrorCode::kStorage,
                 fmt::format("cannot create a lake at {}: {}", folder.string(), error.message()));
   }
+  storage::SyncFolder(folder);
   // The text is only comments, so a process that reads part of it loses nothing. Nor does a failure here.
   if (std::FILE* file = std::fopen((folder / "tarn.yml").c_str(), "wx")) {
     static_cast<void>(std::fputs(lake::ConfigTemplate().c_str(), file));

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/sql_text.h"
 #include "iceberg/columns.h"
 #include "iceberg/manifest_list.h"
 #include "index/fields.h"
@@ -29,15 +30,9 @@ constexpr std::int64_t kManyExpiredSnapshots = 10;
 constexpr std::int64_t kManyIndexObjects = 8;
 constexpr std::int64_t kEnoughSnapshots = 100;
 
-std::string Quote(std::string_view name) {
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + "\"";
-}
-
 std::string Term(const iceberg::PartitionField& field, const iceberg::Schema& schema) {
   iceberg::ColumnPath path = iceberg::PathOf(schema, field.source_id);
-  std::ranges::transform(path, path.begin(), Quote);
+  std::ranges::transform(path, path.begin(), SqlIdentifier);
   std::string column = fmt::format("{}", fmt::join(path, "."));
   const iceberg::Transform& transform = field.transform;
   if (transform.kind == TransformKind::kIdentity) return column;
@@ -188,7 +183,7 @@ class Adviser {
   const catalog::TableName& name_;
   const iceberg::TableMetadata& table_;
   const bool system_ = EqualsIgnoreCase(name_.database, "system");
-  const std::string quoted_ = Quote(name_.database) + "." + Quote(name_.table);
+  const std::string quoted_ = SqlIdentifier(name_.database) + "." + SqlIdentifier(name_.table);
   std::vector<Advice> advice_;
 };
 

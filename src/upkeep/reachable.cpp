@@ -30,14 +30,15 @@ std::vector<std::string> StatisticsFiles(const TableMetadata& table) {
   return files;
 }
 
-void Reachable::ForEachFile(const TableMetadata& table, std::set<std::string>& read, const Visit& visit,
-                            bool allow_loss) {
-  const auto found = [&](const std::string& path, Size size = {}) {
-    visit(forms_.Of(table.Resolve(path)), size);
+void ForEachSnapshotFile(storage::ObjectStore& store, const TableMetadata& table, const CancelToken* cancel,
+                         std::set<std::string>& read, const VisitFile& visit, bool allow_loss) {
+  std::mutex mutex;
+  const auto found = [&](const std::string& path, std::optional<std::int64_t> size = {}) {
+    visit(table.Resolve(path), size);
   };
   const auto read_each = [&](std::size_t count, const std::function<void(std::size_t)>& read_one) {
     iceberg::ReadInParallel(table.location, count, [&](std::size_t i) {
-      if (cancel_ != nullptr) cancel_->ThrowIfCancelled();
+      if (cancel != nullptr) cancel->ThrowIfCancelled();
       try {
         read_one(i);
       } catch (const Error& error) {
@@ -50,23 +51,31 @@ void Reachable::ForEachFile(const TableMetadata& table, std::set<std::string>& r
     const iceberg::Snapshot& snapshot = table.snapshots[i];
     if (const std::string& list = snapshot.manifest_list; !list.empty()) {
       found(list);
-      const std::scoped_lock lock(mutex_);
+      const std::scoped_lock lock(mutex);
       if (!read.insert(table.Resolve(list)).second) return;
     }
-    std::vector<ManifestFile> manifests = ReadManifestList(store_, table, snapshot);
+    std::vector<ManifestFile> manifests = ReadManifestList(store, table, snapshot);
     RequireTotals(snapshot, manifests);
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(mutex);
     for (ManifestFile& manifest : manifests) {
       if (read.insert(table.Resolve(manifest.location)).second) unread.push_back(std::move(manifest));
     }
   });
   read_each(unread.size(), [&](std::size_t i) {
     found(unread[i].location);
-    ReadManifest(store_, table, unread[i], iceberg::MetricsChoice::None(), [&](const auto& entry) {
+    ReadManifest(store, table, unread[i], iceberg::MetricsChoice::None(), [&](const auto& entry) {
       if (entry.status != iceberg::EntryStatus::kDeleted)
         found(entry.file.location, table.SureSize(entry.file));
     });
   });
+}
+
+void Reachable::ForEachFile(const TableMetadata& table, std::set<std::string>& read, const VisitFile& visit,
+                            bool allow_loss) {
+  const auto in_normal_form = [&](const std::string& location, Size size) {
+    visit(forms_.Of(location), size);
+  };
+  ForEachSnapshotFile(store_, table, cancel_, read, in_normal_form, allow_loss);
 }
 
 void Reachable::Add(const std::string& location, Size size) {

@@ -23,6 +23,15 @@ inline bool IsLoss(const Error& error) {
 /// The statistics files of the snapshots that `table` has.
 std::vector<std::string> StatisticsFiles(const iceberg::TableMetadata& table);
 
+using VisitFile = std::function<void(const std::string& location, std::optional<std::int64_t> size)>;
+
+/// Visits, from several threads, each snapshot's manifest list, manifests, and data and delete files; some
+/// more than once. It skips the lists and manifests that are in `read`, and adds the others. It throws if one
+/// of those cannot be read, unless it is lost and `allow_loss` is set.
+void ForEachSnapshotFile(storage::ObjectStore& store, const iceberg::TableMetadata& table,
+                         const CancelToken* cancel, std::set<std::string>& read, const VisitFile& visit,
+                         bool allow_loss = false);
+
 /// The files within one folder that some versions of some tables refer to. It only grows, and reads each
 /// manifest once. Locations that it is asked about are in normal form.
 class Reachable {
@@ -50,14 +59,13 @@ class Reachable {
 
  private:
   using Size = std::optional<std::int64_t>;
-  using Visit = std::function<void(const std::string&, Size)>;
   struct File {
     Size size;
     bool seen = false;
   };
 
-  /// Visits, from several threads, every file, skipping lists and manifests already `read`.
-  void ForEachFile(const iceberg::TableMetadata& table, std::set<std::string>& read, const Visit& visit,
+  /// ForEachSnapshotFile(), in normal form.
+  void ForEachFile(const iceberg::TableMetadata& table, std::set<std::string>& read, const VisitFile& visit,
                    bool allow_loss = false);
   void Add(const std::string& location, Size size = {});
   void AddMetadataFiles(const iceberg::TableVersion& version);

@@ -358,7 +358,12 @@ def test_there_is_an_example_of_every_statement_and_command(site):
         r"^  ([a-z]+)  ", site.lake.run("--help").stdout.split("SUBCOMMANDS")[1], re.MULTILINE
     )
     # `sources` lists what anyone may know, and `source` and `serve` take no --as.
-    assert {*listed} - {line.split()[0] for line in commands.COMMAND_LINES} == {"source", "sources", "serve"}
+    assert {*listed} - {line.split()[0] for line in commands.COMMAND_LINES} == {
+        "source",
+        "sources",
+        "serve",
+        "completion",
+    }
 
 
 def hidden_and_absent(site, template, principal, name):

@@ -13,6 +13,8 @@ std::unique_ptr<FactStore> OpenFacts(Database& database);
 std::unique_ptr<AuditStore> OpenAudit(Database& database);
 std::unique_ptr<ExternalPartitions> OpenPartitions(Database& database);
 Integrity CheckIntegrity(Database& database);
+/// Of what OpenCatalog() gave.
+Database& DatabaseOf(Catalog& catalog);
 
 // These take part in the caller's transaction.
 

@@ -61,7 +61,7 @@ class SqlCatalog final : public Catalog {
   SqlCatalog(std::unique_ptr<Database> database, const std::filesystem::path& own_file)
       : database_(std::move(database)), own_file_(std::filesystem::absolute(own_file)) {}
 
-  std::string server() const { return database_->server(); }
+  Database& database() const { return *database_; }
 
   ExternalPartitions& partitions() override { return *partitions_; }
   Leases& leases() override { return database_->leases(); }
@@ -332,9 +332,11 @@ std::unique_ptr<Catalog> OpenCatalog(std::unique_ptr<Database> database,
   return std::make_unique<SqlCatalog>(std::move(database), own_file);
 }
 
+Database& DatabaseOf(Catalog& catalog) { return dynamic_cast<SqlCatalog&>(catalog).database(); }
+
 }  // namespace tarn::catalog::sql
 
 std::string tarn::catalog::ServerOf(const Catalog& catalog) {
   const auto* ours = dynamic_cast<const sql::SqlCatalog*>(&catalog);
-  return ours != nullptr ? ours->server() : "";
+  return ours != nullptr ? ours->database().server() : "";
 }

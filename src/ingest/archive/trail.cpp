@@ -91,6 +91,10 @@ std::optional<std::string> RawFileOfTrail(std::string_view location) {
   return RawFileName::OfId(id) ? std::optional(std::string(id)) : std::nullopt;
 }
 
+bool HasTrail(catalog::Catalog& catalog, const std::string& table_uuid, const std::string& raw_id) {
+  return !catalog.FindMarks(table_uuid, HeadOf(table_uuid, raw_id)).empty();
+}
+
 std::optional<Trail> FindTrail(const catalog::Warehouse& warehouse, const std::string& table_uuid,
                                const std::string& raw_id) {
   const std::vector<catalog::LedgerMark> marks =

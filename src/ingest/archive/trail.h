@@ -32,6 +32,9 @@ struct Trail {
 /// The id of the raw file, if this is the location of a trail.
 std::optional<std::string> RawFileOfTrail(std::string_view location);
 
+/// Whether the table's ledger has the commit of that raw file.
+bool HasTrail(catalog::Catalog& catalog, const std::string& table_uuid, const std::string& raw_id);
+
 /// The present version, unless the table has none, or its file is gone. Throws kCorrupt.
 std::optional<Trail> FindTrail(const catalog::Warehouse& warehouse, const std::string& table_uuid,
                                const std::string& raw_id);

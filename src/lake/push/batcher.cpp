@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/cores.h"
 #include "lake/push/allowance.h"
 
 namespace tarn::lake {
@@ -25,9 +26,8 @@ struct Batcher::Ticket {
 
 Batcher::Batcher(const catalog::Warehouse& warehouse, const Config& config, ingest::SourceDefinition source)
     : options_(config.push), target_(warehouse, config.ingest, std::move(source), config.push.archive) {
-  const std::size_t threads = config.ingest.threads > 0
-                                  ? config.ingest.threads
-                                  : std::clamp(std::thread::hardware_concurrency(), 2U, 8U);
+  const std::size_t threads =
+      config.ingest.threads > 0 ? config.ingest.threads : std::clamp<std::size_t>(UsableCores(), 2, 8);
   workers_.reserve(threads);
   while (workers_.size() < threads)
     workers_.emplace_back([this](const std::stop_token& stop) { Work(stop); });

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "catalog/postgres/postgres.h"
+#include "catalog/raw_zone.h"
+#include "storage/durable_folder.h"
 #include "upkeep/erase/stores.h"
 #include "upkeep/neighbours.h"
 
@@ -54,6 +56,12 @@ class Leftovers final : public ErasableStore {
       if (!storage::IsRemote(root)) RemoveEmptyFolders(erasure_.warehouse.Locate(root), false);
     }
     if (erasure_.quiet) RemoveSpills();
+    // Or a power cut could bring back a file that the receipt calls gone.
+    roots.insert(scratch_);
+    for (const std::string& zone : catalog::AllRawZones(erasure_.warehouse)) roots.insert(zone);
+    for (const std::string& root : roots) {
+      if (!storage::IsRemote(root)) storage::SyncFoldersBelow(erasure_.warehouse.Locate(root));
+    }
   }
 
   void Report(std::vector<ErasureItem>& items) const override {
@@ -78,11 +86,11 @@ class Leftovers final : public ErasableStore {
     }
   }
 
-  /// Every query that had begun has ended, so a file that none has written to since is nobody's.
+  /// Every query and backup that had begun has ended, so a file that none has written to since is nobody's.
   void RemoveSpills() {
     storage::ObjectStore& store = erasure_.warehouse.store();
     for (const fs::path& folder : FoldersIn(scratch_)) {
-      if (!folder.filename().string().starts_with("sql-")) continue;
+      if (!folder.filename().string().starts_with("sql-") && folder.filename() != "backup") continue;
       store.Walk(folder, [&](const storage::ObjectInfo& file) {
         if (file.modified >= erasure_.began) return;
         store.Remove(file.location);

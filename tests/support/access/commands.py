@@ -215,6 +215,8 @@ COMMAND_LINES = [
     "alerts suppress --rule any --reason why",
     "alerts suppressions",
     "alerts unsuppress 0123",
+    "backup {free}",
+    "restore {free}",
     "catalog move",
     "glue sync",
     "destinations",
