@@ -1,5 +1,6 @@
 #include "query/service.h"
 
+#include "catalog/warehouse.h"
 #include "engine/database.h"
 #include "engine/errors.h"
 #include "engine/write_functions.h"
@@ -11,6 +12,7 @@
 #include "query/ocsf/view.h"
 #include "query/search/functions.h"
 #include "query/trino/rows.h"
+#include "storage/metadata_cache.h"
 
 namespace tarn::query {
 namespace {
@@ -55,6 +57,12 @@ std::shared_ptr<engine::Database> Service::DatabaseFor(const std::string& workgr
   if (limit != memory) database = StartEngine(options_, memory);
   limit = memory;
   return database;
+}
+
+storage::ObjectStore& Service::CachedStoreOf(const catalog::Warehouse& warehouse) {
+  std::call_once(cache_made_,
+                 [&] { cached_store_ = storage::CacheMetadata(warehouse.store(), options_.metadata_cache); });
+  return *cached_store_;
 }
 
 }  // namespace tarn::query

@@ -19,6 +19,10 @@ namespace tarn::engine {
 class Database;
 }
 
+namespace tarn::storage {
+class ObjectStore;
+}
+
 namespace tarn::query {
 
 namespace trino {
@@ -34,6 +38,7 @@ struct Options {
   double price_per_terabyte = 5;  ///< Athena's, in dollars.
   FederatedServers servers;
   std::shared_ptr<const trino::Clusters> trino;  ///< Null if tarn.yml names none.
+  std::size_t metadata_cache = 64 * kMiB;
 };
 
 struct LakeAccess {
@@ -57,6 +62,8 @@ class Service {
   engine::Database& database() const { return *database_; }
   /// DuckDB limits memory by database, so a workgroup with a limit has one of its own. 0 is no such limit.
   std::shared_ptr<engine::Database> DatabaseFor(const std::string& workgroup, std::size_t memory);
+  /// The store of the lake's one warehouse, as scans read it. See storage::CacheMetadata().
+  storage::ObjectStore& CachedStoreOf(const catalog::Warehouse& warehouse);
 
  private:
   Options options_;
@@ -64,6 +71,8 @@ class Service {
   std::shared_ptr<engine::Database> database_;
   std::mutex mutex_;
   std::map<std::string, std::pair<std::size_t, std::shared_ptr<engine::Database>>> by_workgroup_;
+  std::once_flag cache_made_;
+  std::unique_ptr<storage::ObjectStore> cached_store_;
 };
 
 inline Error NoLake(const std::string& folder) {

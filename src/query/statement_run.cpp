@@ -354,7 +354,7 @@ void StatementRun::Refresh() {
   if (warehouse_ != nullptr && !lease_) lease_ = warehouse_->catalog().leases().Take();
   LakeView::Of(duckdb()).Begin(warehouse_, service().lake().folder);
   engine::StatementIo& io = engine::StatementIo::Of(duckdb());
-  io.Begin(warehouse_ == nullptr ? nullptr : &warehouse_->store(), destination_.parquet);
+  io.Begin(warehouse_ == nullptr ? nullptr : &service().CachedStoreOf(*warehouse_), destination_.parquet);
   if (workgroup_.bytes_scanned_cutoff > 0)
     io.CutOffAfter(workgroup_.bytes_scanned_cutoff - bytes_counted_, PastCutoff(workgroup_));
   counting_ = true;

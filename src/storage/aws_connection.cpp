@@ -1,7 +1,5 @@
 #include "storage/aws_connection.h"
 
-#include <aws/core/auth/AWSCredentialsProviderChain.h>
-#include <aws/core/client/RetryStrategy.h>
 #include <aws/core/platform/Environment.h>
 #include <aws/core/utils/StringUtils.h>
 #include <fmt/format.h>
@@ -17,20 +15,14 @@ using Aws::Environment::GetEnv;
 using Aws::Utils::StringUtils;
 using Signer = Aws::Client::AWSAuthV4Signer;
 
-constexpr long kConnectTimeoutMs = 5000;
 constexpr long kStallTimeoutMs = 15000;
 
 ClientConfiguration Configure(const AwsService& service, long attempts) {
-  ClientConfiguration configuration(Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});
+  ClientConfiguration configuration(StartSdk());
   for (const std::string& region : {GetEnv("AWS_DEFAULT_REGION"), GetEnv("AWS_REGION"), service.region}) {
     if (!region.empty()) configuration.region = region;
   }
-  configuration.connectTimeoutMs = kConnectTimeoutMs;
-  configuration.requestTimeoutMs = kStallTimeoutMs;
-  configuration.allowSystemProxy = true;
-  configuration.disableExpectHeader = true;
-  configuration.caFile = GetEnv("AWS_CA_BUNDLE");
-  configuration.retryStrategy = std::make_shared<Aws::Client::StandardRetryStrategy>(attempts);
+  ConfigureTransport(configuration, kStallTimeoutMs, attempts);
   return configuration;
 }
 
@@ -52,14 +44,7 @@ std::string EndpointOf(const AwsService& service, const std::string& region) {
 }  // namespace
 
 AwsConnection ConnectTo(const AwsService& service, long attempts) {
-  StartSdk();
-  const auto credentials = std::make_shared<Aws::Auth::DefaultAWSCredentialsProviderChain>();
-  if (credentials->GetAWSCredentials().IsEmpty()) {
-    throw Error(
-        ErrorCode::kPermissionDenied,
-        fmt::format("cannot use {}: no AWS credentials were found", service.name),
-        Hint{"set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or run under an IAM role"});
-  }
+  const auto credentials = FindCredentials(service.name);
   const ClientConfiguration configuration = Configure(service, attempts);
   // With S3's options, the SDK would sign the escaped path "/" as "//".
   const auto signer = std::make_shared<Signer>(credentials, service.name.c_str(), configuration.region,
@@ -68,12 +53,7 @@ AwsConnection ConnectTo(const AwsService& service, long attempts) {
 }
 
 std::string AwsConnection::WithoutCredentials(std::string text) const {
-  const Aws::Auth::AWSCredentials keys = credentials->GetAWSCredentials();
-  for (const std::string& secret :
-       {keys.GetSessionToken(), keys.GetAWSSecretKey(), keys.GetAWSAccessKeyId()}) {
-    if (!secret.empty()) StringUtils::Replace(text, secret.c_str(), "***");
-  }
-  return text;
+  return HideCredentials(*credentials, std::move(text));
 }
 
 }  // namespace tarn::storage

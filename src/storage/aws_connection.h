@@ -18,7 +18,6 @@ struct AwsConnection {
   std::shared_ptr<Aws::Client::AWSAuthSigner> signer;
   std::string endpoint;
 
-  /// The refusal of a signature quotes the request's headers.
   std::string WithoutCredentials(std::string text) const;
 };
 

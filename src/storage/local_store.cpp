@@ -13,6 +13,7 @@
 #include "base/uuid.h"
 #include "storage/arrow_streams.h"
 #include "storage/descriptor.h"
+#include "storage/durable_folder.h"
 #include "storage/system_error.h"
 
 namespace tarn::storage {
@@ -238,6 +239,23 @@ class LocalStore final : public ObjectStore {
 };
 
 }  // namespace
+
+void SyncFolder(const fs::path& folder) {
+  DurableFolders().Ensure(folder);
+  if (const int failure = TrySyncFolder(folder)) throw SystemError("sync", folder.native(), failure);
+}
+
+void SyncFoldersBelow(const fs::path& folder) {
+  const int failure = TrySyncFolder(folder);
+  if (failure == ENOENT) return;
+  if (failure != 0) throw SystemError("sync", folder.native(), failure);
+  std::error_code gone;
+  for (fs::directory_iterator entry(folder, gone); !gone && entry != fs::directory_iterator();
+       entry.increment(gone)) {
+    if (std::error_code ignored; !entry->is_symlink(ignored) && entry->is_directory(ignored))
+      SyncFoldersBelow(entry->path());
+  }
+}
 
 std::unique_ptr<ObjectStore> OpenLocalStore(std::shared_ptr<IoCounter> counter) {
   return std::make_unique<LocalStore>(std::move(counter));

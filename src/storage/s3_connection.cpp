@@ -1,7 +1,5 @@
 #include "storage/s3_connection.h"
 
-#include <aws/core/auth/AWSCredentialsProviderChain.h>
-#include <aws/core/client/RetryStrategy.h>
 #include <aws/core/platform/Environment.h>
 #include <aws/s3/S3EndpointProvider.h>
 #include <fmt/format.h>
@@ -17,7 +15,6 @@ namespace {
 
 using Aws::Http::HttpResponseCode;
 
-constexpr long kConnectTimeoutMs = 5000;
 constexpr long kStallTimeoutMs = 30000;
 constexpr unsigned kMaxConnections = 64;
 
@@ -52,20 +49,12 @@ S3Options Complete(S3Options options) {
 }
 
 Aws::S3::S3ClientConfiguration Configure(const S3Options& options) {
-  StartSdk();
-  // A bucket tells us its region, so there is no need to wait for an instance metadata service to guess it.
-  Aws::S3::S3ClientConfiguration configuration(
-      Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});
+  Aws::S3::S3ClientConfiguration configuration(StartSdk());
   if (!options.region.empty()) configuration.region = options.region;
   if (!options.endpoint.empty()) configuration.endpointOverride = options.endpoint;
   configuration.useVirtualAddressing = !options.path_style.value_or(!options.endpoint.empty());
-  configuration.connectTimeoutMs = kConnectTimeoutMs;
-  configuration.requestTimeoutMs = kStallTimeoutMs;
   configuration.maxConnections = kMaxConnections;
-  configuration.allowSystemProxy = true;
-  configuration.disableExpectHeader = true;  // It would cost each small upload a round trip.
-  configuration.caFile = OrFromEnvironment("", {"AWS_CA_BUNDLE"});
-  configuration.retryStrategy = std::make_shared<Aws::Client::StandardRetryStrategy>(options.max_attempts);
+  ConfigureTransport(configuration, kStallTimeoutMs, options.max_attempts);
   // Many S3-compatible stores reject the newer checksums. Uploads carry a Content-MD5 instead.
   configuration.checksumConfig.requestChecksumCalculation =
       Aws::Client::RequestChecksumCalculation::WHEN_REQUIRED;
@@ -85,13 +74,7 @@ bool IsRegionName(std::string_view text) {
 S3Connection::S3Connection(S3Options options)
     : options_(Complete(std::move(options))),
       configuration_(Configure(options_)),
-      credentials_(std::make_shared<Aws::Auth::DefaultAWSCredentialsProviderChain>()) {
-  if (credentials_->GetAWSCredentials().IsEmpty()) {
-    throw Error(
-        ErrorCode::kPermissionDenied, "cannot use S3: no AWS credentials were found",
-        Hint{"set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or run under an IAM role"});
-  }
-}
+      credentials_(FindCredentials("S3")) {}
 
 const Aws::S3::S3Client* S3Connection::ClientFor(const std::string& bucket) {
   const std::scoped_lock lock(mutex_);
@@ -120,19 +103,8 @@ void S3Connection::LearnRegion(const std::string& bucket, const Aws::S3::S3Error
   regions_[bucket] = region->second;
 }
 
-// Some servers quote the request's headers in their answer.
 std::string S3Connection::WithoutCredentials(std::string text) const {
-  constexpr std::string_view kHidden = "***";
-  const Aws::Auth::AWSCredentials credentials = credentials_->GetAWSCredentials();
-  for (const std::string& secret :
-       {credentials.GetSessionToken(), credentials.GetAWSSecretKey(), credentials.GetAWSAccessKeyId()}) {
-    if (secret.empty()) continue;
-    for (std::size_t at = text.find(secret); at != std::string::npos;
-         at = text.find(secret, at + kHidden.size())) {
-      text.replace(at, secret.size(), kHidden);
-    }
-  }
-  return text;
+  return HideCredentials(*credentials_, std::move(text));
 }
 
 Error S3Connection::Explain(std::string_view action, const S3Path& path,

@@ -4,8 +4,6 @@
 #include <aws/core/auth/AWSCredentialsProviderChain.h>
 #include <aws/core/client/AWSClient.h>
 #include <aws/core/client/AWSErrorMarshaller.h>
-#include <aws/core/client/RetryStrategy.h>
-#include <aws/core/platform/Environment.h>
 #include <aws/sqs/model/ChangeMessageVisibilityBatchRequest.h>
 #include <aws/sqs/model/ChangeMessageVisibilityBatchResult.h>
 #include <aws/sqs/model/DeleteMessageBatchRequest.h>
@@ -17,6 +15,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "storage/aws_sdk.h"
 #include "storage/s3_connection.h"
 
 namespace tarn::storage {
@@ -27,7 +26,6 @@ using Attribute = model::MessageSystemAttributeName;
 
 /// SQS's limit for each kind of request.
 constexpr std::size_t kMostMessages = 10;
-constexpr long kConnectTimeoutMs = 5000;
 constexpr long kStallTimeoutMs = 10000;
 constexpr int kMostAttempts = 3;
 
@@ -47,18 +45,13 @@ std::string RegionIn(const std::string& origin) {
 }
 
 Aws::Client::ClientConfiguration Configure(const std::string& url, std::string region, const S3Options& s3) {
-  // It starts the SDK, and says so if there are no credentials.
+  // It says so if there are no credentials.
   const S3Connection connection(s3);
-  Aws::Client::ClientConfiguration configuration(
-      Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});
+  Aws::Client::ClientConfiguration configuration(StartSdk());
   if (region.empty()) region = RegionIn(OriginOf(url));
   if (region.empty()) region = connection.options().region;
   if (!region.empty()) configuration.region = region;
-  configuration.connectTimeoutMs = kConnectTimeoutMs;
-  configuration.requestTimeoutMs = kStallTimeoutMs;
-  configuration.allowSystemProxy = true;
-  configuration.caFile = Aws::Environment::GetEnv("AWS_CA_BUNDLE");
-  configuration.retryStrategy = std::make_shared<Aws::Client::StandardRetryStrategy>(kMostAttempts);
+  ConfigureTransport(configuration, kStallTimeoutMs, kMostAttempts);
   return configuration;
 }
 

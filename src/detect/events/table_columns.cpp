@@ -6,6 +6,7 @@
 #include <ranges>
 #include <span>
 
+#include "base/sql_text.h"
 #include "iceberg/columns.h"
 #include "policy/windows.h"
 
@@ -14,12 +15,6 @@ namespace {
 
 using iceberg::Field;
 using iceberg::TypeId;
-
-std::string Quoted(const std::string& name) {
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
 
 /// The fields from a column down to the one with this id.
 std::vector<const Field*> WayTo(const iceberg::Schema& schema, int field_id) {
@@ -36,7 +31,7 @@ std::vector<const Field*> WayTo(const iceberg::Schema& schema, int field_id) {
 std::string Extracted(const std::string& sql, std::span<const Field* const> way) {
   if (way.size() == 1) return sql;
   if (way[0]->type.id == TypeId::kStruct)
-    return Extracted(fmt::format("({}).{}", sql, Quoted(way[1]->name)), way.subspan(1));
+    return Extracted(fmt::format("({}).{}", sql, SqlIdentifier(way[1]->name)), way.subspan(1));
   const std::string element = fmt::format("tarn_element_{}", way.size());
   return fmt::format("list_transform({}, lambda {}: {})", sql, element, Extracted(element, way.subspan(1)));
 }
@@ -130,7 +125,7 @@ Cell TableColumns::CellOf(int field_id) const {
   const auto leaf = std::find_if(way.begin(), way.end() - 1,
                                  [](const Field* field) { return field->type.id != TypeId::kStruct; });
   Cell cell{.kind = KindOf(type),
-            .sql = Extracted(Quoted(way[0]->name), way),
+            .sql = Extracted(SqlIdentifier(way[0]->name), way),
             .opens = type == TypeId::kString || type == TypeId::kMap};
   for (const int id : policy::LeavesOf(**leaf)) {
     if (Shows(id)) cell.field_ids.insert(id);
@@ -147,7 +142,7 @@ Cell TableColumns::CellOf(int field_id) const {
   }
   if (cell.kind == Cell::Kind::kText && type != TypeId::kString) cell.sql += "::VARCHAR";
   std::string path;
-  for (const Field* field : way) path += (path.empty() ? "" : ".") + Quoted(field->name);
+  for (const Field* field : way) path += (path.empty() ? "" : ".") + SqlIdentifier(field->name);
   if (type == TypeId::kString) {
     cell.plain_sql = path;
   } else if (type == TypeId::kInt || type == TypeId::kLong || type == TypeId::kBoolean) {

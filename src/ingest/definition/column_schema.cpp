@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "ingest/definition/source_library.h"
 #include "ingest/definition/spelling.h"
+#include "ingest/definition/stored_type.h"
 
 namespace tarn::ingest {
 namespace {
@@ -22,26 +23,6 @@ struct Attribute {
 
 /// By dotted name. The members of a list's structs follow its own.
 using Attributes = std::map<std::string, Attribute>;
-
-/// The name of the type that stands for all those that are stored alike.
-std::string_view StoredAs(ValueType type) {
-  switch (type) {
-    case ValueType::kInt:
-    case ValueType::kPort:
-      return "int";
-    case ValueType::kLong:
-    case ValueType::kEpochMs:
-      return "long";
-    case ValueType::kDouble:
-      return "double";
-    case ValueType::kBoolean:
-      return "boolean";
-    case ValueType::kTimestamp:
-      return "timestamp";
-    default:
-      return "string";
-  }
-}
 
 /// Calls `visit(name, value, list)` for a column, and for each member of its structs.
 template <typename Spec, typename Visit>
@@ -138,10 +119,10 @@ class SchemaCheck {
     }
     if (!value.columns.empty() || !value.structs.empty()) return;
     if (!value.type) value.type = attribute.type;
-    if (StoredAs(*value.type) != StoredAs(attribute.type)) {
+    if (StoredAs(*value.type).name != StoredAs(attribute.type).name) {
       source_.Refuse(value.line,
-                     fmt::format("in {}, '{}' is of type {}, not {}", schema_, name, StoredAs(attribute.type),
-                                 StoredAs(*value.type)),
+                     fmt::format("in {}, '{}' is of type {}, not {}", schema_, name,
+                                 StoredAs(attribute.type).name, StoredAs(*value.type).name),
                      "leave out its type, so that it is the same in every table");
     }
   }

@@ -23,7 +23,7 @@ class SourceLibrary {
 
   const std::filesystem::path& folder() const { return folder_; }
 
-  /// Parses nothing.
+  /// Parses none of the built-in definitions that the lake's own do not extend.
   std::set<std::string> Names() const;
   /// The name as the library spells it, ignoring letter case and taking `-` for `_`. Throws kUsage if there
   /// is no such source.

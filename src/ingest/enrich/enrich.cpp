@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "catalog/external/text.h"
 #include "ingest/definition/spelling.h"
+#include "ingest/definition/stored_type.h"
 #include "ingest/enrich/enrich_steps.h"
 #include "ingest/mapping/column.h"
 #include "ingest/mapping/conversions.h"
@@ -22,27 +23,6 @@ using iceberg::TypeId;
 constexpr const char* kEnrichments = "enrichments";
 constexpr auto kNotToFill =
     std::to_array<std::string_view>({"ts", "class_uid", "unmapped", "raw_data", kEnrichments});
-
-/// For each stored type, the first that is stored as it.
-constexpr auto kTypes = std::to_array<std::pair<ValueType, TypeId>>({
-    {ValueType::kInt, TypeId::kInt},
-    {ValueType::kPort, TypeId::kInt},
-    {ValueType::kLong, TypeId::kLong},
-    {ValueType::kEpochMs, TypeId::kLong},
-    {ValueType::kDouble, TypeId::kDouble},
-    {ValueType::kBoolean, TypeId::kBoolean},
-    {ValueType::kTimestamp, TypeId::kTimestampTz},
-});
-
-TypeId StoredAs(ValueType type) {
-  const auto* found = std::ranges::find(kTypes, type, &std::pair<ValueType, TypeId>::first);
-  return found == kTypes.end() ? TypeId::kString : found->second;
-}
-
-ValueType TakenBy(TypeId type) {
-  const auto* found = std::ranges::find(kTypes, type, &std::pair<ValueType, TypeId>::second);
-  return found == kTypes.end() ? ValueType::kString : found->first;
-}
 
 bool IsLeaf(const Column& column) { return column.type != TypeId::kStruct && column.type != TypeId::kList; }
 
@@ -173,9 +153,9 @@ class LookupCompiler {
 
   void Fill(const std::string& path, const FilledColumn& filled, const FindStep& find, std::size_t cell,
             const Lineage& lineage) {
-    Column* column = PlaceLeaf(root_, path, StoredAs(filled.type));
+    Column* column = PlaceLeaf(root_, path, StoredAs(filled.type).id);
     if (column == nullptr) return Clash(filled.line, path);
-    const bool fits = column->type == StoredAs(filled.type);
+    const bool fits = column->type == StoredAs(filled.type).id;
     column->values = &program_
                           .Add(MakeFill(column->values, find, cell,
                                         fits ? std::nullopt : std::optional(TakenBy(column->type))))

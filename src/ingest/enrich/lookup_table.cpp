@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "ingest/enrich/address.h"
+#include "ingest/enrich/network.h"
 #include "ingest/mapping/conversions.h"
 
 namespace tarn::ingest {

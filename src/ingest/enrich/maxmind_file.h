@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/address.h"
 #include "ingest/decode/arena.h"
 #include "ingest/decode/value.h"
-#include "ingest/enrich/address.h"
 #include "ingest/enrich/watched_file.h"
 
 struct MMDB_s;  // NOLINT(readability-identifier-naming): libmaxminddb's name

@@ -10,6 +10,7 @@
 #include <set>
 #include <thread>
 
+#include "base/cores.h"
 #include "base/error.h"
 #include "ingest/trial/dry_run.h"
 #include "ingest/trial/file_head.h"
@@ -174,7 +175,7 @@ std::vector<Placement> Recogniser::Place(storage::ObjectStore& store, const std:
     }
   };
   const std::size_t threads =
-      std::min<std::size_t>({options.threads == 0 ? std::thread::hardware_concurrency() : options.threads,
+      std::min<std::size_t>({options.threads == 0 ? UsableCores() : options.threads,
                              options.memory / (64 * kMiB), files.size() / kFilesWorthAThread});
   std::vector<std::future<void>> helpers;
   while (helpers.size() + 1 < threads) helpers.push_back(std::async(std::launch::async, work));

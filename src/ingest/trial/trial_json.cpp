@@ -7,12 +7,6 @@
 namespace tarn::ingest {
 namespace {
 
-std::string Quoted(const std::string& text) {
-  std::string json;
-  AppendJsonString(RepairText(text, false), json);
-  return json;
-}
-
 template <typename Items, typename Write>
 std::string Joined(const Items& items, Write write) {
   std::string json;
@@ -30,16 +24,19 @@ std::string List(const Items& items, Write write) {
 std::vector<std::pair<std::string, std::string>> MembersAsJson(const TrialReport& report,
                                                                const std::vector<CaseResult>& cases) {
   const auto row = [](const TrialRow& one) {
-    return fmt::format(R"({{"table":{},"file":{},"line":{},"columns":{}}})", Quoted(one.table),
-                       Quoted(one.file), one.line, one.json);
+    return fmt::format(R"({{"table":{},"file":{},"line":{},"columns":{}}})", ToJsonString(one.table),
+                       ToJsonString(one.file), one.line, one.json);
   };
-  const auto field = [](const auto& one) { return fmt::format("{}:{}", Quoted(one.first), one.second); };
+  const auto field = [](const auto& one) {
+    return fmt::format("{}:{}", ToJsonString(one.first), one.second);
+  };
   const auto failure = [](const TrialFailure& one) {
-    return fmt::format(R"({{"file":{},"line":{},"reason":{}}})", Quoted(one.file), one.line,
-                       Quoted(one.reason));
+    return fmt::format(R"({{"file":{},"line":{},"reason":{}}})", ToJsonString(one.file), one.line,
+                       ToJsonString(one.reason));
   };
   const auto result = [](const CaseResult& one) {
-    return fmt::format(R"({{"name":{},"differences":{}}})", Quoted(one.name), List(one.differences, Quoted));
+    return fmt::format(R"({{"name":{},"differences":{}}})", ToJsonString(one.name),
+                       List(one.differences, ToJsonString));
   };
   return {{"records", std::to_string(report.records())},
           {"mapped", std::to_string(report.mapped)},
@@ -48,7 +45,7 @@ std::vector<std::pair<std::string, std::string>> MembersAsJson(const TrialReport
           {"failed_files", std::to_string(report.failed_files)},
           {"rows", List(report.rows, row)},
           {"unmapped", "{" + Joined(report.unmapped, field) + "}"},
-          {"empty_columns", List(report.empty_columns, Quoted)},
+          {"empty_columns", List(report.empty_columns, ToJsonString)},
           {"failures", List(report.failures, failure)},
           {"cases", List(cases, result)}};
 }

@@ -8,10 +8,8 @@
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
 #include <duckdb/planner/expression_iterator.hpp>
-#include <duckdb/storage/statistics/node_statistics.hpp>
-#include <duckdb/storage/table_storage_info.hpp>
 
-#include "engine/table_scan.h"
+#include "engine/stand_in_table.h"
 #include "policy/windows.h"
 #include "query/access/leakproof.h"
 
@@ -23,9 +21,6 @@ using duckdb::Expression;
 using duckdb::FunctionData;
 using duckdb::LogicalGet;
 using duckdb::unique_ptr;
-
-/// The same for every table, since the order of joins would otherwise tell of hidden rows.
-constexpr duckdb::idx_t kAssumedRows = 10'000'000;
 
 std::optional<SourceField> AsField(const Expression& expression, const LogicalGet& scan,
                                    const Reading& reading) {
@@ -84,35 +79,17 @@ void RefuseToRun(ClientContext& /*context*/, duckdb::TableFunctionInput& /*input
   throw duckdb::PermissionException("a governed table cannot be read in this way");
 }
 
-class GovernedTable final : public duckdb::TableCatalogEntry {
+class GovernedTable final : public engine::StandInTable {
  public:
   GovernedTable(duckdb::CreateTableInfo& info, Reading reading)
-      : TableCatalogEntry(reading.source.ParentCatalog(), reading.source.ParentSchema(), info),
+      : StandInTable(reading.source.ParentCatalog(), reading.source.ParentSchema(), info),
         reading_(std::move(reading)) {}
 
   duckdb::TableFunction GetScanFunction(ClientContext& /*context*/, unique_ptr<FunctionData>& data) override {
     data = duckdb::make_uniq<GovernedScan>(*this, reading_);
-    duckdb::TableFunction scan("governed_scan", {}, RefuseToRun);
-    scan.projection_pushdown = true;
-    scan.pushdown_complex_filter = TakeConditions;
+    duckdb::TableFunction scan = MakeScan<GovernedScan>("governed_scan", RefuseToRun, TakeConditions);
     scan.to_string = Explain;
-    scan.cardinality = [](ClientContext& /*context*/, const FunctionData* /*data*/) {
-      return duckdb::make_uniq<duckdb::NodeStatistics>(kAssumedRows);
-    };
-    scan.get_bind_info = [](const duckdb::optional_ptr<FunctionData> bound) {
-      return duckdb::BindInfo(bound->Cast<GovernedScan>().table);
-    };
-    engine::KeepDistinct(scan);
     return scan;
-  }
-
-  unique_ptr<duckdb::BaseStatistics> GetStatistics(ClientContext& /*context*/,
-                                                   duckdb::column_t /*column*/) override {
-    return nullptr;
-  }
-  duckdb::TableStorageInfo GetStorageInfo(ClientContext& /*context*/) override { return {}; }
-  duckdb::virtual_column_map_t GetVirtualColumns() const override {
-    return {{duckdb::COLUMN_IDENTIFIER_EMPTY, {"", duckdb::LogicalType::BOOLEAN}}};
   }
 
  private:

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/address.h"
 #include "query/athena/native.h"
 
 namespace tarn::query::athena {
 namespace {
 
-constexpr std::array<std::uint8_t, 12> kV4Prefix{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xFF};
-constexpr int kV4PrefixBits = 96;
+constexpr int kV4PrefixBits = Address::kBitsBeforeIpv4;
 
 /// The bits of byte `index` that are within a prefix.
 std::uint8_t Mask(int length, std::size_t index) {
@@ -78,14 +78,8 @@ constexpr auto kNatives = std::to_array<Native>({
 }  // namespace
 
 std::optional<Network> Network::ParseAddress(std::string_view text) {
-  std::array<char, INET6_ADDRSTRLEN> spelling{};
-  if (text.size() >= spelling.size() || text.find('\0') != std::string_view::npos) return std::nullopt;
-  std::ranges::copy(text, spelling.begin());
-  Network address;
-  std::ranges::copy(kV4Prefix, address.bytes.begin());
-  const bool parsed = inet_pton(AF_INET, spelling.data(), &address.bytes[kV4Prefix.size()]) == 1 ||
-                      inet_pton(AF_INET6, spelling.data(), address.bytes.data()) == 1;
-  return parsed ? std::optional(address) : std::nullopt;
+  const std::optional<Address> address = Address::Parse(text);
+  return address ? std::optional(Network{address->bytes}) : std::nullopt;
 }
 
 std::optional<Network> Network::ParsePrefix(std::string_view text) {
@@ -103,7 +97,7 @@ std::optional<Network> Network::Parse(std::string_view text) {
   return text.find('/') == std::string_view::npos ? ParseAddress(text) : ParsePrefix(text);
 }
 
-bool Network::IsV4() const { return std::equal(kV4Prefix.begin(), kV4Prefix.end(), bytes.begin()); }
+bool Network::IsV4() const { return Address{bytes}.ipv4(); }
 
 std::optional<Network> Network::Block(std::int64_t bits) const {
   const int fixed = IsV4() ? kV4PrefixBits : 0;
@@ -127,11 +121,7 @@ Network Network::Last() const {
   return last;
 }
 
-std::string Network::AddressText() const {
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  return inet_ntop(IsV4() ? AF_INET : AF_INET6, &bytes[IsV4() ? kV4Prefix.size() : 0], text.data(),
-                   text.size());
-}
+std::string Network::AddressText() const { return Address{bytes}.ToString(); }
 
 std::string Network::PrefixText() const {
   return AddressText() + "/" + std::to_string(length - (IsV4() ? kV4PrefixBits : 0));

@@ -8,6 +8,7 @@
 #include <cctype>
 
 #include "base/error.h"
+#include "base/sql_text.h"
 #include "base/text.h"
 #include "query/athena/rules.h"
 #include "query/commands/cursor.h"
@@ -18,12 +19,6 @@ namespace {
 using enum Token::Kind;
 
 constexpr int kDeepestType = 256;
-
-std::string QuoteName(std::string_view name) {
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
 
 std::string ReadType(Cursor& in, int depth);
 
@@ -38,7 +33,7 @@ std::string ReadField(Cursor& in, int depth, std::size_t position) {
     in = ahead;
     in.Take(":");
   }
-  return QuoteName(name) + " " + ReadType(in, depth);
+  return SqlIdentifier(name) + " " + ReadType(in, depth);
 }
 
 std::string ReadNestedType(Cursor& in, std::string_view kind, int depth) {
@@ -259,7 +254,7 @@ class Respeller {
       Cursor in(sql_.TextOf(at + 1, end));
       do {
         if (in.Take("format")) {
-          options.push_back("FORMAT " + QuoteName(ToLower(in.Name())));
+          options.push_back("FORMAT " + SqlIdentifier(ToLower(in.Name())));
         } else if (in.Take("analyze")) {
           options.emplace_back("ANALYZE");
         } else if (in.Take("type io")) {

@@ -8,6 +8,7 @@
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 #include <duckdb/planner/logical_operator_visitor.hpp>
 
+#include "base/address.h"
 #include "base/error.h"
 #include "query/athena/function_list.h"
 #include "query/athena/network.h"
@@ -49,6 +50,8 @@ bool ToAddress(Vector& texts, Vector& result, idx_t count, duckdb::CastParameter
   return CastTexts<string_t>(
       texts, result, count, parameters, "the text is not an IP address; TRY_CAST gives NULL instead",
       [&](std::string_view text) -> std::optional<string_t> {
+        if (!of_prefix && ReadIpv4(text))
+          return duckdb::StringVector::AddString(result, text.data(), text.size());
         const auto address = of_prefix ? Network::ParsePrefix(text) : Network::ParseAddress(text);
         if (!address) return std::nullopt;
         return duckdb::StringVector::AddString(result, address->AddressText());

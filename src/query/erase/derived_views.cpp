@@ -12,6 +12,7 @@
 #include "query/define/view.h"
 #include "query/ocsf/classes.h"
 #include "query/parse.h"
+#include "query/row_visitor.h"
 #include "query/session.h"
 #include "upkeep/erase/table_store.h"
 #include "upkeep/neighbours.h"
@@ -104,12 +105,6 @@ class Derivations {
   std::map<std::string, bool> verdicts_;
 };
 
-class NoResults final : public ResultSink {
-  void Begin(const ResultHeader& /*header*/) override {}
-  void Row(const Value& /*row*/) override {}
-  void End() override {}
-};
-
 /// All but the current snapshot and the held ones.
 bool ForgetHistory(TableMetadata& view) {
   std::erase_if(view.refs, [&](const auto& named) {
@@ -197,7 +192,7 @@ class DerivedView final : public upkeep::TableStore {
   bool Refresh() {
     const auto quoted = [](const std::string& text) { return duckdb::KeywordHelper::WriteQuoted(text, '"'); };
     try {
-      NoResults sink;
+      RowVisitor sink([](const Value&) {});
       Session(service_).Run(
           fmt::format("REFRESH MATERIALIZED VIEW {}.{} FULL", quoted(name().database), quoted(name().table)),
           sink, erasure().request.cancel);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/sql_text.h"
 #include "query/federated/postgres_types.h"
 #include "query/federated/remote_filter.h"
 
@@ -40,7 +41,7 @@ constexpr const char* kCatalogMark = R"(
 SELECT c.relname FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 WHERE n.nspname = $1 AND c.relname = 'tarn_format')";
 
-std::string ColumnSql(const iceberg::Field& column) { return "t." + QuoteRemote(column.name); }
+std::string ColumnSql(const iceberg::Field& column) { return "t." + SqlIdentifier(column.name); }
 
 class PostgresFilter final : public FilterDialect {
  public:
@@ -98,7 +99,7 @@ class PostgresDatabase final : public RemoteDatabase {
     table_ = &scan.table;
     column_ids_ = scan.column_ids;
     const RemoteName& remote = table_->remote;
-    const std::string from = fmt::format("{}.{}", QuoteRemote(remote.schema), QuoteRemote(remote.table));
+    const std::string from = fmt::format("{}.{}", SqlIdentifier(remote.schema), SqlIdentifier(remote.table));
     // Reading the table locks its columns as they are, until the transaction ends.
     const bool exists =
         connection_.Ask("SELECT pg_catalog.to_regclass($1) IS NOT NULL", {from}).at(0).at(0) == "t";

@@ -68,10 +68,4 @@ Error Misfit(const Definition& table, const iceberg::Field& column, std::string_
                        text ? "binary" : "string")}};
 }
 
-std::string QuoteRemote(std::string_view name) {
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
 }  // namespace tarn::query::federated

@@ -67,7 +67,4 @@ std::map<int, std::size_t> MatchColumns(const RemoteDatabase& database, const Re
 /// For a value that its column's type cannot hold. `found` says what kind of value it is, never which.
 Error Misfit(const Definition& table, const iceberg::Field& column, std::string_view found);
 
-/// In double quotes, as both databases take it.
-std::string QuoteRemote(std::string_view name);
-
 }  // namespace tarn::query::federated

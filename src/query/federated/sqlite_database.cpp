@@ -9,6 +9,7 @@
 #include <set>
 #include <thread>
 
+#include "base/sql_text.h"
 #include "query/federated/remote_filter.h"
 #include "query/federated/sqlite_types.h"
 
@@ -32,7 +33,7 @@ constexpr const char* kIsPlainTable =
     "SELECT 1 FROM pragma_table_list(?1) WHERE schema = 'main' AND type = 'table'";
 
 /// Without the prefix, SQLite takes an unknown name in double quotes for a string.
-std::string ColumnSql(const iceberg::Field& column) { return "t." + QuoteRemote(column.name); }
+std::string ColumnSql(const iceberg::Field& column) { return "t." + SqlIdentifier(column.name); }
 
 /// Whether a column of this affinity stores the values that we read as `type` in just one way.
 bool StoresAs(Affinity affinity, iceberg::TypeId type) {
@@ -149,7 +150,7 @@ class SqliteDatabase final : public RemoteDatabase {
     SqliteFilter filter(table_->schema, std::move(comparable));
     const std::string where = WhereClause(scan.filter, filter);
     rows_ = Prepare(fmt::format("SELECT {} FROM main.{} t{}", fmt::join(fetched, ", "),
-                                QuoteRemote(table_->remote.table), where),
+                                SqlIdentifier(table_->remote.table), where),
                     filter.TakeParameters());
   }
 

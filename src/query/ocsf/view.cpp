@@ -9,12 +9,10 @@
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
 #include <duckdb/planner/expression_iterator.hpp>
-#include <duckdb/storage/statistics/node_statistics.hpp>
-#include <duckdb/storage/table_storage_info.hpp>
 
 #include "catalog/ocsf.h"
 #include "engine/errors.h"
-#include "engine/table_scan.h"
+#include "engine/stand_in_table.h"
 #include "query/access/gate.h"
 #include "query/access/leakproof.h"
 #include "query/ocsf/columns.h"
@@ -27,9 +25,6 @@ using duckdb::Expression;
 using duckdb::FunctionData;
 using duckdb::LogicalGet;
 using duckdb::unique_ptr;
-
-/// Large, so that a join builds its hash table from the other side.
-constexpr duckdb::idx_t kAssumedRows = 10'000'000;
 
 void TakeConditions(ClientContext& /*context*/, LogicalGet& scan, FunctionData* data,
                     duckdb::vector<unique_ptr<Expression>>& conditions) {
@@ -55,34 +50,15 @@ void RefuseToRun(ClientContext& /*context*/, duckdb::TableFunctionInput& /*input
   throw duckdb::NotImplementedException("a view of an OCSF class cannot be read in this way");
 }
 
-class ViewTable final : public duckdb::TableCatalogEntry {
+class ViewTable final : public engine::StandInTable {
  public:
   ViewTable(duckdb::SchemaCatalogEntry& database, duckdb::CreateTableInfo& info, const ClassView& view,
             std::vector<Member> members)
-      : TableCatalogEntry(database.catalog, database, info), view_(view), members_(std::move(members)) {}
+      : StandInTable(database.catalog, database, info), view_(view), members_(std::move(members)) {}
 
   duckdb::TableFunction GetScanFunction(ClientContext& /*context*/, unique_ptr<FunctionData>& data) override {
     data = duckdb::make_uniq<ViewScan>(*this, view_, members_);
-    duckdb::TableFunction scan("ocsf_scan", {}, RefuseToRun);
-    scan.projection_pushdown = true;
-    scan.pushdown_complex_filter = TakeConditions;
-    scan.cardinality = [](ClientContext& /*context*/, const FunctionData* /*data*/) {
-      return duckdb::make_uniq<duckdb::NodeStatistics>(kAssumedRows);
-    };
-    scan.get_bind_info = [](const duckdb::optional_ptr<FunctionData> bound) {
-      return duckdb::BindInfo(bound->Cast<ViewScan>().table);
-    };
-    engine::KeepDistinct(scan);
-    return scan;
-  }
-
-  unique_ptr<duckdb::BaseStatistics> GetStatistics(ClientContext& /*context*/,
-                                                   duckdb::column_t /*column*/) override {
-    return nullptr;
-  }
-  duckdb::TableStorageInfo GetStorageInfo(ClientContext& /*context*/) override { return {}; }
-  duckdb::virtual_column_map_t GetVirtualColumns() const override {
-    return {{duckdb::COLUMN_IDENTIFIER_EMPTY, {"", duckdb::LogicalType::BOOLEAN}}};
+    return MakeScan<ViewScan>("ocsf_scan", RefuseToRun, TakeConditions);
   }
 
  private:

@@ -8,12 +8,11 @@
 #include <utility>
 
 #include "base/text.h"
-#include "ingest/enrich/address.h"
+#include "ingest/enrich/network.h"
 
 namespace tarn::query::search {
 namespace {
 
-using ingest::Address;
 using std::string_view;
 
 constexpr std::size_t kNone = string_view::npos;

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "index/parts.h"
 #include "index/words.h"
-#include "ingest/enrich/address.h"
+#include "ingest/enrich/network.h"
 #include "query/search/key_table.h"
 #include "upkeep/erase/escapes.h"
 
@@ -18,7 +18,6 @@ namespace {
 
 using index::FieldKind;
 using index::IsWordByte;
-using ingest::Address;
 using std::string_view;
 
 constexpr std::size_t kNone = string_view::npos;
@@ -47,25 +46,6 @@ std::uint32_t NumberOf(const Address& ipv4) {
   std::uint32_t number = 0;
   for (const std::uint8_t byte : std::span(ipv4.bytes).last<4>()) number = (number << 8U) | byte;
   return number;
-}
-
-/// Takes just what inet_pton() does. With that, parsing was a third of a hunt through flows.
-std::optional<std::uint32_t> ReadIpv4(string_view text) {
-  std::uint32_t address = 0;
-  std::size_t at = 0;
-  for (int part = 0; part < 4; ++part) {
-    if (part > 0) {
-      if (at == text.size() || text[at] != '.') return std::nullopt;
-      ++at;
-    }
-    const std::size_t start = at;
-    std::uint32_t number = 0;
-    while (at < text.size() && at < start + 3 && IsDigit(text[at]))
-      number = (10 * number) + (text[at++] - '0');
-    if (at == start || number > 255 || (text[start] == '0' && at > start + 1)) return std::nullopt;
-    address = (address << 8U) | number;
-  }
-  return at == text.size() ? std::optional(address) : std::nullopt;
 }
 
 bool InDomain(char c) { return IsWordByte(c) || c == '.' || c == '-' || c == '_'; }

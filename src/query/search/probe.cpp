@@ -6,7 +6,7 @@
 #include <map>
 
 #include "index/parts.h"
-#include "ingest/enrich/address.h"
+#include "ingest/enrich/network.h"
 
 namespace tarn::query::search {
 namespace {
@@ -18,7 +18,7 @@ using index::Probe;
 std::string WordsOf(const ingest::Network& network) {
   const auto& bytes = network.first.bytes;
   const auto known = static_cast<std::size_t>(network.bits / 8);
-  constexpr std::size_t kIpv4At = ingest::Address::kBitsBeforeIpv4 / 8;
+  constexpr std::size_t kIpv4At = Address::kBitsBeforeIpv4 / 8;
   std::string words;
   if (network.first.ipv4()) {
     for (std::size_t at = kIpv4At; at < known; ++at) words += fmt::format("{} ", bytes.at(at));

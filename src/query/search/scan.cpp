@@ -12,6 +12,7 @@
 #include "query/parse.h"
 #include "query/result_json.h"
 #include "query/result_reader.h"
+#include "query/row_visitor.h"
 #include "query/search/description.h"
 #include "query/search/functions.h"
 #include "query/search/probe.h"
@@ -67,17 +68,6 @@ Number TakeNumber(std::string_view& text) {
   text.remove_prefix(std::min<std::size_t>(end - text.begin() + 1, text.size()));
   return number;
 }
-
-class RowVisitor final : public ResultSink {
- public:
-  explicit RowVisitor(std::function<void(const Value&)> visit) : visit_(std::move(visit)) {}
-  void Begin(const ResultHeader& /*header*/) override {}
-  void Row(const Value& row) override { visit_(row); }
-  void End() override {}
-
- private:
-  std::function<void(const Value&)> visit_;
-};
 
 /// A filtered caller's query always runs, so that their audit record is the same whatever was skipped.
 bool MustRun(const Scan& scan) {

@@ -15,6 +15,7 @@
 #include <span>
 
 #include "base/limits.h"
+#include "base/sql_text.h"
 #include "query/access/cell_functions.h"
 #include "query/trino/text.h"
 #include "query/trino/unfit.h"
@@ -62,7 +63,7 @@ std::string SpellValue(const Value& value) {
   }
   Require(ComparesAlike(type));
   if (type.id() == Id::BOOLEAN) return value.ToString();
-  if (IsText(type)) return StringLiteral(duckdb::StringValue::Get(value));
+  if (IsText(type)) return SqlString(duckdb::StringValue::Get(value));
   if (IsExact(type)) return fmt::format("CAST('{}' AS {})", value.ToString(), SpellType(type));
   const bool zoned = type.id() == Id::TIMESTAMP_TZ;
   const std::string time =
@@ -121,7 +122,7 @@ std::string SpellCall(const duckdb::BoundFunctionExpression& call, const Texts& 
     return fmt::format("CAST(ROW({}) AS {})", fmt::join(in, ", "), SpellType(call.return_type));
   if (name == "struct_extract") {
     const duckdb::idx_t member = call.bind_info->Cast<duckdb::StructExtractBindData>().index;
-    return in.at(0) + "." + Identifier(duckdb::StructType::GetChildName(types.at(0), member));
+    return in.at(0) + "." + SqlIdentifier(duckdb::StructType::GetChildName(types.at(0), member));
   }
   if ((name == "list_contains" || name == "array_contains" || name == "contains") &&
       types.at(0).id() == Id::LIST && ComparesAlike(types.at(1)))
@@ -222,7 +223,7 @@ std::string SpellType(const LogicalType& type) {
     case Id::STRUCT: {
       Texts fields;
       for (const auto& [name, field] : duckdb::StructType::GetChildTypes(type))
-        fields.push_back(Identifier(name) + " " + SpellType(field));
+        fields.push_back(SqlIdentifier(name) + " " + SpellType(field));
       return fmt::format("row({})", fmt::join(fields, ", "));
     }
     default:

@@ -12,6 +12,7 @@
 #include <duckdb/planner/operator/logical_explain.hpp>
 #include <duckdb/planner/planner.hpp>
 
+#include "base/sql_text.h"
 #include "query/access/gate.h"
 #include "query/access/noted_columns.h"
 #include "query/athena/tree.h"
@@ -65,7 +66,7 @@ std::string SpellNoRows(const duckdb::TableCatalogEntry& table) {
   std::vector<std::string> columns;
   for (const duckdb::ColumnDefinition& column : table.GetColumns().Logical())
     columns.push_back(
-        fmt::format("CAST(NULL AS {}) AS {}", SpellType(column.Type()), Identifier(column.Name())));
+        fmt::format("CAST(NULL AS {}) AS {}", SpellType(column.Type()), SqlIdentifier(column.Name())));
   return fmt::format("(SELECT {} WHERE false)", fmt::join(columns, ", "));
 }
 
@@ -133,7 +134,7 @@ class Translation {
     const iceberg::TableMetadata* table =
         MetadataOf(source.reading != nullptr ? source.reading->source : *source.entry);
     if (table == nullptr || table->uuid != record->uuid) throw unfit("was replaced meanwhile");
-    const std::string alias = reference.alias.empty() ? " AS " + Identifier(name.table) : "";
+    const std::string alias = reference.alias.empty() ? " AS " + SqlIdentifier(name.table) : "";
     const iceberg::Snapshot* snapshot = table->current_snapshot();
     if (snapshot == nullptr) return SpellNoRows(*source.entry) + alias;
     // Trino gives a snapshot the columns that it was written with.
@@ -141,8 +142,8 @@ class Translation {
       throw unfit("has not been written to since its columns changed");
     // By the snapshot's id, no rename can make the name mean a table or a column that was not decided on.
     std::string whole =
-        fmt::format("{}.{}.{} FOR VERSION AS OF BIGINT '{}'", Identifier(cluster_.catalog),
-                    Identifier(record->name.database), Identifier(record->name.table), snapshot->id);
+        fmt::format("{}.{}.{} FOR VERSION AS OF BIGINT '{}'", SqlIdentifier(cluster_.catalog),
+                    SqlIdentifier(record->name.database), SqlIdentifier(record->name.table), snapshot->id);
     if (source.reading == nullptr) return whole;
     return SpellVisibleRows(context_.duckdb(), *source.reading, whole, source.scans) + alias;
   }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/sql_text.h"
 #include "base/text.h"
 #include "query/trino/unfit.h"
 
@@ -35,12 +36,6 @@ struct Token {
 };
 
 Unfit DuckDbOnly(std::string_view what) { return Unfit(fmt::format("Trino has no {}", what)); }
-
-std::string Quoted(std::string_view text, char quote) {
-  std::string quoted(1, quote);
-  for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
-  return quoted + quote;
-}
 
 bool IsWordCharacter(char c) {
   return (ToLower(c) >= 'a' && ToLower(c) <= 'z') || (c >= '0' && c <= '9') || c == '_';
@@ -135,7 +130,9 @@ class Rewriter {
     return parts;
   }
 
-  bool Names(std::size_t at, std::string_view name) const { return Is(at, name) || Is(at, Identifier(name)); }
+  bool Names(std::size_t at, std::string_view name) const {
+    return Is(at, name) || Is(at, SqlIdentifier(name));
+  }
 
   std::string Spell(std::size_t at) const {
     const Token& token = tokens_[at];
@@ -147,7 +144,7 @@ class Rewriter {
     if (std::ranges::any_of(kMisreadWords, is_token) ||
         (Is(at + 1, "(") && std::ranges::any_of(kMisreadFunctions, is_token)))
       throw Unfit(fmt::format("Trino means something else by {}", token.text));
-    if (token.Is("current_user")) return " " + StringLiteral(rewriting_.current_user) + " ";
+    if (token.Is("current_user")) return " " + SqlString(rewriting_.current_user) + " ";
     // Trino would round to milliseconds.
     if (token.Is("timestamp") && Is(at - 1, "as") && IsTypeOfCast(at)) return "timestamp(6)";
     return std::string(token.text);
@@ -162,9 +159,6 @@ class Rewriter {
 };
 
 }  // namespace
-
-std::string Identifier(std::string_view name) { return Quoted(name, '"'); }
-std::string StringLiteral(std::string_view text) { return Quoted(text, '\''); }
 
 std::string Rewrite(std::string_view sql, const Rewriting& rewriting) {
   return Rewriter(sql, rewriting).Run();

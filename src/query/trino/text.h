@@ -8,9 +8,6 @@
 // SQL text as Trino reads it.
 namespace tarn::query::trino {
 
-std::string Identifier(std::string_view name);
-std::string StringLiteral(std::string_view text);
-
 struct Rewriting {
   /// By where a table's name starts, what takes its place.
   std::map<std::size_t, std::string> tables;

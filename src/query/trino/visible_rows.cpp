@@ -7,6 +7,7 @@
 #include <duckdb/planner/expression_iterator.hpp>
 #include <set>
 
+#include "base/sql_text.h"
 #include "query/access/cells.h"
 #include "query/trino/expressions.h"
 #include "query/trino/text.h"
@@ -62,7 +63,7 @@ class VisibleRows {
         reading_(reading),
         binder_(duckdb::Binder::CreateBinder(context)),
         cells_(*binder_, reading, BindingsFor(reading)) {
-    for (const iceberg::Field& field : reading.fields) stored_.push_back("t." + Identifier(field.name));
+    for (const iceberg::Field& field : reading.fields) stored_.push_back("t." + SqlIdentifier(field.name));
   }
 
   std::string Spell(const std::string& table, const std::vector<const duckdb::LogicalGet*>& scans) const {
@@ -101,7 +102,7 @@ class VisibleRows {
       // Trino moves no condition below a value that chance has a part in. There the caller's would meet
       // hidden rows, and could tell of them by failing.
       if (hides_rows && index != indexes.end()) value = fmt::format("IF(random() < 2, {})", value);
-      columns.push_back(value + " AS " + Identifier(column.name));
+      columns.push_back(value + " AS " + SqlIdentifier(column.name));
     }
     return fmt::format("{}", fmt::join(columns, ", "));
   }

@@ -6,7 +6,10 @@
 #include <string>
 #include <string_view>
 
-namespace tarn::ingest {
+namespace tarn {
+
+/// Takes just what inet_pton() does, in a third of its time.
+std::optional<std::uint32_t> ReadIpv4(std::string_view text);
 
 /// An IPv4 address is kept as ::ffff:a.b.c.d, and so equals that spelling of it.
 struct Address {
@@ -24,12 +27,4 @@ struct Address {
   std::array<std::uint8_t, kBits / 8> bytes{};
 };
 
-struct Network {
-  /// ADDRESS/BITS, or one address. Bits after the prefix do not count.
-  static std::optional<Network> Parse(std::string_view text);
-
-  Address first;
-  int bits = Address::kBits;  ///< Of all 128.
-};
-
-}  // namespace tarn::ingest
+}  // namespace tarn

@@ -1,0 +1,51 @@
+"""Queries remember the manifests and footers of tables on S3."""
+
+import pytest
+
+from support.flaky_proxy import running_proxy
+from support.server import serving
+
+QUERY = "SELECT sum(id) FROM t;"
+
+
+@pytest.fixture
+def proxied(minio, tmp_path):
+    with running_proxy(minio.port) as proxy:
+        lake = minio.new_lake(tmp_path / "lake", endpoint=proxy.endpoint)
+        lake.run("sql", "CREATE TABLE t AS SELECT hash(range)::DOUBLE AS id FROM range(20000)")
+        proxy.attempts.clear()
+        yield lake, proxy
+
+
+@pytest.mark.parametrize(("capacity", "reads"), [("64MB", 1), ("100", 3), ("0", 3)])
+def test_a_repeated_query_reads_only_pages_again(proxied, capacity, reads):
+    lake, proxy = proxied
+    assert len(set(lake.configure(query={"metadata_cache": capacity}).column(QUERY * 3))) == 1
+    assert [count for request, count in proxy.attempts.items() if ".avro" in request.target] == [reads] * 2
+    assert sorted(count for request, count in proxy.attempts.items() if ".parquet" in request.target) == [
+        reads,
+        3,
+    ]
+
+
+def test_bytes_scanned_do_not_depend_on_earlier_queries(proxied):
+    lake, _ = proxied
+    once, twice = (lake.sql_with_stats(QUERY * times)[1]["bytes_scanned"] for times in (1, 2))
+    assert twice == 2 * once
+
+
+def test_a_server_sees_later_commits_and_its_checks_see_a_lost_file(proxied, minio):
+    lake, _ = proxied
+    lake.run(
+        "sql",
+        "CREATE USER mira; GRANT POLICY admin TO mira; GRANT POLICY query TO mira; GRANT SELECT ON t TO mira",
+    )
+    with serving(lake) as server:
+        client = server.client("mira")
+        assert client.value("SELECT count(*) FROM t") == 20000
+        lake.run("sql", "INSERT INTO t VALUES (1)")
+        assert client.value("SELECT count(*) FROM t") == 20001
+        bucket = lake.settings["storage"]["location"].split("/")[2]
+        manifest = next(key for key in minio.keys(bucket) if "/t/" in key and key.endswith("m0.avro"))
+        minio.client.delete_object(Bucket=bucket, Key=manifest)
+        assert manifest in server.cli("mira").run("verify", "--format", "jsonl", status=1).stdout
