@@ -24,3 +24,26 @@ target_include_directories(sql_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sql_test PRIVATE tarn_cli GTest::gmock)
 # One test for all the scripts: a discovered list would miss a script added since the last link.
 add_test(NAME sql_scripts COMMAND sql_test)
+
+add_library(disk_faults MODULE faults/disk_faults.cpp)
+set_target_properties(disk_faults PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Fortified headers define the functions that it replaces.
+target_compile_options(disk_faults PRIVATE -U_FORTIFY_SOURCE)
+target_link_libraries(disk_faults PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+
+include(instrumented.cmake)
+add_subdirectory(fuzz)
+
+# tarn, with the parts that share memory between threads under ThreadSanitizer, and with the usual allocator.
+tarn_instrumented(raced -fsanitize=thread base/*.cpp net/*.cpp storage/*.cpp catalog/*.cpp catalog/sql/*.cpp
+  iceberg/parallel_reads.cpp iceberg/scan.cpp iceberg/change_files.cpp index/writer.cpp ingest/pipeline/*.cpp
+  ingest/input/ledger_cursor.cpp ingest/input/pending_ledger.cpp ingest/input/input_files.cpp ingest/decode/layouts.cpp
+  ingest/push/*.cpp ingest/dedupe/*.cpp ingest/archive/*.cpp lake/state.cpp lake/backup/*.cpp lake/push/*.cpp
+  lake/runs/*.cpp lake/schedule/*.cpp lake/watch/*.cpp server/*.cpp server/push/*.cpp server/detect/*.cpp)
+add_executable(tarn_races EXCLUDE_FROM_ALL $<TARGET_OBJECTS:tarn_main>)
+target_link_libraries(tarn_races PRIVATE raced CLI11::CLI11)
+target_link_options(tarn_races PRIVATE -fsanitize=thread)
+
+# For the linter. A test builds it against the installed library.
+add_library(example OBJECT EXCLUDE_FROM_ALL ../examples/top_sources/top_sources.cpp)
+target_link_libraries(example PRIVATE tarn_lake)

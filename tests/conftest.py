@@ -13,6 +13,12 @@ from support.minio import running_minio
 from support.postgres import running_postgres
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fault-calls", type=int, default=3, help="calls to spoil with each fault; 0 is all")
+    parser.addoption("--fault-seed", type=int, default=1, help="chooses those calls")
+    parser.addoption("--seconds", type=int, default=10, help="how long the soak and each fuzzer run")
+
+
 def pytest_configure():
     # The readers that run inside this process must not find a real account either.
     environment = isolated_environment() | {"TARN_TEST_SOURCES": os.environ.get("TARN_TEST_SOURCES", "")}

@@ -1,4 +1,4 @@
-"""A proxy on loopback that breaks a connection to PostgreSQL at a commit."""
+"""A proxy on loopback that breaks a connection to PostgreSQL at a commit, or at any message."""
 
 import enum
 import re
@@ -6,6 +6,7 @@ import select
 import socket
 import socketserver
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -25,19 +26,23 @@ class PostgresProxy(socketserver.ThreadingTCPServer):
         self.server_port = server_port
         self.port: int = self.server_address[1]
         self.losses = 0
+        self.messages: Counter[Loss] = Counter()
+        self._only_commits = True
         self._plan: tuple[Loss, int] | None = None
         self._lock = threading.Lock()
 
-    def lose(self, loss: Loss, after: int = 0) -> None:
-        """Lets so many commits pass, and breaks the next."""
+    def lose(self, loss: Loss, after: int = 0, only_commits: bool = True) -> None:
+        """Lets so many pass, and breaks the next."""
+        self._only_commits = only_commits
         self._plan = (loss, after)
 
     def mend(self) -> None:
         self._plan = None
 
-    def loses(self, loss: Loss) -> bool:
+    def loses(self, loss: Loss, is_commit: bool) -> bool:
         with self._lock:
-            if self._plan is None or self._plan[0] is not loss:
+            self.messages[loss] += 1
+            if self._plan is None or self._plan[0] is not loss or (self._only_commits and not is_commit):
                 return False
             due = self._plan[1] == 0
             self._plan = None if due else (loss, self._plan[1] - 1)
@@ -62,9 +67,9 @@ class _Relay(socketserver.BaseRequestHandler):
                 if source is client:
                     if prepared := re.search(rb"(s\d+\0)COMMIT\0", data):
                         commit = prepared[1]
-                    lost = commit is not None and commit in data and self.server.loses(Loss.REQUEST)
+                    lost = self.server.loses(Loss.REQUEST, commit is not None and commit in data)
                 else:
-                    lost = COMMITTED in data and self.server.loses(Loss.REPLY)
+                    lost = self.server.loses(Loss.REPLY, COMMITTED in data)
                 if lost or not data:
                     return
                 (database if source is client else client).sendall(data)
