@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from bench import programs
-from bench.compare import compare_ingest, compare_queries
+from bench.compare import compare_ingest
 from bench.inputs import CASES, REPOSITORY, Inputs
 from bench.lakehouse import TASKS, run_task
 from bench.process import Caps
@@ -72,11 +72,9 @@ def main() -> int:
             if inputs.pipeline(name, case).exists()
         ]
         with tempfile.TemporaryDirectory(dir=work, prefix="run-") as folder:
-            ingest = compare_ingest(case, entrants, inputs.folder(case), Path(folder), args.runs, caps)
-            comparisons.append(ingest)
-            if case.name == "vpcflow":
-                askers = [program for program in entrants if program.name != "clickhouse"]
-                comparisons += compare_queries(askers, ingest.truth, Path(folder), args.runs, caps)
+            comparisons.append(
+                compare_ingest(case, entrants, inputs.folder(case), Path(folder), args.runs, caps)
+            )
 
     findings: list[Finding] = []
     for task in (name for name in args.cases if name in TASKS):

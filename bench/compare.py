@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from bench.inputs import Case, read_truth
+from bench.inputs import AWS_KINDS, Case, read_truth
 from bench.process import Caps, Run, measure
 from bench.programs import Program
-from bench.results import Comparison, Result
+from bench.results import MAIN_TARGETS, Comparison, Result, Targets
 
 # A peer that takes this long, and several times as long as Tarn, is not run again.
 SLOW_SECONDS = 60
@@ -43,40 +43,7 @@ def compare_ingest(
         _record(case.name, result, measure(program.ingest, folder, caps))
         if not result.failure:
             _check_output(case, program, result, truth, folder, caps)
-    return Comparison(case.name, results, truth)
-
-
-def compare_queries(
-    programs: list[Program], truth: dict[str, Any], folder: Path, runs: int, caps: Caps
-) -> list[Comparison]:
-    """Times two questions over the flow outputs in `folder`. The programs must give the same rows."""
-    needle = (
-        "SELECT source, destination, size FROM events"
-        f" WHERE source = '{truth['needle']}' OR destination = '{truth['needle']}' ORDER BY ALL"
-    )
-    top = (
-        "SELECT source, sum(size)::BIGINT AS total FROM events"
-        " GROUP BY source ORDER BY total DESC, source LIMIT 25"
-    )
-    comparisons = []
-    for task, select, count in [
-        ("query: needle", needle, truth["needle_events"]),
-        ("query: top 25", top, 25),
-    ]:
-        results = [Result(program.name) for program in programs]
-        first_answer = None
-        for program, result in _turns(programs, results, runs):
-            run = measure(program.query(select), folder, caps)
-            _record(task, result, run)
-            if not run.failure:
-                rows = [json.loads(line) for line in run.output.splitlines()]
-                first_answer = first_answer or rows
-                if len(rows) != count:
-                    result.wrong = f"{len(rows)} rows, not {count}"
-                elif rows != first_answer:
-                    result.wrong = "its rows differ from those of the first run"
-        comparisons.append(Comparison(task, results, has_targets=False))
-    return comparisons
+    return Comparison(case.name, results, truth, MAIN_TARGETS if case.name in AWS_KINDS else Targets())
 
 
 def _turns(programs: list[Program], results: list[Result], runs: int) -> Iterator[tuple[Program, Result]]:
@@ -118,6 +85,7 @@ def _check_output(
         result.wrong = "; ".join(wrong)
     files = [path for path in (folder / program.output).rglob("*") if path.is_file()]
     result.output_bytes = sum(path.stat().st_size for path in files)
+    result.data_bytes = sum(path.stat().st_size for path in files if path.suffix == ".parquet")
     result.files_an_hour = max(
         result.files_an_hour, sum(path.suffix == ".parquet" for path in files) / max(hours, 1)
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bench import programs
-from bench.inputs import Case, Inputs, read_truth
+from bench.inputs import Case, read_truth
 from bench.process import Run, measure
 from bench.task import Bench, Finding
 
@@ -65,7 +65,7 @@ def _list_is_right(ask: Callable[[str], Run], summary: Run, count: int) -> bool:
 
 
 def needle(bench: Bench) -> list[Finding]:
-    inputs = bench.inputs or Inputs(bench.folder / "inputs", bench.scale, workload=None, given={})
+    inputs = bench.all_inputs()
     truth = read_truth(inputs.folder(CASE))
     (bench.folder / "logs").symlink_to(inputs.folder(CASE) / "logs")
     duckdb = programs.duckdb(inputs, CASE, bench.caps)

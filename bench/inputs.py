@@ -33,12 +33,18 @@ class Case:
     single_file: bool = False
     scatter: bool = False
     needle: bool = False
+    times: int = 1  # As many events an hour, for so many times as long.
 
     @property
     def name(self) -> str:
         if self.needle:
             return "needle"
-        return self.kind + "-single" * self.single_file + "-scatter" * self.scatter
+        return (
+            self.kind
+            + "-single" * self.single_file
+            + "-scatter" * self.scatter
+            + f"-{self.times}x" * (self.times > 1)
+        )
 
 
 CASES = {
@@ -86,7 +92,7 @@ class Inputs:
     def _generate(self, case: Case, folder: Path) -> None:
         workload = self._workload_of(case)
         generator = [str(workload / "make-logs")] if workload else ["-m", "bench.generate"]
-        events, hours = EVENTS[case.kind], 2000 if case.scatter else 24
+        events, hours = EVENTS[case.kind] * case.times, 2000 if case.scatter else 24 * case.times
         if case.needle:
             # Fewer hours rather than smaller files.
             events, hours = NEEDLE_EVENTS, max(1, round(NEEDLE_HOURS * self.scale))

@@ -7,12 +7,14 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from random import Random
 
+from bench import queries, scaling
 from bench.alerting import alert_latency
 from bench.console import scrolling
 from bench.external_partitions import one_partition
 from bench.governance import filtered_queries, many_grants
 from bench.hunt import needle
-from bench.results import MEMORY_TARGET
+from bench.limits import stated_limits
+from bench.results import Targets
 from bench.serve import pushed_logs
 from bench.sigma import windows_rules
 from bench.task import Bench, Finding
@@ -45,7 +47,7 @@ def tiny_files(bench: Bench) -> list[Finding]:
         run = bench.tarn("sql", "OPTIMIZE calls REWRITE DATA USING BIN_PACK", lake=lake)
         after = bench.row(files, lake)["n"]
         faults = {
-            f"over {MEMORY_TARGET >> 20:,} MiB": run.peak_rss > MEMORY_TARGET,
+            f"over {Targets.memory >> 20:,} MiB": run.peak_rss > Targets.memory,
             "the rows changed": bench.row(rows, lake) != truth,
             "not one file a partition": after != partitions or before != hours * FILES_AN_HOUR,
         }
@@ -102,6 +104,12 @@ def external_partition(bench: Bench) -> list[Finding]:
 
 
 TASKS: dict[str, Callable[[Bench], list[Finding]]] = {
+    "queries": queries.on_disk,
+    "queries-s3": queries.on_minio,
+    "threads": scaling.threads,
+    "tenfold": scaling.tenfold,
+    "commits": scaling.many_commits,
+    "limits": stated_limits,
     "tiny-files": tiny_files,
     "year-of-hours": year_of_hours,
     "external-partition": external_partition,

@@ -2,15 +2,24 @@
 
 import json
 import sys
+import time
 
 
 def run_duckdb(sql: str) -> None:
     import duckdb
 
-    result = duckdb.connect(config={"autoinstall_known_extensions": False}).execute(sql)
-    names = [column[0] for column in result.description]
-    for row in result.fetchall():
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    *setup, last = connection.extract_statements(sql)
+    for statement in setup:
+        connection.execute(statement)
+    began = time.perf_counter()
+    rows = connection.execute(last).fetchall()
+    milliseconds = (time.perf_counter() - began) * 1000
+    names = [column[0] for column in connection.description]
+    for row in rows:
         print(json.dumps(dict(zip(names, row, strict=True))))
+    # As `tarn sql --stats` does.
+    print(json.dumps({"planning_ms": 0, "execution_ms": milliseconds}), file=sys.stderr)
 
 
 def run_clickhouse(sql: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bench.inputs import Inputs
+from bench.inputs import Case, Inputs
 from bench.process import Caps, Run, measure
 
 
@@ -23,6 +23,12 @@ class Bench:
     caps: Caps
     scale: float
     inputs: Inputs | None = None  # Without them, a task writes its own into its folder.
+
+    def all_inputs(self) -> Inputs:
+        return self.inputs or Inputs(self.folder / "inputs", self.scale, workload=None, given={})
+
+    def input_of(self, case: Case) -> Path:
+        return self.all_inputs().folder(case)
 
     def scaled(self, count: int) -> int:
         return max(2, round(count * self.scale))

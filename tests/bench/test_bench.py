@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from bench import alerting, console, governance, lakehouse, programs, serve, sigma
+from bench import alerting, console, governance, lakehouse, limits, programs, scaling, serve, sigma
 from bench.compare import compare_ingest
 from bench.inputs import CASES, Inputs, read_truth
 from bench.lakehouse import TASKS, run_task
 from bench.process import Caps, measure
-from bench.results import Comparison, Result, table
+from bench.results import MAIN_TARGETS, Comparison, Result, table
 from bench.task import Bench
 from support.lake import TARN
 
@@ -46,8 +46,8 @@ def test_tarn_gives_the_true_answers(inputs, tmp_path, name):
     assert (result.failure, result.wrong, result.files_an_hour) == ("", "", 1)
 
 
-# `needle` takes its answers from DuckDB, which only the benchmarks' own environment has.
-@pytest.mark.parametrize("task", [task for task in TASKS if task != "needle"])
+# These take their answers from DuckDB, which only the benchmarks' own environment has.
+@pytest.mark.parametrize("task", [task for task in TASKS if task not in ("needle", "queries", "queries-s3")])
 def test_each_task_finds_the_right_rows_and_files(tmp_path, monkeypatch, task):
     monkeypatch.setattr(lakehouse, "PLANNING_TARGET_MS", math.inf)
     monkeypatch.setattr(governance, "SLOWDOWN_TARGET", math.inf)
@@ -58,6 +58,10 @@ def test_each_task_finds_the_right_rows_and_files(tmp_path, monkeypatch, task):
     monkeypatch.setattr(serve, "RATE_TARGET", 0)
     monkeypatch.setattr(serve, "DELAY_TARGET_SECONDS", math.inf)
     monkeypatch.setattr(serve, "GROWTH_TARGET", math.inf)
+    monkeypatch.setattr(scaling, "THREADS_TARGET", 0)
+    monkeypatch.setattr(scaling, "TENFOLD_TIME_TARGET", math.inf)
+    monkeypatch.setattr(scaling, "FLAT_TARGET", math.inf)
+    monkeypatch.setattr(limits, "MEMORY_CAP", ROOMY.memory)
     findings = run_task(task, Bench(TARN, tmp_path, ROOMY, scale=0.003))
     assert {finding.missed for finding in findings} == {""}
 
@@ -105,6 +109,26 @@ def test_verdicts(tarn, peer, problem):
     comparison = Comparison("case", [*results, Result("clickhouse", [9])])
     assert [problem in found for found in comparison.problems()] == ([True] if problem else [])
     assert all(result.failure in table([comparison]) for result in results)
+
+
+@pytest.mark.parametrize(
+    ("tarn", "problem"),
+    [
+        ({}, None),
+        ({"seconds": [1.1]}, "1.82 times"),
+        ({"peak_rss": 2**29 + 1}, "over 512"),
+        ({"data_bytes": 11}, "1.10"),
+    ],
+)
+def test_the_main_cases_have_stricter_targets(tarn, problem):
+    results = [
+        Result("tarn", **{"seconds": [1], "data_bytes": 10} | tarn),
+        Result("duckdb", [2], data_bytes=20),
+    ]
+    comparison = Comparison(
+        "case", [*results, Result("clickhouse", [9], data_bytes=10)], targets=MAIN_TARGETS
+    )
+    assert [problem in found for found in comparison.problems()] == ([True] if problem else [])
 
 
 @pytest.mark.parametrize(
