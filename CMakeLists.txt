@@ -16,13 +16,20 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werr
 
 include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
+# Only the program and the tests need these.
+find_package(CLI11 CONFIG REQUIRED)
+find_package(indicators CONFIG REQUIRED)
+find_package(GTest CONFIG REQUIRED)
+foreach(name rdkafka mimalloc edit rapidcheck)
+  tarn_import(${name})
+endforeach()
 
 # A folder may use only those before it.
-foreach(folder base net storage iceberg catalog policy index engine ingest upkeep query detect lake server cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+set(library_folders base net storage iceberg catalog policy index engine ingest upkeep query detect lake)
+foreach(folder ${library_folders} server cli)
+  add_subdirectory(src/${folder})
 endforeach()
+include(cmake/Install.cmake)
 
 enable_testing()
 add_subdirectory(tests)

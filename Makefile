@@ -3,19 +3,25 @@ ENV   ?= $(CURDIR)/.env
 BUILD ?= build
 JOBS  ?= $(shell nproc)
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))) $(MAMBA_EXE) $(CONDA_EXE))
-TIDY_PATHS ?= src tests
+TIDY_PATHS ?= src tests examples
+FUZZ_SECONDS ?= 300
+SOAK_SECONDS ?= 1200
 
 TOOLS   := $(ENV)/cxx
 VENV    := $(ENV)/python
 LINT    := $(ENV)/lint
 ENGINES := $(ENV)/engines
 PEERS   := $(ENV)/bench
+HTTPFS  := $(ENV)/httpfs
+FUZZ    := $(ENV)/fuzz
+PACKAGE := $(ENV)/package
 NODE    := $(ENV)/web
+PYTEST  := $(VENV)/bin/python -m pytest
 MODULES := web/node_modules
 NPM     := cd web && PATH=$(NODE)/bin:$$PATH npm --no-update-notifier
 # The machine's own Maven comes first, because its Java trusts the machine's certificates.
 MAVEN   ?= $(or $(shell command -v mvn),JAVA_HOME=$(ENGINES)/lib/jvm $(ENGINES)/bin/mvn)
-CXX_FILES = $(shell find src tests -name '*.cpp' -o -name '*.h')
+CXX_FILES = $(shell find src tests examples -name '*.cpp' -o -name '*.h')
 
 export PATH := $(TOOLS)/bin:$(PATH)
 # These let a clone in another folder reuse the compiler cache, precompiled headers included.
@@ -29,8 +35,8 @@ export TARN_BINARY := $(abspath $(BUILD))/tarn
 .DELETE_ON_ERROR:
 # Ninja and the linters use every core themselves, and two Ninjas cannot share a build folder.
 .NOTPARALLEL:
-.PHONY: all demo test test-unit test-web test-python test-engines bench lint lint-format lint-python lint-web \
-  lint-cxx format clean browser
+.PHONY: all demo test test-unit test-web test-python test-engines test-faults test-races soak fuzz package \
+  test-package bench lint lint-format lint-python lint-web lint-cxx format clean browser
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) -j $(JOBS) tarn
@@ -50,13 +56,42 @@ test-web: $(MODULES)/package-lock.json
 # Some of these run the C++ tests again, on PostgreSQL.
 test-python: $(BUILD)/build.ninja $(VENV)/requirements.txt browser
 	@ninja -C $(BUILD) -j $(JOBS)
-	$(VENV)/bin/python -m pytest --numprocesses $(JOBS) $(PYTEST_ARGS)
+	$(PYTEST) --numprocesses $(JOBS) $(PYTEST_ARGS)
 
 test-engines: all $(VENV)/requirements.txt $(ENGINES)/jars/pom.xml
-	ENGINES_ENV=$(ENGINES) $(VENV)/bin/python -m pytest -m engines $(PYTEST_ARGS)
+	ENGINES_ENV=$(ENGINES) $(PYTEST) -m engines $(PYTEST_ARGS)
 
-bench: all $(PEERS)/requirements.txt browser
-	$(PEERS)/bin/python -m bench --tarn $(BUILD)/tarn --work $(BUILD)/bench $(BENCH_ARGS)
+test-faults: all $(VENV)/requirements.txt
+	@ninja -C $(BUILD) disk_faults
+	$(PYTEST) --numprocesses $(JOBS) -rP --timeout 0 --fault-calls 0 tests/faults/test_each_call.py $(PYTEST_ARGS)
+
+soak: all $(VENV)/requirements.txt
+	$(PYTEST) -rP --timeout 0 --seconds $(SOAK_SECONDS) tests/faults/test_soak.py $(PYTEST_ARGS)
+
+# A report goes to a file, since tests kill the processes that they start.
+RACE_TESTS ?= tests/faults/test_soak.py tests/faults/test_concurrency.py tests/server/test_push_http.py \
+  tests/server/test_push_syslog.py tests/server/test_queries.py tests/server/test_watched_paths.py
+test-races: all $(VENV)/requirements.txt
+	@ninja -C $(BUILD) -j $(JOBS) tarn_races
+	@rm -f $(BUILD)/race.*
+	TARN_BINARY=$(TARN_BINARY)_races ARROW_DEFAULT_MEMORY_POOL=system \
+	  TSAN_OPTIONS='exitcode=0 log_path=$(abspath $(BUILD))/race suppressions=$(CURDIR)/tests/faults/races.suppressions' \
+	  $(PYTEST) --numprocesses $(JOBS) $(RACE_TESTS)
+	@! grep -sh '' $(BUILD)/race.* | grep ''
+
+fuzz: all $(VENV)/requirements.txt $(FUZZ)/environment.yml
+	cmake -B $(BUILD) --log-level=WARNING -DLIBFUZZER=$$(find $(FUZZ)/lib -name 'libclang_rt.fuzzer-x86_64.a' | head -1)
+	@ninja -C $(BUILD) -j $(JOBS) fuzzers
+	$(PYTEST) --numprocesses $(JOBS) -rP --timeout 0 --seconds $(FUZZ_SECONDS) -m fuzz tests/fuzz $(PYTEST_ARGS)
+
+package: all $(PACKAGE)/environment.yml
+	@$(TOOLS)/bin/python scripts/package.py --build $(BUILD) --env $(TOOLS) --patchelf $(PACKAGE)/bin/patchelf
+
+test-package: package $(VENV)/requirements.txt
+	CONDA=$(CONDA) $(PYTEST) -m package tests/package $(PYTEST_ARGS)
+
+bench: all $(PEERS)/requirements.txt $(HTTPFS)/environment.yml browser
+	BENCH_EXTENSIONS=$(HTTPFS) $(PEERS)/bin/python -m bench --tarn $(BUILD)/tarn --work $(BUILD)/bench $(BENCH_ARGS)
 
 lint: lint-format lint-python lint-web lint-cxx
 
@@ -104,7 +139,8 @@ endef
 $(TOOLS)/environment.yml: environment.yml
 	$(conda_environment)
 
-$(LINT)/environment.yml $(ENGINES)/environment.yml $(NODE)/environment.yml: $(ENV)/%/environment.yml: environments/%.yml
+$(addsuffix /environment.yml,$(LINT) $(ENGINES) $(NODE) $(HTTPFS) $(FUZZ) $(PACKAGE)): \
+  $(ENV)/%/environment.yml: environments/%.yml
 	$(conda_environment)
 
 $(MODULES)/package-lock.json: web/package-lock.json $(NODE)/environment.yml

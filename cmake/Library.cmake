@@ -7,7 +7,7 @@ function(tarn_library name)
   file(MAKE_DIRECTORY ${include_root})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
   add_library(tarn_${name} STATIC ${sources})
-  target_include_directories(tarn_${name} PUBLIC ${include_root})
+  target_include_directories(tarn_${name} PUBLIC $<BUILD_INTERFACE:${include_root}>)
   target_link_libraries(tarn_${name} ${ARGN})
 endfunction()
 
