@@ -91,7 +91,7 @@ void AddBackupCommands(CommandList& commands) {
   CLI::Option* check = restore->add_flag("--check", arguments->check, "Only test every file of the backup");
   restore
       ->add_flag("--take-over", arguments->request.take_over,
-                 "The old lake is gone for good: use its buckets although they have files")
+                 "The old lake is gone for good: use its buckets, and carry on its backup")
       ->excludes(check);
 }
 

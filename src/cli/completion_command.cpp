@@ -13,7 +13,12 @@ constexpr const char* kFooter = R"(Examples:
 
 // Each asks the program what may follow the words before the cursor, and offers files if nothing does.
 constexpr const char* kBash = R"sh(_tarn() {
-  mapfile -t COMPREPLY < <("${COMP_WORDS[0]}" completion bash --for -- "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
+  # COMP_WORDS is also cut at = and :.
+  local line=${COMP_LINE:0:COMP_POINT} words
+  read -ra words <<<"$line"
+  [[ $line == *' ' ]] && words+=('')
+  words=("${words[@]/#\~/$HOME}")
+  mapfile -t COMPREPLY < <("${words[0]}" completion bash --for -- "${words[@]:1}" 2>/dev/null)
 }
 complete -o default -F _tarn tarn
 )sh";
@@ -72,7 +77,12 @@ class Place {
     } else if (arguments_ == 0) {
       for (const CLI::App* inner : command_->get_subcommands({})) choices.push_back(inner->get_name());
       if (command_->get_option_no_throw("SHELL") != nullptr) return {"bash", "fish", "zsh"};
-      if (command_->get_option_no_throw("SOURCE") == nullptr) return choices;
+      const bool of_source =
+          command_->get_parent() != nullptr && command_->get_parent()->get_name() == "source";
+      if (of_source ? command_->get_name() == "new" || command_->get_name() == "list"
+                    : command_->get_option_no_throw("SOURCE") == nullptr)
+        return choices;
+      if (command_->get_name() == "ingest") choices.emplace_back("auto");
       for (const ingest::SourceInfo& source : OpenLake(common).AllSources()) choices.push_back(source.name);
     }
     return choices;
@@ -95,7 +105,15 @@ class Place {
   int arguments_ = 0;
 };
 
-void PrintChoices(const CLI::App& root, std::vector<std::string> words, CommonArguments common, Output& out) {
+void PrintChoices(const CLI::App& root, const Arguments& arguments, CommonArguments common, Output& out) {
+  std::vector<std::string> words;
+  std::string kept;  // Of the last word, up to its value. Bash replaces only what follows that.
+  for (const std::string& word : arguments.words) {
+    const std::size_t equals = word.starts_with("--") ? word.find('=') : std::string::npos;
+    if (equals != std::string::npos) words.push_back(word.substr(0, equals));
+    words.push_back(word.substr(equals + 1));
+    kept = word.substr(0, arguments.shell == "bash" ? 0 : equals + 1);
+  }
   if (words.empty()) words.emplace_back();
   Place place(root);
   for (std::size_t i = 0; i + 1 < words.size(); ++i) {
@@ -104,7 +122,7 @@ void PrintChoices(const CLI::App& root, std::vector<std::string> words, CommonAr
   }
   const std::vector<std::string> choices = place.Choices(words.back(), common);
   for (const std::string& choice : std::set(choices.begin(), choices.end())) {
-    if (choice.starts_with(words.back())) out.Write(choice + '\n');
+    if (choice.starts_with(words.back())) out.Write(kept + choice + '\n');
   }
 }
 
@@ -118,7 +136,9 @@ void AddCompletionCommand(CommandList& commands) {
   CLI::App* command = commands.Add("completion", "Print a script that lets a shell complete tarn's commands",
                                    [arguments, root](const CommonArguments& common, Output& out) {
                                      if (arguments->asking) {
-                                       PrintChoices(**root, arguments->words, common, out);
+                                       PrintChoices(**root, *arguments, common, out);
+                                     } else if (!arguments->words.empty()) {
+                                       throw Error(ErrorCode::kUsage, "name one shell, and nothing after it");
                                      } else {
                                        out.Write(kScripts.at(arguments->shell));
                                      }
@@ -130,8 +150,8 @@ void AddCompletionCommand(CommandList& commands) {
       ->required()
       ->check(CLI::IsMember(kScripts).description(""))
       ->type_name("");
-  CLI::Option* asking = command->add_flag("--for", arguments->asking)->group("");
-  command->add_option("WORDS", arguments->words)->needs(asking)->group("");
+  command->add_flag("--for", arguments->asking)->group("");
+  command->add_option("WORDS", arguments->words)->group("");
 }
 
 }  // namespace tarn::cli

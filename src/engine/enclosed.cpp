@@ -54,8 +54,10 @@ void TakeInputs(Bound& expression, duckdb::vector<Bound>& inputs) {
     return ExpressionIterator::EnumerateChildren(*expression,
                                                  [&](Bound& child) { TakeInputs(child, inputs); });
   const std::size_t place = PlaceAmong(inputs, *expression);
+  // A failed cast's error quotes it.
+  const std::string alias = expression->GetAlias();
   if (place == inputs.size()) inputs.push_back(std::move(expression));
-  expression = duckdb::make_uniq<duckdb::BoundReferenceExpression>(inputs[place]->return_type, place);
+  expression = duckdb::make_uniq<duckdb::BoundReferenceExpression>(alias, inputs[place]->return_type, place);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/logical_operator.hpp>
 
+#include <algorithm>
 #include "engine/enclosed.h"
 
 namespace tarn::engine {
@@ -17,27 +18,35 @@ class Verdicts final : public Enclosed {
  public:
   using Enclosed::Enclosed;
 
+  /// NULL comes out as false, which is the same to a filter.
   void Test(duckdb::DataChunk& arguments, Vector& result) {
     Vector& texts = arguments.data[0];
+    auto* passes = duckdb::FlatVector::GetData<bool>(result);
     if (texts.GetVectorType() != duckdb::VectorType::DICTIONARY_VECTOR ||
-        !DictionaryVector::DictionarySize(texts).IsValid() || DictionaryVector::DictionaryId(texts).empty())
-      return executor.ExecuteExpression(arguments, result);
+        !DictionaryVector::DictionarySize(texts).IsValid() || DictionaryVector::DictionaryId(texts).empty()) {
+      std::fill_n(passes, arguments.size(), false);
+      return ForEachPassing(arguments, [&](idx_t row) { passes[row] = true; });
+    }
     if (DictionaryVector::DictionaryId(texts) != dictionary_) {
       dictionary_ = DictionaryVector::DictionaryId(texts);
       verdicts_.assign(DictionaryVector::DictionarySize(texts).GetIndex(), Verdict::kUnknown);
     }
     const duckdb::SelectionVector& entries = DictionaryVector::SelVector(texts);
     Learn(DictionaryVector::Child(texts), entries, arguments.size());
-    auto* passes = duckdb::FlatVector::GetData<bool>(result);
-    for (idx_t row = 0; row < arguments.size(); ++row) {
-      const Verdict verdict = verdicts_[entries.get_index(row)];
-      passes[row] = verdict == Verdict::kTrue;
-      if (verdict == Verdict::kNull) duckdb::FlatVector::SetNull(result, row, true);
-    }
+    for (idx_t row = 0; row < arguments.size(); ++row)
+      passes[row] = verdicts_[entries.get_index(row)] == Verdict::kPasses;
   }
 
  private:
-  enum class Verdict : std::uint8_t { kUnknown, kNull, kFalse, kTrue };
+  enum class Verdict : std::uint8_t { kUnknown, kFails, kPasses };
+
+  /// Selects, as a filter would. Only then does one side of an OR or an AND guard the other.
+  template <typename Take>
+  void ForEachPassing(duckdb::DataChunk& rows, Take take) {
+    const idx_t count = executor.SelectExpression(rows, passing_);
+    for (idx_t index = 0; index < count; ++index)
+      take(count == rows.size() ? index : passing_.get_index(index));
+  }
 
   void Learn(const Vector& dictionary, const duckdb::SelectionVector& entries, idx_t rows) {
     idx_t count = 0;
@@ -45,7 +54,7 @@ class Verdicts final : public Enclosed {
       const idx_t entry = entries.get_index(row);
       if (verdicts_[entry] != Verdict::kUnknown) continue;
       // For now, so that it is asked about once.
-      verdicts_[entry] = Verdict::kNull;
+      verdicts_[entry] = Verdict::kFails;
       unknown_.set_index(count++, entry);
     }
     if (count == 0) return;
@@ -54,18 +63,12 @@ class Verdicts final : public Enclosed {
     asked.data[0].Slice(dictionary, unknown_, count);
     asked.data[0].Flatten(count);
     asked.SetCardinality(count);
-    Vector answers(duckdb::LogicalType::BOOLEAN);
-    executor.ExecuteExpression(asked, answers);
-    answers.Flatten(count);
-    for (idx_t row = 0; row < count; ++row) {
-      if (duckdb::FlatVector::IsNull(answers, row)) continue;
-      verdicts_[unknown_.get_index(row)] =
-          duckdb::FlatVector::GetData<bool>(answers)[row] ? Verdict::kTrue : Verdict::kFalse;
-    }
+    ForEachPassing(asked, [&](idx_t row) { verdicts_[unknown_.get_index(row)] = Verdict::kPasses; });
   }
 
   std::string dictionary_;
   std::vector<Verdict> verdicts_;
+  duckdb::SelectionVector passing_{STANDARD_VECTOR_SIZE};
   duckdb::SelectionVector unknown_{STANDARD_VECTOR_SIZE};
 };
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cctype>
 #include <list>
+#include <map>
 #include <mutex>
-#include <unordered_map>
 #include <utility>
 
 #include "storage/arrow_status.h"
@@ -45,6 +45,17 @@ class RecentBytes {
     return loaded;
   }
 
+  void Forget(std::string_view prefix) {
+    const std::scoped_lock lock(mutex_);
+    for (auto place = places_.lower_bound(prefix);
+         place != places_.end() && place->first.starts_with(prefix);) {
+      const auto entry = place->second;
+      place = places_.erase(place);
+      size_ -= entry->size();
+      entries_.erase(entry);
+    }
+  }
+
  private:
   struct Entry {
     std::string key;
@@ -77,7 +88,7 @@ class RecentBytes {
   std::mutex mutex_;
   std::size_t size_ = 0;
   std::list<Entry> entries_;
-  std::unordered_map<std::string_view, std::list<Entry>::iterator> places_;
+  std::map<std::string_view, std::list<Entry>::iterator> places_;
 };
 
 void ReadRange(arrow::io::RandomAccessFile& file, const std::string& location, std::int64_t offset,
@@ -97,7 +108,7 @@ class CachingStore final : public ObjectStore {
     return MakeInputFile(*size, [file, location, size = *size, recent = recent_](std::int64_t offset,
                                                                                  std::span<char> into) {
       if (offset + std::ssize(into) < size - kTrailerSize) return ReadRange(*file, location, offset, into);
-      const auto footer = recent->Get(fmt::format("{} {} {} {}", size, offset, into.size(), location), [&] {
+      const auto footer = recent->Get(fmt::format("{} {} {} {}", location, size, offset, into.size()), [&] {
         std::string bytes(into.size(), '\0');
         ReadRange(*file, location, offset, bytes);
         return bytes;
@@ -110,9 +121,17 @@ class CachingStore final : public ObjectStore {
     return store_.Create(location, options);
   }
   std::optional<ObjectInfo> Stat(const std::string& location) override { return store_.Stat(location); }
-  std::vector<ObjectInfo> List(const std::string& folder) override { return store_.List(folder); }
+  // A file that is found by listing is an external table's, and may have been overwritten, whatever its name.
+  std::vector<ObjectInfo> List(const std::string& folder) override {
+    std::vector<ObjectInfo> files = store_.List(folder);
+    for (const ObjectInfo& file : files) recent_->Forget(file.location);
+    return files;
+  }
   void Walk(const std::string& folder, const std::function<void(ObjectInfo)>& visit) override {
-    store_.Walk(folder, visit);
+    store_.Walk(folder, [&](ObjectInfo file) {
+      recent_->Forget(file.location);
+      visit(std::move(file));
+    });
   }
   void Remove(const std::string& location) override { store_.Remove(location); }
   bool ChangeClass(const std::string& location, const std::string& storage_class) override {

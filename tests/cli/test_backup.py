@@ -158,7 +158,6 @@ def test_tables_on_s3_go_back_to_their_bucket_only_if_it_is_free(minio, tmp_path
     empty(minio, lake)
     copy.run("restore", place)
     assert_as_filled(copy, logs)
-    assert back_up(copy, place)["copied_files"] < 5
 
 
 def test_a_lost_machine_takes_its_bucket_over(minio, tmp_path):
@@ -169,6 +168,40 @@ def test_a_lost_machine_takes_its_bucket_over(minio, tmp_path):
     report = json.loads(lake.run("restore", tmp_path / "backup", "--take-over", "--format", "jsonl").stdout)
     assert report["copied_files"] == 2
     assert_as_filled(lake, logs)
+    assert back_up(lake, tmp_path / "backup")["copied_files"] < 5
+
+
+def test_what_was_pushed_after_the_backup_is_kept_and_not_doubled(minio, tmp_path):
+    lake = with_principals(minio.new_lake(tmp_path / "lake"))
+
+    def push(*batches):
+        with serving(lake) as server:
+            for numbers in batches:
+                assert server.client("shipper").post(CLOUDTRAIL, events(numbers)).status_code == 200
+
+    push(range(3))
+    back_up(lake, tmp_path / "backup")
+    push(range(3, 5), range(5, 9))
+    shutil.rmtree(lake.path)
+    aside = lake.run("restore", tmp_path / "backup", "--take-over").stderr.split("'")[1]
+    push(range(3, 5))
+    lake.run("replay", "aws_cloudtrail", "--raw")
+    assert sorted(lake.column(NUMBERS)) == list(range(5))
+    assert lake.ingest("aws_cloudtrail", f"{aside}/aws_cloudtrail", "--dedupe")["stored"] == 4
+
+
+def test_folders_that_were_open_are_closed_and_links_lead_to_no_copy_of_the_backup(lake, tmp_path):
+    place, copy = tmp_path / "backup", Lake(tmp_path / "copy")
+    lake.run("sql", "CREATE TABLE t AS SELECT 1 AS id")
+    for folder in (place, copy.path):
+        folder.mkdir(mode=0o755)
+    (lake.path / "backups").symlink_to(place)
+    (lake.path / "closed").touch(mode=0o400)
+    assert back_up(lake, place)["files"] == back_up(lake, place)["files"]
+    copy.run("restore", place)
+    assert {stat.S_IMODE(folder.stat().st_mode) for folder in (place, copy.path)} == {0o700}
+    assert stat.S_IMODE((copy.path / "closed").stat().st_mode) == 0o400
+    assert "in its backup" in Lake(place / "inner").run("restore", place, status=2).stderr
 
 
 def test_an_encrypted_database_stays_encrypted(minio, tmp_path):
@@ -258,6 +291,8 @@ def signed(lines):
     ("change", "message"),
     [
         (lambda lines: "", "damaged"),
+        (lambda lines: signed(line for line in lines[:-1] if "catalog.db" not in line), "damaged"),
+        (lambda lines: signed(line.replace('"tarn.yml"', '"/dev/null/x"') for line in lines[:-1]), "damaged"),
         (lambda lines: "\n".join(lines[:-1]) + "\n", "damaged"),
         (lambda lines: "\n".join([lines[0], *lines[2:]]) + "\n", "damaged"),
         (lambda lines: signed(line.replace('"tarn.yml"', '"../tarn.yml"') for line in lines[:-1]), "damaged"),
@@ -278,11 +313,14 @@ def test_a_bad_listing_restores_nothing(lake, tmp_path, change, message):
 
 def test_nothing_is_overwritten(lake, tmp_path):
     place, other, stale = tmp_path / "backup", Lake(tmp_path / "other"), Lake(tmp_path / "stale")
+    rehearsal = Lake(tmp_path / "rehearsal")
     assert "there is no lake" in lake.run("backup", place, status=1).stderr
     for each in (lake, other):
         each.run("sql", "CREATE TABLE t AS SELECT 1 AS id")
     back_up(lake, place)
-    stale.run("restore", place)
+    stale.run("restore", place, "--take-over")
+    rehearsal.run("restore", place)
+    assert "another lake" in rehearsal.run("backup", place, status=1).stderr
     back_up(lake, place)
     listing = (place / "backup.jsonl").read_text()
     for each in (other, stale):

@@ -10,9 +10,9 @@ from support.lake import TARN
 
 
 def complete_in_bash(lake, line):
-    script = """source <(tarn completion bash); COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+    script = """source <(tarn completion bash); COMP_LINE=$1; COMP_POINT=${#1}
         _tarn; printf '%s\\n' "${COMPREPLY[@]}" """
-    return shell(lake, "bash", "-c", script, "bash", *line.split(" "))
+    return shell(lake, "bash", "-c", script, "bash", line)
 
 
 def shell(lake, *command):
@@ -26,6 +26,10 @@ def shell(lake, *command):
         ("tarn ba", ["backup"]),
         ("tarn --lake backup re", ["replay", "restore"]),
         ("tarn detect t", ["test"]),
+        ("tarn --lake=A --server http://127.0.0.1:1 ing", ["ingest"]),
+        ("tarn sql --format=js", ["json", "jsonl"]),
+        ("tarn ingest au", ["auditd", "auto"]),
+        ("tarn source show aws_vpc", ["aws_vpcflow"]),
         ("tarn detect run --rul", ["--rule", "--rules"]),
         ("tarn detect run --form", ["--format"]),
         ("tarn sql --format js", ["json", "jsonl"]),
@@ -62,3 +66,4 @@ def test_zsh(lake):
 
 def test_another_shell_is_refused(lake):
     assert "bash" in lake.run("completion", "csh", status=2).stderr
+    assert "one shell" in lake.run("completion", "bash", "zsh", status=2).stderr

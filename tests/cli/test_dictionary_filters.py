@@ -31,6 +31,8 @@ def flows(tmp_path_factory):
         "json_extract_scalar(source.owner.json, '$.n') IS DISTINCT FROM '2' AND source.port = 3",
         "source.owner IS NULL AND source.ip LIKE '%.1.%' AND i % 3 = 1",
         "source.owner.json IS NOT NULL",
+        f"source.ip = 'no address' OR {IN_NETWORK}",
+        f"(source.ip LIKE '10.%' AND {IN_NETWORK}) OR source.ip IS NULL",
         "source.ip = '10.0.1.4'",
     ],
 )
@@ -43,3 +45,7 @@ def test_a_bad_value_fails_only_a_query_that_reaches_it(flows):
     assert "not an IP address" in flows.run("sql", f"FROM t WHERE {IN_NETWORK}", status=1).stderr
     expected = flows.value("SELECT count(*) FROM t WHERE source.ip LIKE '10.0.1.%'")
     assert flows.value(f"SELECT count(*) FROM t WHERE sound AND {IN_NETWORK}") == expected > 0
+
+
+def test_a_failed_cast_names_its_column(lake):
+    assert "source column s" in lake.refusal("FROM (VALUES ('-'), ('7')) t(s) WHERE s::INT > 5")

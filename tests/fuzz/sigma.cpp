@@ -1,4 +1,5 @@
 // A rule file, a zero byte, and the text of every field of an event.
+#include "detect/options.h"
 #include "detect/rules/rule_book.h"
 #include "fuzz/fuzz.h"
 #include "unit/detect/sigma_events.h"

@@ -1,5 +1,9 @@
 """Queries remember the manifests and footers of tables on S3."""
 
+import io
+import uuid
+
+import pyarrow.parquet
 import pytest
 
 from support.flaky_proxy import running_proxy
@@ -49,3 +53,21 @@ def test_a_server_sees_later_commits_and_its_checks_see_a_lost_file(proxied, min
         manifest = next(key for key in minio.keys(bucket) if "/t/" in key and key.endswith("m0.avro"))
         minio.client.delete_object(Bucket=bucket, Key=manifest)
         assert manifest in server.cli("mira").run("verify", "--format", "jsonl", status=1).stdout
+
+
+def test_an_overwritten_external_file_is_read_anew(minio, tmp_path):
+    lake, bucket = minio.new_lake(tmp_path / "lake"), minio.new_bucket()
+
+    def put(numbers):
+        file = io.BytesIO()
+        pyarrow.parquet.write_table(pyarrow.table({"n": numbers}), file, compression="none")
+        minio.client.put_object(Bucket=bucket, Key=f"e/{uuid.UUID(int=7)}.parquet", Body=file.getvalue())
+
+    put([1, 2, 3])
+    lake.run("crawl", "logs.e", f"s3://{bucket}/e")
+    lake.run("sql", "CREATE USER mira; GRANT POLICY query TO mira; GRANT SELECT ON e TO mira")
+    with serving(lake) as server:
+        client = server.client("mira")
+        assert client.value("SELECT count(*) FROM e WHERE n = 8") == 0
+        put([7, 8, 9])
+        assert client.value("SELECT count(*) FROM e WHERE n = 8") == 1

@@ -72,7 +72,10 @@ class Backup {
     if (turn == nullptr) throw Error(ErrorCode::kCommitConflict, "another backup of this lake is running");
     identity_ = live_.catalog().SettleSetting(kLakeSetting, NewUuid());
     SurveyLocation();
-    MakePrivateFolder(location_);
+    if (stored_.empty()) {
+      for (const std::string& folder : {location_, location_ + "/" + kObjectsFolder})
+        MakePrivateFolder(folder);
+    }
     for (int attempt = 1; !TryToCopy(attempt == kMostAttempts);) ++attempt;
     WriteListing(*store_, location_, listing_);
     RemoveUnlisted();
@@ -147,7 +150,7 @@ class Backup {
       const catalog::Warehouse lake = copy.Open();
       ListTableFiles(lake, cancel_, [&](const std::vector<Holding>& files) { Add(files); });
       Add(ListRawFiles(lake, began));
-      Add(ListUsersFiles(lake, state_.folder, scratch_folder()));
+      Add(ListUsersFiles(lake, state_.folder, {scratch_folder(), location_}));
       for (const std::string& folder : OwnFolders(lake)) {
         if (!catalog::Holds(catalog::RealLocation(disk_warehouse_), folder))
           listing_.folders.push_back(folder);

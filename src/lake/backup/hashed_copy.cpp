@@ -45,9 +45,10 @@ Content ReadAndHash(storage::ObjectStore& store, const std::string& location, st
 void MakePrivateFolder(const std::string& folder) {
   if (storage::IsRemote(folder)) return;
   std::error_code failure;
-  if (std::filesystem::create_directories(folder, failure))
-    std::filesystem::permissions(folder, std::filesystem::perms::owner_all, failure);
+  std::filesystem::create_directories(folder, failure);
   if (failure) throw storage::SystemError("create the folder", folder, failure.value());
+  // It may be another user's, or on a file system without modes.
+  std::filesystem::permissions(folder, std::filesystem::perms::owner_all, failure);
 }
 
 }  // namespace tarn::lake::backup

@@ -19,7 +19,7 @@ struct Content {
 Content ReadAndHash(storage::ObjectStore& store, const std::string& location, storage::ObjectWriter* copy,
                     const CancelToken* cancel);
 
-/// Creates the folder, for its owner alone, unless it is there or on S3.
+/// Creates the folder if need be, and closes it to all but its owner. Does nothing on S3.
 void MakePrivateFolder(const std::string& folder);
 
 }  // namespace tarn::lake::backup

@@ -1,6 +1,7 @@
 #include "lake/backup/holdings.h"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <map>
@@ -109,15 +110,17 @@ std::vector<Holding> ListRawFiles(const catalog::Warehouse& warehouse, Micros be
 }
 
 std::vector<Holding> ListUsersFiles(const catalog::Warehouse& warehouse, const fs::path& folder,
-                                    const fs::path& scratch_folder) {
+                                    std::vector<std::string> left_out) {
   storage::ObjectStore& store = warehouse.store();
-  std::vector<std::string> left_out = OwnFolders(warehouse);
-  for (const fs::path& path : {folder / "warehouse", folder / "tmp", scratch_folder})
-    left_out.push_back(path);
+  std::ranges::move(OwnFolders(warehouse), std::back_inserter(left_out));
+  for (const char* name : {"warehouse", "tmp"}) left_out.push_back(folder / name);
+  // A symbolic link may lead to any of them.
+  for (std::string& other : left_out) other = catalog::RealLocation(other);
   const auto is_left_out = [&](const std::string& path) {
-    return path.starts_with((folder / kCatalogFile).native()) ||
+    const std::string real = catalog::RealLocation(path);
+    return real.starts_with((folder / kCatalogFile).native()) ||
            std::ranges::any_of(left_out,
-                               [&](const std::string& other) { return catalog::Holds(other, path); });
+                               [&](const std::string& other) { return catalog::Holds(other, real); });
   };
   std::vector<Holding> files;
   for (const fs::directory_entry& child : fs::directory_iterator(folder)) {
@@ -126,11 +129,11 @@ std::vector<Holding> ListUsersFiles(const catalog::Warehouse& warehouse, const f
     if (child.is_regular_file()) found.push_back(store.Stat(child.path()).value());
     for (const storage::ObjectInfo& file : found) {
       if (is_left_out(file.location)) continue;
-      files.push_back(
-          {.location = file.location,
-           .version = VersionOf(file),
-           .needed = false,
-           .permissions = static_cast<int>(fs::status(file.location).permissions() & fs::perms::all)});
+      files.push_back({.location = file.location,
+                       .version = VersionOf(file),
+                       .needed = false,
+                       .permissions = S_IFREG | static_cast<int>(fs::status(file.location).permissions() &
+                                                                 fs::perms::all)});
     }
   }
   return files;

@@ -35,6 +35,6 @@ std::vector<Holding> ListRawFiles(const catalog::Warehouse& warehouse, Micros be
 
 /// What users keep in the lake's folder: settings, rules, sources and lookups.
 std::vector<Holding> ListUsersFiles(const catalog::Warehouse& warehouse, const std::filesystem::path& folder,
-                                    const std::filesystem::path& scratch_folder);
+                                    std::vector<std::string> left_out);
 
 }  // namespace tarn::lake::backup

@@ -9,6 +9,7 @@
 #include "base/crypto.h"
 #include "base/error.h"
 #include "catalog/locations.h"
+#include "lake/config.h"
 
 namespace tarn::lake::backup {
 namespace {
@@ -57,9 +58,12 @@ Listing Parse(std::string_view text, const std::string& location) {
   if (listing.checksum != Sha256(text.substr(0, last_line))) throw Damaged(location);
   for (const auto line : text.substr(0, last_line - 1) | std::views::split('\n') | std::views::drop(1)) {
     const Entry& entry = listing.entries.emplace_back(Decode(Json::parse(line.begin(), line.end())));
-    const bool escapes = entry.in_folder() && catalog::HasDotSegment("/" + entry.path);
+    const bool escapes = catalog::HasDotSegment(entry.in_folder() ? "/" + entry.path : entry.path) ||
+                         (entry.permissions != 0 && !entry.in_folder());
     if (escapes || entry.object.find('/') != std::string::npos) throw Damaged(location);
   }
+  if (std::ranges::count(listing.entries, std::string_view(kCatalogFile), &Entry::path) != 1)
+    throw Damaged(location);
   return listing;
 }
 

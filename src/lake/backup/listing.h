@@ -22,7 +22,7 @@ struct Entry {
   std::string object;
   std::int64_t size = 0;
   std::string sha256;
-  /// Of a file that users put in the lake's folder; else 0.
+  /// The mode of a file that users put in the lake's folder, which is never 0; else 0.
   int permissions = 0;
   storage::WriteOptions options;
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <mutex>
 
+#include <set>
 #include "base/uuid.h"
 #include "catalog/locations.h"
 #include "iceberg/parallel_reads.h"
+#include "ingest/push/raw_zone.h"
 #include "lake/backup/backup.h"
 #include "lake/backup/hashed_copy.h"
 #include "lake/backup/listing.h"
@@ -80,20 +82,27 @@ class Restoration {
     for (const char* suffix : {"-wal", "-shm"}) store_->Remove((folder_ / kCatalogFile).native() + suffix);
     RestoreEach([](const Entry& entry) { return entry.permissions == 0; });
     MarkCatalog();
+    if (request_.take_over) SetAsideLaterPushes();
     store_->Remove(marker_);
     storage::SyncFolder(folder_);
-    if (config.catalog.postgres) MoveCatalog(Lake(folder_), request_.cancel);
+    if (config.catalog.postgres) MoveToPostgres();
     return report_;
   }
 
  private:
   /// Returns whether an earlier run had claimed the storage.
   bool Begin() {
+    if (catalog::Holds(source_.location, folder_.native()) || source_.location == folder_)
+      throw Error(ErrorCode::kUsage, "a lake cannot lie in its backup",
+                  Hint{"name another folder with --lake"});
     if (store_->Stat(marker_)) {
       const std::string marker = store_->Read(marker_);
       if (marker.starts_with(source_.listing.checksum)) return marker.ends_with(kClaimed);
-      throw Error(ErrorCode::kAlreadyExists, fmt::format("{} holds part of another backup", folder_.native()),
-                  Hint{"remove the folder, or name another with --lake"});
+      if (marker.ends_with(kClaimed)) {
+        throw Error(ErrorCode::kAlreadyExists,
+                    fmt::format("{} holds part of another backup", folder_.native()),
+                    Hint{"name another folder with --lake"});
+      }
     }
     if (store_->Stat(folder_ / kCatalogFile) || HasFiles(folder_ / "warehouse")) {
       throw Error(ErrorCode::kAlreadyExists, fmt::format("{} holds a lake already", folder_.native()),
@@ -163,12 +172,53 @@ class Restoration {
       fs::permissions(target, static_cast<fs::perms>(entry.permissions) & fs::perms::all);
   }
 
-  /// Under a name of its own, a copy cannot replace a later backup of the lake that it came from.
+  /// Under a name of its own, a copy cannot replace the backup of the lake that it came from, unless it takes
+  /// over.
   void MarkCatalog() const {
     const auto catalog = catalog::OpenSqliteCatalog(folder_ / kCatalogFile);
     catalog->StoreSetting(kLakeSetting, NewUuid());
-    catalog->StoreSetting(kRestoredFromSetting, source_.listing.checksum);
+    catalog->StoreSetting(kRestoredFromSetting, request_.take_over ? source_.listing.checksum : "");
     policy::Activity("", "restore", "the backup of " + source_.listing.time).End(*catalog, nullptr);
+  }
+
+  /// The catalog knows nothing of them, so a replay would store what their senders repeat. They may also be
+  /// the only copy.
+  void SetAsideLaterPushes() {
+    const catalog::Warehouse lake(catalog::OpenSqliteCatalog(folder_ / kCatalogFile), store_,
+                                  folder_ / "warehouse");
+    std::set<std::string> listed;
+    for (const Entry& entry : source_.listing.entries) listed.insert(entry.path);
+    for (const std::string& folder : source_.listing.folders) {
+      std::vector<std::string> later;
+      store_->Walk(folder, [&](const storage::ObjectInfo& file) {
+        const auto name = ingest::RawFileName::Parse(file.location);
+        if (name && !name->archived() && !listed.contains(file.location)) later.push_back(file.location);
+      });
+      const std::string aside = folder + "-after-backup";
+      for (const std::string& file : later) {
+        const auto copy =
+            store_->Create(aside + file.substr(folder.size()),
+                           storage::IsRemote(file) ? lake.WriteOptionsOf("logs") : storage::WriteOptions());
+        ReadAndHash(*store_, file, copy.get(), request_.cancel);
+        copy->Commit();
+        store_->Remove(file);
+      }
+      if (!HasFiles(aside)) continue;
+      report_.notes.push_back(
+          fmt::format("the logs that were pushed after the backup are in '{}'; ingest those that will not be "
+                      "sent again, and "
+                      "remove it",
+                      aside));
+    }
+  }
+
+  void MoveToPostgres() const {
+    try {
+      MoveCatalog(Lake(folder_), request_.cancel);
+    } catch (const Error& error) {
+      throw Error(error.code(), error.what(),
+                  Hint{"all files are restored; mend that, and run `tarn catalog move`"});
+    }
   }
 
   const RestoreRequest& request_;
