@@ -37,7 +37,7 @@ void Pack(const std::uint16_t* group, int bits, char* out) {
 /// Zeros fill the last group, so only the last numbers of a page may fall short of one.
 void PutGroups(std::span<const std::uint16_t> numbers, int bits, std::string& page) {
   if (numbers.empty()) return;
-  std::array<char, (kMostGroups + 1) * 16> bytes;  // NOLINT(*-member-init): only what is written is read
+  std::array<char, (kMostGroups + 1) * 16> bytes;
   std::size_t groups = 0;
   for (; numbers.size() >= kGroup; numbers = numbers.subspan(kGroup))
     Pack(numbers.data(), bits, &bytes[groups++ * bits]);

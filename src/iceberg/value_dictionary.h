@@ -35,7 +35,7 @@ class ValueDictionary {
     } else if (slots_.size() <= kCachedSlots) {
       for (const Value& value : values) *codes++ = Find(value, Hash(value));
     } else {
-      std::array<std::uint32_t, kMostAtOnce> hashes;  // NOLINT(*-member-init): only what is written is read
+      std::array<std::uint32_t, kMostAtOnce> hashes;
       for (std::size_t index = 0; index < values.size(); ++index) {
         hashes[index] = Hash(values[index]);
         __builtin_prefetch(&slots_[hashes[index] >> shift_]);

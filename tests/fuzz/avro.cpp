@@ -5,8 +5,10 @@
 #include "iceberg/manifest_reader.h"
 #include "iceberg/metadata_json.h"
 
-void tarn::fuzz::Try(std::string_view input) {
-  using namespace iceberg;
+namespace tarn::iceberg {
+namespace {
+
+void Try(std::string_view input) {
   if (input.starts_with('{')) {
     ToJson(ParseTableMetadata(input));
   } else if (input.starts_with('L')) {
@@ -21,3 +23,8 @@ void tarn::fuzz::Try(std::string_view input) {
     reader.ForEachRecord([&](avro::Decoder& record) { record.Skip(reader.schema()); });
   }
 }
+
+}  // namespace
+}  // namespace tarn::iceberg
+
+void tarn::fuzz::Try(std::string_view input) { iceberg::Try(input); }

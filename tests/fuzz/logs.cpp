@@ -5,10 +5,8 @@
 #include "ingest/definition/source_library.h"
 #include "ingest/trial/dry_run.h"
 
-namespace tarn::fuzz {
+namespace tarn::ingest {
 namespace {
-
-using namespace ingest;
 
 class TextStream final : public ByteStream {
  public:
@@ -38,14 +36,12 @@ struct Source {
   int uses = 0;
 };
 
-}  // namespace
-
 void Try(std::string_view input) {
   // A source remembers the headers that it has met, up to a limit.
   constexpr int kMostUses = 500;
   static const std::set<std::string> kNames = SourceLibrary().Names();
   static std::map<std::string, Source> sources;
-  const std::string name(TakeUntil(input, '\n'));
+  const std::string name(fuzz::TakeUntil(input, '\n'));
   if (!kNames.contains(name)) return;
   if (sources.contains(name) && ++sources.at(name).uses > kMostUses) sources.erase(name);
   Source& source = sources.try_emplace(name, name).first->second;
@@ -53,10 +49,14 @@ void Try(std::string_view input) {
     TextStream content(input);
     // Small chunks put records across the ends of windows.
     run->Read(content, {.chunk = run == &source.times ? 64U : 4096U}, [&](const DryRun::Record& record) {
-      Require(record.offset <= std::ssize(input), "a record lies past the input");
-      Require(record.fate != DryRun::Fate::kRefused || !record.reason.empty(), "a refusal has no reason");
+      fuzz::Require(record.offset <= std::ssize(input), "a record lies past the input");
+      fuzz::Require(record.fate != DryRun::Fate::kRefused || !record.reason.empty(),
+                    "a refusal has no reason");
     });
   }
 }
 
-}  // namespace tarn::fuzz
+}  // namespace
+}  // namespace tarn::ingest
+
+void tarn::fuzz::Try(std::string_view input) { ingest::Try(input); }

@@ -4,9 +4,11 @@
 #include "fuzz/fuzz.h"
 #include "unit/detect/sigma_events.h"
 
-void tarn::fuzz::Try(std::string_view input) {
-  using namespace detect;
-  const std::vector<RuleFile> files = {{"rule.yml", std::string(TakeUntil(input, '\0'))}};
+namespace tarn::detect {
+namespace {
+
+void Try(std::string_view input) {
+  const std::vector<RuleFile> files = {{"rule.yml", std::string(fuzz::TakeUntil(input, '\0'))}};
   const RuleBook book = ReadRuleBook(files, {}, Allowance(files, nullptr));
   std::vector<sigma::Condition> conditions;
   conditions.reserve(book.sigma.size());
@@ -17,5 +19,10 @@ void tarn::fuzz::Try(std::string_view input) {
   // The matcher treats a text that comes again in another way.
   const std::vector<sigma::TestEvent> events(3, event);
   sigma::TestBatch batch(matcher, events);
-  Require(matcher.Run(batch).size() % events.size() == 0, "equal events match differently");
+  fuzz::Require(matcher.Run(batch).size() % events.size() == 0, "equal events match differently");
 }
+
+}  // namespace
+}  // namespace tarn::detect
+
+void tarn::fuzz::Try(std::string_view input) { detect::Try(input); }

@@ -4,8 +4,10 @@
 #include "query/parse.h"
 #include "query/script.h"
 
-void tarn::fuzz::Try(std::string_view input) {
-  using namespace query;
+namespace tarn::query {
+namespace {
+
+void Try(std::string_view input) {
   IsComplete(input);
   for (const StatementText& statement : SplitScript(input)) {
     if (Cursor cursor(statement.sql); cursor.Take("create") || cursor.Take("alter") || cursor.Take("grant")) {
@@ -16,3 +18,8 @@ void tarn::fuzz::Try(std::string_view input) {
     }
   }
 }
+
+}  // namespace
+}  // namespace tarn::query
+
+void tarn::fuzz::Try(std::string_view input) { query::Try(input); }

@@ -92,7 +92,7 @@ class Restoration {
  private:
   /// Returns whether an earlier run had claimed the storage.
   bool Begin() {
-    if (catalog::Holds(source_.location, folder_.native()) || source_.location == folder_)
+    if (catalog::Holds(source_.location, folder_.native()))
       throw Error(ErrorCode::kUsage, "a lake cannot lie in its backup",
                   Hint{"name another folder with --lake"});
     if (store_->Stat(marker_)) {

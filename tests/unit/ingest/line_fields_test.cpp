@@ -9,7 +9,7 @@ namespace tarn::ingest {
 namespace {
 
 TEST(LineFields, GivesBackTheFieldsOfLinesOfAnyLength) {
-  std::mt19937 random(1);  // NOLINT(cert-msc*,bugprone-random-generator-seed): the same lines each time
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same lines each time
   LineFields fields;
   Arena arena;
   for (int round = 0; round < 4000; ++round) {
