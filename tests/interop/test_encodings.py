@@ -18,10 +18,11 @@ def test_every_width_and_run_reads_back(lake, read, compression):
         value = f"(if(i < 70000, i // (1 + i // 500 % 70), i) % {distinct})"
         columns |= {f"small{distinct}": f"{value}::INT", f"text{distinct}": f"{value}::VARCHAR"}
         columns[f"large{distinct}"] = f"{value} * 3 - 70000"
+    selected = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
     lake.run(
         "sql",
         f"CREATE TABLE t WITH (write_compression = '{compression}') AS"
-        f" SELECT i, {', '.join(f'{sql} AS {name}' for name, sql in columns.items())} FROM range({ROWS}) r(i)",
+        f" SELECT i, {selected} FROM range({ROWS}) r(i)",
     )
 
     table = read(lake, "logs.t").sort_by("i")
