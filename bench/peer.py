@@ -8,7 +8,10 @@ import time
 def run_duckdb(sql: str) -> None:
     import duckdb
 
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    # conda-forge's build of the S3 extension has no signature of DuckDB's.
+    connection = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "allow_unsigned_extensions": True}
+    )
     *setup, last = connection.extract_statements(sql)
     for statement in setup:
         connection.execute(statement)
