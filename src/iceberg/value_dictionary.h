@@ -40,6 +40,10 @@ class ValueDictionary {
         hashes[index] = Hash(values[index]);
         __builtin_prefetch(&slots_[hashes[index] >> shift_]);
       }
+      // Slot, value and text lie apart, and this loop has no branch that keeps the three waits from
+      // overlapping.
+      for (std::size_t index = 0; index < values.size(); ++index)
+        __builtin_prefetch(values_[slots_[hashes[index] >> shift_].code].ptr);
       for (std::size_t index = 0; index < values.size(); ++index)
         codes[index] = Find(values[index], hashes[index]);
     }

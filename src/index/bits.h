@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -27,20 +29,24 @@ constexpr std::uint64_t LowBits(std::uint64_t number, int count) {
 class BitWriter {
  public:
   /// `number` must fit in `count` bits, which are at most kMostBitsAtOnce.
-  void Put(std::uint64_t number, int count) {
-    if (size_ + sizeof word_ > bytes_.size()) Grow();
+  [[gnu::always_inline]] void Put(std::uint64_t number, int count) {
+    if (size_ + sizeof word_ > room_.size()) [[unlikely]]
+      room_ = Grow(*bytes_);
     word_ |= number << used_;
     used_ += count;
-    std::memcpy(&bytes_[size_], &word_, sizeof word_);
+    std::memcpy(&room_[size_], &word_, sizeof word_);
     size_ += used_ / 8;
     word_ >>= used_ / 8 * 8;
     used_ %= 8;
   }
 
-  void PutRice(std::uint64_t number, int low_bits) {
+  [[gnu::always_inline]] void PutRice(std::uint64_t number, int low_bits) {
     const std::uint64_t high = number >> low_bits;
     if (high < kRiceEscape) {
-      Put(std::uint64_t{1} << high, static_cast<int>(high) + 1);
+      const int unary = static_cast<int>(high) + 1;
+      if (unary + low_bits <= kMostBitsAtOnce)
+        return Put(((LowBits(number, low_bits) * 2) + 1) << high, unary + low_bits);
+      Put(std::uint64_t{1} << high, unary);
       return Put(LowBits(number, low_bits), low_bits);
     }
     const int width = std::bit_width(number);
@@ -49,15 +55,20 @@ class BitWriter {
   }
 
   std::string Finish() && {
-    bytes_.resize(size_ + (used_ > 0 ? 1 : 0));
-    bytes_.shrink_to_fit();
-    return std::move(bytes_);
+    bytes_->resize(size_ + (used_ > 0 ? 1 : 0));
+    bytes_->shrink_to_fit();
+    return std::move(*bytes_);
   }
 
  private:
-  [[gnu::noinline]] void Grow() { bytes_.resize((2 * size_) + 64); }
+  [[gnu::noinline]] static std::span<char> Grow(std::string& bytes) {
+    bytes.resize((2 * bytes.size()) + 64);
+    return bytes;
+  }
 
-  std::string bytes_;
+  /// Kept apart, so that the rest can stay in registers.
+  std::unique_ptr<std::string> bytes_ = std::make_unique<std::string>();
+  std::span<char> room_;
   std::size_t size_ = 0;
   std::uint64_t word_ = 0;
   int used_ = 0;

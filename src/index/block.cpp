@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <numeric>
 
 #include "index/bits.h"
 
@@ -12,16 +13,18 @@ namespace {
 constexpr int kCountBits = 11;
 constexpr std::size_t kMostKeys = std::size_t{1} << kCountBits;
 constexpr std::size_t kEnoughPostings = 16384;
+constexpr std::size_t kSample = 256;
 
 /// How one kind of number is spelt throughout a block.
 struct Code {
   static Code Read(BitReader& in) { return {in.Take(1) == 1, in.TakeWidth()}; }
-  void Write(BitWriter& out) const {
+  [[gnu::always_inline]] void Write(BitWriter& out) const {
     out.Put(rice ? 1 : 0, 1);
     out.Put(bits, kWidthBits);
   }
 
-  void Put(BitWriter& out, std::uint64_t number) const {
+  [[gnu::always_inline]] void Put(BitWriter& out, std::uint64_t number) const {
+    if (!rice && bits == 0) return;
     rice ? out.PutRice(number, bits) : out.Put(number, bits);
   }
   std::uint64_t Take(BitReader& in) const { return rice ? in.TakeRice(bits) : in.Take(bits); }
@@ -30,37 +33,28 @@ struct Code {
   int bits = 0;
 };
 
-/// Finds about the shortest code for some numbers from their widths.
-class CodeChooser {
- public:
-  void Add(std::uint64_t number) { ++by_width_[std::bit_width(number)]; }
+int RiceSize(int width, int bits) {
+  if (width - bits >= std::bit_width<unsigned>(kRiceEscape)) return kRiceEscape + kWidthBits + width;
+  return bits + 1 + (width > bits ? ((3 << (width - bits)) - 2) / 4 : 0);
+}
 
-  Code Best() const {
-    int widest = 0;
-    std::size_t count = 0;
-    for (int width = 0; width <= kTermBits; ++width) {
-      if (by_width_[width] > 0) widest = width;
-      count += by_width_[width];
-    }
-    Code best{false, widest};
-    std::size_t least = count * widest;
-    for (int bits = 0; bits < widest; ++bits) {
-      std::size_t size = 0;
-      for (int width = 0; width <= widest; ++width) size += by_width_[width] * RiceSize(width, bits);
-      if (size < least) best = {true, bits};
-      least = std::min(least, size);
-    }
-    return best;
+/// About the shortest code for some numbers, from the widths of a sample.
+Code ChooseCode(std::span<const std::uint64_t> numbers) {
+  const int widest =
+      std::bit_width(std::reduce(numbers.begin(), numbers.end(), std::uint64_t{0}, std::bit_or()));
+  std::array<std::size_t, kTermBits + 1> by_width{};
+  std::size_t least = 0;
+  for (std::size_t at = 0; at < numbers.size(); at += 1 + (numbers.size() / kSample), least += widest)
+    ++by_width[std::bit_width(numbers[at])];
+  Code best{false, widest};
+  for (int bits = 0; bits < widest; ++bits) {
+    std::size_t size = 0;
+    for (int width = 0; width <= widest; ++width) size += by_width[width] * RiceSize(width, bits);
+    if (size < least) best = {true, bits};
+    least = std::min(least, size);
   }
-
- private:
-  static int RiceSize(int width, int bits) {
-    if (width - bits >= std::bit_width<unsigned>(kRiceEscape)) return kRiceEscape + kWidthBits + width;
-    return bits + 1 + (width > bits ? ((3 << (width - bits)) - 2) / 4 : 0);
-  }
-
-  std::array<std::size_t, kTermBits + 1> by_width_{};
-};
+  return best;
+}
 
 /// A lone file is spelt in full, and several as the gaps between them.
 Code CodeOfFiles(std::size_t count, std::size_t file_count) {
@@ -92,22 +86,24 @@ std::string Encode(const Block& block, std::size_t file_count) {
     ranks[slots[rank]] = rank;
   }
 
-  const auto numbers_of = [&](std::size_t entry) -> std::array<std::uint64_t, 3> {
-    const Key key = block.keys[entry];
-    return {TermOf(key) - TermOf(block.keys[entry == 0 ? 0 : entry - 1]), ranks[SlotOf(key)],
-            block.FilesOf(entry).size() - 1};
-  };
-  std::array<CodeChooser, 3> choosers;
-  for (std::size_t entry = 0; entry < block.keys.size(); ++entry) {
-    const auto numbers = numbers_of(entry);
-    for (std::size_t kind = 0; kind < numbers.size(); ++kind) choosers[kind].Add(numbers[kind]);
+  const std::size_t keys = block.keys.size();
+  std::vector<std::uint64_t> gaps(keys);
+  std::vector<std::uint64_t> slot_ranks(keys);
+  std::vector<std::uint64_t> counts(keys);
+  for (std::size_t entry = 0; entry < keys; ++entry) {
+    gaps[entry] = TermOf(block.keys[entry]) - TermOf(block.keys[entry == 0 ? 0 : entry - 1]);
+    slot_ranks[entry] = ranks[SlotOf(block.keys[entry])];
+    counts[entry] = block.FilesOf(entry).size() - 1;
   }
-  const std::array codes = {choosers[0].Best(), choosers[1].Best(), choosers[2].Best()};
-  for (const Code& code : codes) code.Write(out);
+  const Code gap_code = ChooseCode(gaps);
+  const Code rank_code = ChooseCode(slot_ranks);
+  const Code count_code = ChooseCode(counts);
+  for (const Code code : {gap_code, rank_code, count_code}) code.Write(out);
 
-  for (std::size_t entry = 0; entry < block.keys.size(); ++entry) {
-    const auto numbers = numbers_of(entry);
-    for (std::size_t kind = 0; kind < numbers.size(); ++kind) codes[kind].Put(out, numbers[kind]);
+  for (std::size_t entry = 0; entry < keys; ++entry) {
+    gap_code.Put(out, gaps[entry]);
+    rank_code.Put(out, slot_ranks[entry]);
+    count_code.Put(out, counts[entry]);
     const std::span<const std::uint32_t> files = block.FilesOf(entry);
     const Code code = CodeOfFiles(files.size(), file_count);
     for (std::uint32_t next = 0; const std::uint32_t file : files) {

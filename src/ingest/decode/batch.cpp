@@ -16,6 +16,7 @@ void Batch::Clear() {
     column.spellings.clear();
   }
   rows_ = 0;
+  ++turn_;
   detours_.clear();
   leftovers_.clear();
   arena_.Clear();
@@ -24,7 +25,7 @@ void Batch::Clear() {
 void Batch::Grow() {
   // Not a power of two, or every column's row would fall in one cache set.
   capacity_ = (capacity_ * 2) + 68;
-  std::vector<Value> values(capacity_ * columns_.size());
+  std::vector<Value> values((capacity_ * columns_.size()) + kRowsAhead);
   std::vector<std::uint8_t> held(values.size());
   for (std::size_t start = 0; Column& column : columns_) {
     column.values = std::copy_backward(column.values, column.values + rows_, &values[start + rows_]);
@@ -50,6 +51,7 @@ void Batch::Displace(Slot slot) {
   Column& column = columns_[slot];
   if (std::exchange(column.held[rows_], 0) == 0) LeaveSlot(slot, rows_);
   column.values[rows_] = kNullValue;
+  column.set_in_turn = 0;
   column.spellings.resize(std::min(column.spellings.size(), rows_));
 }
 
@@ -116,6 +118,7 @@ void Batch::Truncate(std::size_t row) {
   while (!detours_.empty() && detours_.back().row >= row) detours_.pop_back();
   while (!leftovers_.empty() && leftovers_.back().row >= row) leftovers_.pop_back();
   rows_ = row;
+  ++turn_;
 }
 
 Vector Batch::Read(Slot slot) const {

@@ -38,10 +38,14 @@ class Batch {
   void BeginRow() {
     if (rows_ == capacity_) Grow();
   }
-  bool IsSet(Slot slot) const { return !columns_[slot].values[rows_].null(); }
+  bool IsSet(Slot slot) const { return columns_[slot].set_in_turn == turn_; }
+  /// `value` is not null.
   void Set(Slot slot, Value value) {
     Column& column = columns_[slot];
     column.values[rows_] = value;
+    // Columns are more than the processor follows by itself.
+    __builtin_prefetch(column.values + rows_ + kRowsAhead, 1);
+    column.set_in_turn = turn_;
     column.used = true;
   }
   /// For an object whose fields answer for themselves.
@@ -79,7 +83,10 @@ class Batch {
     if (originals_.size() <= rows_) originals_.resize(capacity_);
     originals_[rows_] = record;
   }
-  void KeepRow() { ++rows_; }
+  void KeepRow() {
+    ++rows_;
+    ++turn_;
+  }
   void DropRow();
   /// Drops the kept rows from `row` on.
   void Truncate(std::size_t row);
@@ -110,6 +117,7 @@ class Batch {
 
  private:
   static constexpr Place kFirstDetour = 0x10000;
+  static constexpr std::size_t kRowsAhead = 8;
 
   struct Spelling {
     Place place = 0;
@@ -124,9 +132,10 @@ class Batch {
 
   struct Column {
     Value* values = nullptr;
+    std::uint64_t set_in_turn = 0;
+    bool used = false;
     std::uint8_t* held = nullptr;
     std::vector<Spelling> spellings;  ///< Up to the last row that has one.
-    bool used = false;
   };
 
   void Grow();
@@ -141,6 +150,8 @@ class Batch {
   std::vector<std::uint8_t> held_;
   std::size_t rows_ = 0;
   std::size_t capacity_ = 0;
+  /// Changes with the row being filled, so that IsSet need not wait for the values.
+  std::uint64_t turn_ = 1;
   std::vector<Leftover> leftovers_;
   std::vector<Detour> detours_;
   std::vector<std::string_view> originals_;

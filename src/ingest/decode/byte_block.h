@@ -38,6 +38,12 @@ class ByteBlock {
     return Where([&](__m128i lane) { return _mm_cmpeq_epi8(_mm_min_epu8(lane, _mm_set1_epi8(c)), lane); });
   }
 
+  /// Each set bit flips itself and all above it, as a quote does what is inside a string.
+  static std::uint64_t FlipFromEach(std::uint64_t bits) {
+    for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+    return bits;
+  }
+
  private:
   template <typename Test>
   std::uint64_t Where(Test test) const {

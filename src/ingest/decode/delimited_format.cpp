@@ -106,9 +106,9 @@ std::string DelimitedFormat::Decode(std::string_view line, LayoutId id, Batch& b
 
 void DelimitedFormat::Assign(const BoundLayout& layout, Batch& batch) {
   const std::string_view marker = format_.absent ? *format_.absent : std::string_view();
-  const auto absent = [&](std::string_view text) {
-    return text.size() <= marker.size() &&
-           (text.empty() || (text.front() == marker.front() && text == marker));
+  // The first byte is tried before the size, which varies too much from row to row for a branch.
+  const auto absent = [&, first = marker.empty() ? '\0' : marker.front()](std::string_view text) {
+    return text.empty() || (text.front() == first && text == marker);
   };
   for (const Target& target : layout.targets) {
     if (target.position >= line_.size()) break;

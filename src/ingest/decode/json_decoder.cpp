@@ -7,6 +7,7 @@
 
 #include "ingest/decode/json_lift.h"
 #include "ingest/decode/json_text.h"
+#include "ingest/decode/key_cache.h"
 
 namespace tarn::ingest {
 
@@ -34,9 +35,7 @@ class JsonDecoder::Walker {
     // A lifted field may yet displace one that has been read.
     missing_ = options_.probe && !lifts ? tree_->leaves() : kNever;
     if (lifts) BeginLifting();
-    if (!Fields(object, {.lift = lifts ? &lift_ : nullptr, .key_sizes = TopKeySizes()}, 1) ||
-        fault_ != JsonFault::kNone)
-      return fault_;
+    if (!Fields(object, {.lift = lifts ? &lift_ : nullptr}, 1) || fault_ != JsonFault::kNone) return fault_;
     if (!options_.probe && !document_.at_end()) return JsonFault::kInvalid;
     if (!texts_.empty()) LiftTexts(batch);
     return fault_;
@@ -62,19 +61,6 @@ class JsonDecoder::Walker {
   }
 
  private:
-  static constexpr std::uint64_t kAnySize = ~std::uint64_t{0};
-
-  static std::uint64_t SizeBit(std::string_view key) { return std::uint64_t{1} << (key.size() % 64); }
-
-  /// A probe looks for so few keys that their lengths rule out most others.
-  std::uint64_t TopKeySizes() const {
-    const FieldTree::Node& top = (*tree_)[0];
-    if (!options_.probe || top.takes_dotted_keys) return kAnySize;
-    std::uint64_t sizes = 0;
-    for (const Slot child : top.children) sizes |= SizeBit((*tree_)[child].name);
-    return sizes;
-  }
-
   /// The object being walked.
   struct Scope {
     Slot slot = 0;
@@ -82,7 +68,6 @@ class JsonDecoder::Walker {
     bool covered = false;  ///< Nothing in it needs to go to `unmapped`.
     Place place = 0;       ///< Where that would be.
     const Lift* lift = nullptr;
-    std::uint64_t key_sizes = kAnySize;  ///< A bit for each length that a key of the tree may have.
   };
 
   struct Field {
@@ -90,12 +75,6 @@ class JsonDecoder::Walker {
     std::string_view name;
     FieldTree::Match match;
     const Lift* lift = nullptr;
-  };
-
-  /// A key with dots or in another letter case.
-  struct Spelling {
-    Slot parent = 0;
-    std::string key;
   };
 
   struct Text {
@@ -114,12 +93,8 @@ class JsonDecoder::Walker {
 
   bool Start(std::string_view json, Batch& batch) {
     batch_ = &batch;
-    if (tree_ != &batch.fields() || successors_.size() != tree_->size()) {
-      successors_.assign(batch.fields().size(), 0);
-      spellings_.assign(batch.fields().size(), {});
-    }
     tree_ = &batch.fields();
-    last_match_ = 0;
+    keys_.Use(*tree_);
     detours_ = 0;
     fault_ = JsonFault::kNone;
     tidied_ = 0;
@@ -159,8 +134,7 @@ class JsonDecoder::Walker {
         if (!Ok(member.unescaped_key(false).get(field.name))) return false;
         if (scope.lift != nullptr) field.name = batch_->arena().Copy(field.name);
       }
-      if (scope.in_tree && (scope.key_sizes & SizeBit(field.name)) != 0)
-        field.match = Resolve(scope.slot, field.name);
+      if (scope.in_tree) field.match = keys_.Resolve(scope.slot, field.name);
       const bool near_lift = scope.lift != nullptr && (depth > 1 || MayLeadToLift(field.name));
       if (near_lift) {
         if (!TakeNearLift(member.value(), field, scope, depth)) return false;
@@ -175,34 +149,6 @@ class JsonDecoder::Walker {
       if (missing_ == 0 && depth == 1) return true;
     }
     return true;
-  }
-
-  /// Two overlapping words cover most keys without a call.
-  static bool SameKey(std::string_view a, std::string_view b) {
-    if (a.size() != b.size()) return false;
-    const auto ends_agree = [&]<std::size_t kSize>() {
-      return std::memcmp(a.data(), b.data(), kSize) == 0 &&
-             std::memcmp(a.end() - kSize, b.end() - kSize, kSize) == 0;
-    };
-    if (a.size() >= 16) return a.size() <= 32 ? ends_agree.template operator()<16>() : a == b;
-    if (a.size() >= 8) return ends_agree.template operator()<8>();
-    return a.size() >= 4 ? ends_agree.template operator()<4>() : a == b;
-  }
-
-  /// Records mostly have their keys in one order, and trying the one that came next before saves the hashing.
-  FieldTree::Match Resolve(Slot parent, std::string_view key) {
-    Slot& expected = successors_[last_match_];
-    const FieldTree::Node& node = (*tree_)[expected];
-    if (node.parent == parent && expected != 0 && SameKey(node.name, key))
-      return {last_match_ = expected, true};
-    if (const Spelling& other = spellings_[expected];
-        other.key == key && other.parent == parent && !key.empty())
-      return {last_match_ = expected};
-    const FieldTree::Match match = tree_->Resolve(parent, key);
-    if (match.slot == 0) return match;
-    if (!match.exact) spellings_[match.slot] = {parent, std::string(key)};
-    last_match_ = expected = match.slot;
-    return match;
   }
 
   /// Spares most keys of a flat record the look at each path.
@@ -454,9 +400,7 @@ class JsonDecoder::Walker {
   std::size_t detours_ = 0;
   std::size_t missing_ = kNever;  ///< How many more fields a probe is looking for.
   const FieldTree* tree_ = nullptr;
-  std::vector<Slot> successors_;     ///< By slot, the one that followed it last time.
-  std::vector<Spelling> spellings_;  ///< By slot, the last that named it.
-  Slot last_match_ = 0;
+  KeyCache keys_;
 
   Lift lift_;
   std::array<bool, 256> lift_starts_{};

@@ -1,6 +1,9 @@
 #include "ingest/decode/line_fields.h"
 
 #include <bit>
+#include <utility>
+
+#include "ingest/decode/wide_block.h"
 
 namespace tarn::ingest {
 namespace {
@@ -52,28 +55,28 @@ bool LineFields::Split(std::string_view line, char separator, bool quoted, Arena
 /// For a line with no empty field, which most are. Noting only where fields end takes few steps and fewer
 /// branches.
 bool LineFields::SplitShort(std::string_view line, char separator) {
-  constexpr std::size_t kAtOnce = 4;
   if (line.empty() || line.size() > kLongestShort || line.back() == separator) return false;
-  std::uint32_t* start = &starts_[1];
-  std::uint64_t after_separator = 1;
-  std::uint64_t doubled = 0;
-  for (std::uint32_t block = 0; block < line.size(); block += ByteBlock::kSize) {
-    std::uint64_t bits =
-        ByteBlock(line.data() + block).Equal(separator) & ByteBlock::First(line.size() - block);
-    doubled |= bits & ((bits << 1U) | after_separator);
-    after_separator = bits >> 63U;
-    for (std::size_t round = 0; round < 2 || bits != 0; ++round) {
-      for (std::size_t each = 0; each < kAtOnce; ++each) {
-        *start = block + 1 + std::countr_zero(bits | (1ULL << 63U));
-        start += bits != 0 ? 1 : 0;
-        bits &= bits - 1;
+  return WithWidestBlock([this, line, separator]<typename Block>() {
+    constexpr int kAtOnce = 4;
+    std::uint32_t* start = &starts_[1];
+    std::uint64_t after_separator = 1;
+    std::uint64_t doubled = 0;
+    for (std::uint32_t block = 0; block < line.size(); block += ByteBlock::kSize) {
+      std::uint64_t bits =
+          Block(line.data() + block).Equal(separator) & ByteBlock::First(line.size() - block);
+      doubled |= bits & ((bits << 1U) | after_separator);
+      after_separator = bits >> 63U;
+      std::uint32_t* next = std::exchange(start, start + std::popcount(bits));
+      for (int round = 0; round < 3 || bits != 0; ++round) {
+        for (int each = 0; each < kAtOnce; ++each, bits &= bits - 1)
+          *next++ = block + 1 + std::countr_zero(bits);
       }
     }
-  }
-  *start = static_cast<std::uint32_t>(line.size() + 1);
-  size_ = start - starts_.data();
-  short_line_ = line.data();
-  return doubled == 0;
+    *start = static_cast<std::uint32_t>(line.size() + 1);
+    size_ = start - starts_.data();
+    short_line_ = line.data();
+    return doubled == 0;
+  });
 }
 
 void LineFields::SplitPlain(std::string_view line, char separator) {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
-#include <array>
-#include <cstdint>
 #include "ingest/decode/arena.h"
 
 namespace tarn::ingest {
@@ -40,7 +40,7 @@ class LineFields {
   std::vector<std::string_view> fields_ = std::vector<std::string_view>(kMostFields + ByteBlock::kSize + 1);
   /// If not null, its fields are by `starts_`, which has one more for the end.
   const char* short_line_ = nullptr;
-  std::array<std::uint32_t, kLongestShort + 2> starts_{};
+  std::array<std::uint32_t, kLongestShort + ByteBlock::kSize> starts_{};
   std::size_t size_ = 0;
 };
 

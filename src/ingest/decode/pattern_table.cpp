@@ -19,7 +19,8 @@ PatternTable::PatternTable(const std::vector<std::string>& patterns) {
       prefixes_[static_cast<std::uint8_t>(text.front()) % kBuckets].push_back(
           {text.substr(0, text.size() - 1), index});
     } else {
-      exact_[Bucket(text)].push_back({text, index});
+      taken_hashes_.set(Hash(text) % taken_hashes_.size());
+      exact_[Hash(text) % kBuckets].push_back({text, index});
     }
     ++index;
   }

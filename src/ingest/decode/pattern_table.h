@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -19,8 +20,10 @@ class PatternTable {
 
   /// The index of the exact pattern, or else of the longest prefix. `text` must be padded.
   int Find(std::string_view text) const {
-    for (const Entry& entry : exact_[Bucket(text)]) {
-      if (SameText(entry.text, text)) return entry.index;
+    if (const std::size_t hash = Hash(text); taken_hashes_[hash % taken_hashes_.size()]) {
+      for (const Entry& entry : exact_[hash % kBuckets]) {
+        if (SameText(entry.text, text)) return entry.index;
+      }
     }
     if (text.empty()) return anything_;
     for (const Entry& entry : prefixes_[static_cast<std::uint8_t>(text.front()) % kBuckets]) {
@@ -40,14 +43,15 @@ class PatternTable {
     int index;
   };
 
-  static std::size_t Bucket(std::string_view text) {
+  static std::size_t Hash(std::string_view text) {
     if (text.empty()) return 0;
     const auto byte = [&](std::size_t at) { return std::size_t{static_cast<std::uint8_t>(text[at])}; };
-    return ((text.size() * 7) + (byte(0) * 3) + (byte(text.size() / 2) * 5) + byte(text.size() - 1)) %
-           kBuckets;
+    return (text.size() * 263) + (byte(0) * 67) + (byte(text.size() / 2) * 21) + byte(text.size() - 1);
   }
 
   PaddedBuffer texts_;
+  /// Most texts match nothing, and this tells so by a branch that seldom turns.
+  std::bitset<2048> taken_hashes_;
   std::array<std::vector<Entry>, kBuckets> exact_;
   std::array<std::vector<Entry>, kBuckets> prefixes_;
   int anything_ = kNoMatch;

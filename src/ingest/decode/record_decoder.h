@@ -1,12 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/limits.h"
 #include "ingest/decode/batch.h"
 #include "ingest/decode/json_decoder.h"
+#include "ingest/decode/json_skim.h"
 #include "ingest/decode/layouts.h"
 
 namespace re2 {
@@ -36,8 +38,8 @@ class RecordDecoder {
   bool Decode(std::string_view record, RecordForm form, Batch& batch);
   /// Never quotes the record.
   const std::string& reason() const { return reason_; }
-  /// Whether the text of a record that was refused marks it as one that is not counted.
-  bool IsNotEvent(std::string_view record) const;
+  /// Whether a record that was refused is marked as one that is not counted.
+  bool IsNotEvent(std::string_view record, RecordForm form);
 
  private:
   bool DecodeLine(std::string_view line, LayoutId layout, Batch& batch);
@@ -48,10 +50,13 @@ class RecordDecoder {
   const FormatSpec& format_;
   Limits limits_;
   bool probe_;
+  std::optional<JsonSkim> skim_;
   JsonDecoder json_;
   JsonFault json_fault_ = JsonFault::kNone;
   std::unique_ptr<LineFormat> lines_;
   std::unique_ptr<re2::RE2> not_event_;
+  Slot marker_;
+  Batch marker_batch_;
   std::string reason_;
 };
 

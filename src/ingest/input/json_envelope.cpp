@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "ingest/decode/field_tree.h"
+#include "ingest/decode/json_nesting.h"
 #include "ingest/decode/json_text.h"
-#include "ingest/input/json_nesting.h"
 
 namespace tarn::ingest {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "ingest/decode/json_nesting.h"
 #include "ingest/input/framer.h"
 #include "ingest/input/json_envelope.h"
-#include "ingest/input/json_nesting.h"
 
 namespace tarn::ingest {
 namespace {

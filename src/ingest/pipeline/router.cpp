@@ -66,8 +66,7 @@ void Router::ReadTimes(std::span<Frame> frames, bool valid_utf8) {
       timed.frame = decoded_[row];
       continue;
     }
-    const Slot marker = mapper_.fields().Find(0, job_.source.format.not_event_field);
-    if (!batch.At(marker, row).null() || IsNotEvent(*decoded_[row])) continue;
+    if (IsNotEvent(*decoded_[row])) continue;
     if (mapper_.Drops(row)) {
       ++routed_.records;
       ++routed_.dropped;
@@ -78,7 +77,7 @@ void Router::ReadTimes(std::span<Frame> frames, bool valid_utf8) {
   }
 }
 
-bool Router::IsNotEvent(const Frame& frame) const { return decoder_.IsNotEvent(TextOf(frame)); }
+bool Router::IsNotEvent(const Frame& frame) { return decoder_.IsNotEvent(TextOf(frame), frame.form); }
 
 void Router::Reject(const Frame& frame, std::string_view reason) {
   ++routed_.records;
@@ -90,7 +89,11 @@ void Router::Reject(const Frame& frame, std::string_view reason) {
 
 void Router::Gather() {
   std::unordered_map<std::int64_t, std::size_t> segment_of;
-  std::vector<std::size_t> sizes;
+  struct Size {
+    std::size_t records = 0;
+    std::size_t bytes = 0;
+  };
+  std::vector<Size> sizes;
   const Micros span = job_.table.partition_span;
   Micros start = 0;
   Micros end = 0;
@@ -102,18 +105,20 @@ void Router::Gather() {
       end = start + span;
       segment = segment_of.try_emplace(partition, sizes.size()).first->second;
       if (segment == sizes.size()) {
-        sizes.push_back(0);
+        sizes.emplace_back();
         routed_.segments.emplace_back(partition, Segment());
       }
     }
     record.segment = segment;
-    sizes[segment] += sizeof(RecordHeader) + record.frame->end - record.frame->begin;
+    ++sizes[segment].records;
+    sizes[segment].bytes += record.frame->end - record.frame->begin;
   }
 
-  std::vector<char*> next(sizes.size());
-  for (std::size_t index = 0; index < sizes.size(); ++index) {
-    next[index] = (routed_.segments[index].second = Segment(sizes[index])).data();
-  }
+  std::vector<RunWriter> runs;
+  runs.reserve(sizes.size());
+  for (const auto& [records, bytes] : sizes)
+    runs.emplace_back(routed_.segments[runs.size()].second = Segment(RunWriter::SizeOf(records, bytes)),
+                      records);
   for (const Timed& record : timed_) {
     const Frame& frame = *record.frame;
     const RecordHeader header{
@@ -123,10 +128,7 @@ void Router::Gather() {
         static_cast<std::uint32_t>(input_),
         static_cast<std::uint32_t>(frame.end - frame.begin),
         frame.form};
-    char*& to = next[record.segment];
-    std::memcpy(to, &header, sizeof header);
-    std::memcpy(to + sizeof header, chunk_->bytes.data() + frame.begin, header.size);
-    to += sizeof header + header.size;
+    runs[record.segment].Add(header, chunk_->bytes.data() + frame.begin);
   }
 }
 

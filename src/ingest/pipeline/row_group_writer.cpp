@@ -12,8 +12,8 @@
 namespace tarn::ingest {
 namespace {
 
-constexpr std::size_t kBatchRows = 512;
-constexpr std::size_t kBatchBytes = 512 * kKiB;
+constexpr std::size_t kBatchRows = 1024;
+constexpr std::size_t kBatchBytes = kMiB;
 constexpr std::size_t kHugeBatchBytes = 4 * kMiB;
 /// A list's elements take more room in an open row group than they may in a record.
 constexpr std::int64_t kMostListValues = 8'000'000;
@@ -118,10 +118,10 @@ std::vector<RowGroupWriter::Entry> RowGroupWriter::Without(const std::vector<boo
   for (std::size_t row = 0; row < rows; ++row) {
     if (suppressed[row]) {
       ++written.suppressed;
-      job_.NoteUnstored(HeaderAt(decoded_[row].record).input, std::nullopt);
+      job_.NoteUnstored(decoded_[row].record.header().input, std::nullopt);
     } else if (duplicate[row]) {
       ++written.duplicates;
-      if (job_.on_duplicate) job_.on_duplicate(HeaderAt(decoded_[row].record).input);
+      if (job_.on_duplicate) job_.on_duplicate(decoded_[row].record.header().input);
     } else {
       kept.push_back(decoded_[row]);
     }
@@ -139,11 +139,10 @@ void RowGroupWriter::Testify(const std::function<Fate(std::size_t row)>& fate_of
   std::vector<Finding> findings;
   findings.reserve(decoded_.size());
   for (std::size_t row = 0; row < decoded_.size(); ++row) {
-    const char* record = decoded_[row].record;
-    const RecordHeader header = HeaderAt(record);
+    const StoredRecord record = decoded_[row].record;
+    const RecordHeader header = record.header();
     if (const Fate fate = fate_of(row); fate != kLeftOut)
-      findings.push_back(
-          {header.input, header.position, {record + sizeof header, header.size}, header.ts, fate});
+      findings.push_back({header.input, header.position, {record.text, header.size}, header.ts, fate});
   }
   oversight_.witness->Note(findings);
 }
@@ -151,17 +150,12 @@ void RowGroupWriter::Testify(const std::function<Fate(std::size_t row)>& fate_of
 void RowGroupWriter::Index(std::vector<Segment>& segments) {
   // Threads deliver segments out of turn; undoing that leaves ordered logs with nothing to sort.
   std::ranges::sort(segments, {}, [](const Segment& segment) {
-    const RecordHeader first = HeaderAt(segment.data());
+    const RecordHeader first = FirstHeader(segment);
     return std::tuple(first.input, first.position);
   });
   entries_.clear();
-  for (const Segment& segment : segments) {
-    for (std::size_t at = 0; at < segment.size();) {
-      const RecordHeader header = HeaderAt(segment.data() + at);
-      entries_.push_back({header.ts, segment.data() + at});
-      at += sizeof header + header.size;
-    }
-  }
+  for (const Segment& segment : segments)
+    ForEachRecord(segment, [&](StoredRecord record) { entries_.push_back({record.header().ts, record}); });
   if (!std::ranges::is_sorted(entries_, {}, &Entry::ts)) std::ranges::stable_sort(entries_, {}, &Entry::ts);
 }
 
@@ -173,11 +167,13 @@ std::span<const RowGroupWriter::Entry> RowGroupWriter::DecodeBatch(std::span<con
   for (batch_bytes_ = 0; taken < std::min(entries.size(), kBatchRows) && batch_bytes_ < kBatchBytes;
        ++taken) {
     if (taken + 4 < entries.size()) {
-      __builtin_prefetch(entries[taken + 4].record);
-      __builtin_prefetch(entries[taken + 4].record + 64);
+      const StoredRecord& soon = entries[taken + 4].record;
+      __builtin_prefetch(soon.header_bytes);
+      __builtin_prefetch(soon.text);
+      __builtin_prefetch(soon.text + 64);
     }
-    const RecordHeader header = HeaderAt(entries[taken].record);
-    const std::string_view text(entries[taken].record + sizeof header, header.size);
+    const RecordHeader header = entries[taken].record.header();
+    const std::string_view text(entries[taken].record.text, header.size);
     batch_bytes_ += text.size();
     if (job_.share != nullptr) job_.share->Label(header.input, batch);
     if (oversight_.witness != nullptr) oversight_.witness->Label(header.input, batch);

@@ -37,7 +37,7 @@ class RowGroupWriter {
  private:
   struct Entry {
     Micros ts;
-    const char* record;
+    StoredRecord record;
   };
 
   void Index(std::vector<Segment>& segments);

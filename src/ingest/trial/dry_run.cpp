@@ -80,7 +80,6 @@ void DryRun::Map(std::string_view bytes, std::int64_t position, std::span<Frame>
       record.reason = decoder_.reason();
     }
   }
-  const Slot marker = mapper_.fields().Find(0, source_.format.not_event_field);
   Vector times;
   if (batch.rows() > 0) {
     times = mapper_.Run();
@@ -92,8 +91,7 @@ void DryRun::Map(std::string_view bytes, std::int64_t position, std::span<Frame>
     record.timed = decoded && !times[record.row].null();
     if (frames[index].fault != FrameFault::kNone || (decoded && mapper_.Accepts(record.row))) {
       // Its fate is settled.
-    } else if (decoder_.IsNotEvent(text_of(frames[index])) ||
-               (decoded && !batch.At(marker, record.row).null())) {
+    } else if (decoder_.IsNotEvent(text_of(frames[index]), frames[index].form)) {
       record.fate = Fate::kNotEvent;
     } else if (decoded) {
       record.fate = mapper_.Drops(record.row) ? Fate::kDropped : Fate::kRefused;

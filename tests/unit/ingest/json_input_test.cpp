@@ -127,6 +127,7 @@ TEST(JsonInput, RecordsThatAreNotEventsAreSkippedWithoutHidingOthers) {
   const ingest::Summary mixed =
       lake.Take(R"({"digest":"y"}{"t":1767225600,"n":0,"digest":"z"})" + JsonEvent(1));
   EXPECT_EQ(mixed.skipped_files, 0);
+  EXPECT_EQ(lake.Take(R"({"t":"never","digest":"after the time"})").records, 0);
   EXPECT_EQ(lake.Numbers(), Range(0, 2));
 }
 

@@ -5,6 +5,8 @@
 #include <random>
 #include <string>
 
+#include "ingest/decode/wide_block.h"
+
 namespace tarn::ingest {
 namespace {
 
@@ -12,7 +14,9 @@ TEST(LineFields, GivesBackTheFieldsOfLinesOfAnyLength) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same lines each time
   LineFields fields;
   Arena arena;
+  const bool wide = use_wide_blocks;
   for (int round = 0; round < 4000; ++round) {
+    use_wide_blocks = wide && round % 4 > 1;
     const char separator = round % 2 == 0 ? ' ' : '\t';
     const std::size_t longest = 1 + (random() % 80);
     std::vector<std::string> expected;

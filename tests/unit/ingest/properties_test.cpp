@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "ingest/decode/wide_block.h"
 #include "ingest/input/framer.h"
 #include "ingest/mapping/conversions.h"
 
@@ -74,15 +75,19 @@ std::vector<std::string> FramesOf(const std::string& text, std::size_t step) {
   }
 }
 
-TEST(Properties, FramesDoNotDependOnWhereChunksEnd) {
+TEST(Properties, FramesDependNeitherOnWhereChunksEndNorOnTheProcessor) {
   const std::string filler(150, 'x');
   EXPECT_TRUE(rc::check([&] {
     const std::string text =
         Joined({"{", "}", "}", "[", "]", "\"", "\\", "\n", "\n", " ", ",", "{\"R\":[", "\"a\":", filler,
                 "{\"a\":\"" + filler + "\\\\\\\"}\"}", "\n{", "{\"t\":1}", "\"R\":[", "\"a\":{"},
                200);
-    RC_ASSERT(FramesOf(text, *rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, 700))) ==
-              FramesOf(text, text.size()));
+    const std::vector<std::string> frames = FramesOf(text, text.size());
+    RC_ASSERT(FramesOf(text, *rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, 700))) == frames);
+    const bool wide = std::exchange(use_wide_blocks, false);
+    const std::vector<std::string> narrow = FramesOf(text, text.size());
+    use_wide_blocks = wide;
+    RC_ASSERT(narrow == frames);
   }));
 }
 
