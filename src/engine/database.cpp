@@ -19,6 +19,7 @@
 #include "engine/join_keys.h"
 #include "engine/once_per_value.h"
 #include "engine/statement_io.h"
+#include "engine/subtotal_step.h"
 
 namespace tarn::engine {
 namespace {
@@ -135,6 +136,7 @@ Database::Database(const DatabaseOptions& options) : limits_(options.limits) {
     IsolateTries(instance());
     PruneByJoinKeys(instance());
     TestOncePerValue(instance());
+    SubtotalBeforeGrouping(instance());
     // Without the file cache, a statement's count of bytes does not depend on those before it.
     Execute(setup, std::string("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian';"
                                "SET enable_external_file_cache = false; SET allowed_directories = ['") +

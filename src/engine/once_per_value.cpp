@@ -1,10 +1,12 @@
 #include "engine/once_per_value.h"
 
+#include <algorithm>
 #include <duckdb/main/config.hpp>
 #include <duckdb/optimizer/optimizer_extension.hpp>
+#include <duckdb/planner/expression/bound_comparison_expression.hpp>
+#include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <duckdb/planner/logical_operator.hpp>
 
-#include <algorithm>
 #include "engine/enclosed.h"
 
 namespace tarn::engine {
@@ -97,7 +99,10 @@ void TestOncePerValue(duckdb::unique_ptr<duckdb::Expression>& condition) {
   duckdb::ScalarFunction function("once_per_value", {}, duckdb::LogicalType::BOOLEAN, Run);
   function.init_local_state = Enclosed::Make<Verdicts>;
   function.SetFallible();
-  condition = Enclose(std::move(condition), std::move(function));
+  // DuckDB selects by a comparison without branches, and by any other condition with one for each row.
+  condition = duckdb::make_uniq<duckdb::BoundComparisonExpression>(
+      duckdb::ExpressionType::COMPARE_EQUAL, Enclose(std::move(condition), std::move(function)),
+      duckdb::make_uniq<duckdb::BoundConstantExpression>(duckdb::Value::BOOLEAN(true)));
 }
 
 void TestOncePerValue(duckdb::DatabaseInstance& database) {
