@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import yaml
 
 from sources.own_source import define, refusals, stored
 from support.lake import REPOSITORY
@@ -201,6 +202,15 @@ def test_syslog_takes_a_zone_a_year_and_more_patterns(lake):
         {"time": 1709283600000, "type_uid": 0, "files": "7"},
         {"time": 1709283601000, "type_uid": 300207, "files": None},
     ]
+
+
+def test_the_documented_zone_of_palo_alto_leaves_a_time_that_has_its_own(lake):
+    page = (REPOSITORY / "docs/sources/palo_alto.md").read_text()
+    (lake.path / "sources").mkdir(parents=True)
+    (lake.path / "sources/palo_alto.yml").write_text(page.partition("```yaml\n")[2].partition("```")[0])
+    cases = yaml.safe_load((REPOSITORY / "tests/sources/cases/palo_alto.yml").read_text())["cases"]
+    lake.ingest("palo_alto", "-", stdin=cases["traffic"]["input"].encode())
+    assert lake.column("SELECT time FROM palo_alto ORDER BY ts") == [1772352000250, 1772377201000]
 
 
 def test_the_documented_query_joins_the_records_of_an_audit_event(lake):
