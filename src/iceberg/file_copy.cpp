@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "iceberg/parquet_columns.h"
 #include "iceberg/parquet_metrics.h"
 #include "storage/arrow_status.h"
 
@@ -67,35 +68,14 @@ struct ChunkCopy {
   }
 
   void Run() {
-    switch (from.type()) {
-      case parquet::Type::BOOLEAN:
-        return RunAs<parquet::BooleanType>();
-      case parquet::Type::INT32:
-        return RunAs<parquet::Int32Type>();
-      case parquet::Type::INT64:
-        return RunAs<parquet::Int64Type>();
-      case parquet::Type::INT96:
-        return RunAs<parquet::Int96Type>();
-      case parquet::Type::FLOAT:
-        return RunAs<parquet::FloatType>();
-      case parquet::Type::DOUBLE:
-        return RunAs<parquet::DoubleType>();
-      case parquet::Type::BYTE_ARRAY:
-        return RunAs<parquet::ByteArrayType>();
-      default:
-        return RunAs<parquet::FLBAType>();
-    }
+    WithPhysicalType(from.type(), [&]<typename Physical>(Physical) { RunAs<Physical>(); });
   }
 };
 
 /// The type by which a column's statistics become bounds. None for what only imported files hold.
 std::optional<Type> BoundType(const parquet::ColumnDescriptor& column) {
   const parquet::LogicalType& logical = *column.logical_type();
-  constexpr auto kMicros = parquet::LogicalType::TimeUnit::MICROS;
-  if ((logical.is_timestamp() &&
-       static_cast<const parquet::TimestampLogicalType&>(logical).time_unit() != kMicros) ||
-      (logical.is_time() && static_cast<const parquet::TimeLogicalType&>(logical).time_unit() != kMicros) ||
-      (logical.is_int() && column.sort_order() != parquet::SortOrder::SIGNED))
+  if (HasOtherTimeUnit(column) || (logical.is_int() && column.sort_order() != parquet::SortOrder::SIGNED))
     return std::nullopt;
   const parquet::Type::type physical = column.physical_type();
   if (logical.is_decimal()) {

@@ -10,21 +10,12 @@
 #include <array>
 
 #include "base/error.h"
-#include "iceberg/name_mapping.h"
+#include "iceberg/parquet_columns.h"
 
 namespace tarn::iceberg {
 namespace {
 
 constexpr std::int64_t kBatchRows = 1024;
-
-std::optional<int> FieldIdOf(const parquet::ColumnDescriptor& column,
-                             const std::optional<MappedField>& mapping) {
-  if (const int id = column.schema_node()->field_id(); id >= 0) return id;
-  const MappedField* field = mapping ? &*mapping : nullptr;
-  const std::shared_ptr<parquet::schema::ColumnPath> path = column.path();
-  for (const std::string& name : path->ToDotVector()) field = field == nullptr ? nullptr : field->Find(name);
-  return field == nullptr ? std::nullopt : field->field_id;
-}
 
 Literal FromBytes(std::string_view bytes, const parquet::ColumnDescriptor& column) {
   if (!column.logical_type()->is_decimal()) return std::string(bytes);
@@ -66,33 +57,17 @@ void ReadAs(parquet::ColumnReader& reader, std::span<Literal> into) {
 }
 
 void Read(parquet::ColumnReader& reader, std::span<Literal> into) {
-  switch (reader.type()) {
-    case parquet::Type::BOOLEAN:
-      return ReadAs<parquet::BoolReader>(reader, into);
-    case parquet::Type::INT32:
-      return ReadAs<parquet::Int32Reader>(reader, into);
-    case parquet::Type::INT64:
-      return ReadAs<parquet::Int64Reader>(reader, into);
-    case parquet::Type::FLOAT:
-      return ReadAs<parquet::FloatReader>(reader, into);
-    case parquet::Type::DOUBLE:
-      return ReadAs<parquet::DoubleReader>(reader, into);
-    case parquet::Type::BYTE_ARRAY:
-      return ReadAs<parquet::ByteArrayReader>(reader, into);
-    default:
-      return ReadAs<parquet::FixedLenByteArrayReader>(reader, into);
-  }
+  WithPhysicalType(reader.type(), [&]<typename Physical>(Physical) {
+    // IsComparable() has refused INT96.
+    if constexpr (!std::is_same_v<Physical, parquet::Int96Type>)
+      ReadAs<parquet::TypedColumnReader<Physical>>(reader, into);
+  });
 }
 
 /// Files that were imported may hold times in other forms than Iceberg's, which would never compare equal.
 bool IsComparable(const parquet::ColumnDescriptor& column) {
-  const parquet::LogicalType& type = *column.logical_type();
-  constexpr auto kMicros = parquet::LogicalType::TimeUnit::MICROS;
-  if (type.is_timestamp() && static_cast<const parquet::TimestampLogicalType&>(type).time_unit() != kMicros)
-    return false;
-  if (type.is_time() && static_cast<const parquet::TimeLogicalType&>(type).time_unit() != kMicros)
-    return false;
-  return column.physical_type() != parquet::Type::INT96 && column.max_repetition_level() == 0;
+  return !HasOtherTimeUnit(column) && column.physical_type() != parquet::Type::INT96 &&
+         column.max_repetition_level() == 0;
 }
 
 /// The position of each field among the file's leaves, or -1.

@@ -10,6 +10,8 @@
 #include <cstring>
 #include <optional>
 
+#include "iceberg/parquet_columns.h"
+
 namespace tarn::upkeep {
 namespace {
 
@@ -89,34 +91,11 @@ void AddAs(parquet::ColumnReader& reader, ColumnTally& tally) {
   }
 }
 
-/// Calls `visit` with a value of Parquet's class for the physical type.
-template <typename Visit>
-void WithType(parquet::Type::type type, Visit visit) {
-  switch (type) {
-    case parquet::Type::BOOLEAN:
-      return visit(parquet::BooleanType());
-    case parquet::Type::INT32:
-      return visit(parquet::Int32Type());
-    case parquet::Type::INT64:
-      return visit(parquet::Int64Type());
-    case parquet::Type::INT96:
-      return visit(parquet::Int96Type());
-    case parquet::Type::FLOAT:
-      return visit(parquet::FloatType());
-    case parquet::Type::DOUBLE:
-      return visit(parquet::DoubleType());
-    case parquet::Type::BYTE_ARRAY:
-      return visit(parquet::ByteArrayType());
-    default:
-      return visit(parquet::FLBAType());
-  }
-}
-
 /// Empty if `bytes` are no value of the column.
 std::optional<Literal> DecodeBound(std::string_view bytes, const parquet::ColumnDescriptor& column) {
   const bool decimal = column.logical_type()->is_decimal();
   std::optional<Literal> bound;
-  WithType(column.physical_type(), [&]<typename Type>(Type) {
+  iceberg::WithPhysicalType(column.physical_type(), [&]<typename Type>(Type) {
     using Value = Type::c_type;
     if constexpr (std::is_same_v<Value, bool>) {
       if (bytes.size() == 1) bound = bytes[0] != 0;
@@ -136,8 +115,8 @@ std::optional<Literal> DecodeBound(std::string_view bytes, const parquet::Column
 
 ColumnTally ColumnTally::Of(parquet::ColumnReader& reader) {
   ColumnTally tally;
-  WithType(reader.type(),
-           [&]<typename Type>(Type) { AddAs<parquet::TypedColumnReader<Type>>(reader, tally); });
+  iceberg::WithPhysicalType(
+      reader.type(), [&]<typename Type>(Type) { AddAs<parquet::TypedColumnReader<Type>>(reader, tally); });
   return tally;
 }
 

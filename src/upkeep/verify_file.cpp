@@ -16,7 +16,7 @@
 #include "base/limits.h"
 #include "iceberg/delete_index.h"
 #include "iceberg/leaf_reader.h"
-#include "iceberg/name_mapping.h"
+#include "iceberg/parquet_columns.h"
 #include "upkeep/column_tally.h"
 
 namespace tarn::upkeep {
@@ -59,10 +59,7 @@ bool CanHold(const parquet::ColumnDescriptor& column, const iceberg::Type& type)
 /// Imported files may hold times in another unit than their bounds, or integers without a sign.
 bool ComparesWithBounds(const parquet::ColumnDescriptor& column) {
   const parquet::LogicalType& type = *column.logical_type();
-  constexpr auto kMicros = parquet::LogicalType::TimeUnit::MICROS;
-  if (type.is_timestamp())
-    return static_cast<const parquet::TimestampLogicalType&>(type).time_unit() == kMicros;
-  if (type.is_time()) return static_cast<const parquet::TimeLogicalType&>(type).time_unit() == kMicros;
+  if (iceberg::HasOtherTimeUnit(column)) return false;
   return !type.is_int() || static_cast<const parquet::IntLogicalType&>(type).is_signed();
 }
 
@@ -118,15 +115,6 @@ class FileCheck {
     return arrow::io::BufferReader::FromString(store_.Read(location));
   }
 
-  std::optional<int> FieldId(const parquet::ColumnDescriptor& column) const {
-    if (const int id = column.schema_node()->field_id(); id >= 0) return id;
-    const iceberg::MappedField* field = mapping_ ? &*mapping_ : nullptr;
-    const std::shared_ptr<parquet::schema::ColumnPath> path = column.path();
-    for (const std::string& name : path->ToDotVector())
-      field = field == nullptr ? nullptr : field->Find(name);
-    return field == nullptr ? std::nullopt : field->field_id;
-  }
-
   std::optional<iceberg::Type> TypeOf(int field_id) const {
     if (field_id == iceberg::kDeletedPathId) return iceberg::Type{.id = TypeId::kString};
     if (field_id == iceberg::kDeletedPositionId) return iceberg::Type{.id = TypeId::kLong};
@@ -153,7 +141,7 @@ class FileCheck {
   }
 
   void CheckColumn(const parquet::ColumnDescriptor& column, const ColumnTally& tally) {
-    const std::optional<int> id = FieldId(column);
+    const std::optional<int> id = iceberg::FieldIdOf(column, mapping_);
     if (!id) {
       if (!mapping_) Fault("column {} has no field id, and the table has no name mapping", Name(column));
       return;
