@@ -1,32 +1,12 @@
 #include "iceberg/deleted_rows.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/error.h"
 #include "iceberg/leaf_reader.h"
+#include "iceberg/position_deletes.h"
 
 namespace tarn::iceberg {
-namespace {
-
-Error Damaged(const DataFile& deletes, const char* how) {
-  return {ErrorCode::kCorrupt, "the delete file '" + deletes.location + "' " + how};
-}
-
-template <typename Visit>
-void ReadPositions(storage::ObjectStore& store, const TableMetadata& table, const DataFile& deletes,
-                   Visit visit) {
-  ReadLeaves(store, table, deletes, std::array{kDeletedPathId, kDeletedPositionId},
-             [&](std::span<const Literal> row) {
-               const auto* path = std::get_if<std::string>(row.data());
-               const auto* position = std::get_if<std::int64_t>(&row[1]);
-               if (path == nullptr || position == nullptr)
-                 throw Damaged(deletes, "has a row without a path or position");
-               visit(*path, *position);
-             });
-}
-
-}  // namespace
 
 const DeletedRows::Contents& DeletedRows::Load(const DataFile& deletes) {
   std::unique_lock files_lock(mutex_);
@@ -36,11 +16,13 @@ const DeletedRows::Contents& DeletedRows::Load(const DataFile& deletes) {
   if (contents.loaded) return contents;
 
   if (deletes.content == FileContent::kEqualityDeletes) {
-    if (deletes.equality_ids.empty()) throw Damaged(deletes, "names no columns to compare");
+    if (deletes.equality_ids.empty())
+      throw Error(ErrorCode::kCorrupt,
+                  "the delete file '" + deletes.location + "' names no columns to compare");
     ReadLeaves(store_, table_, deletes, deletes.equality_ids,
                [&](std::span<const Literal> row) { contents.keys.insert(KeyOf(row)); });
   } else {
-    ReadPositions(store_, table_, deletes, [&](const std::string& path, std::int64_t position) {
+    ReadPositionDeletes(store_, table_, deletes, [&](const std::string& path, std::int64_t position) {
       contents.positions[path].push_back(position);
     });
   }
@@ -57,7 +39,7 @@ std::vector<bool> DeletedRows::Of(const ScanTask& task) {
   };
   for (const auto& deletes : task.deletes) {
     if (OnlyFileNamedBy(deletes->file) != nullptr) {
-      ReadPositions(store_, table_, deletes->file, mark);
+      ReadPositionDeletes(store_, table_, deletes->file, mark);
       continue;
     }
     const Contents& contents = Load(deletes->file);

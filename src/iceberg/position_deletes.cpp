@@ -2,8 +2,12 @@
 
 #include <parquet/types.h>
 
+#include <array>
+
+#include "base/error.h"
 #include "iceberg/data_file_writer.h"
 #include "iceberg/delete_index.h"
+#include "iceberg/leaf_reader.h"
 
 namespace tarn::iceberg {
 
@@ -32,6 +36,19 @@ DataFile WritePositionDeletes(storage::ObjectStore& store, const TableMetadata& 
     if (column.field_id == kDeletedPathId) column.lower_bound = column.upper_bound = data.location;
   }
   return file;
+}
+
+void ReadPositionDeletes(storage::ObjectStore& store, const TableMetadata& table, const DataFile& file,
+                         const std::function<void(const std::string&, std::int64_t)>& visit) {
+  ReadLeaves(store, table, file, std::array{kDeletedPathId, kDeletedPositionId},
+             [&](std::span<const Literal> row) {
+               const auto* path = std::get_if<std::string>(row.data());
+               const auto* position = std::get_if<std::int64_t>(&row[1]);
+               if (path == nullptr || position == nullptr)
+                 throw Error(ErrorCode::kCorrupt,
+                             "the delete file '" + file.location + "' has a row without a path or position");
+               visit(*path, *position);
+             });
 }
 
 }  // namespace tarn::iceberg

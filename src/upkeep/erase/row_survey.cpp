@@ -1,14 +1,13 @@
 #include "upkeep/erase/row_survey.h"
 
 #include <algorithm>
-#include <array>
 #include <mutex>
 
 #include "iceberg/delete_index.h"
-#include "iceberg/leaf_reader.h"
 #include "iceberg/manifest_list.h"
 #include "iceberg/manifest_reader.h"
 #include "iceberg/parallel_reads.h"
+#include "iceberg/position_deletes.h"
 
 namespace tarn::upkeep {
 
@@ -17,19 +16,6 @@ using iceberg::FileContent;
 using iceberg::ManifestEntry;
 using iceberg::ManifestFile;
 using iceberg::TableMetadata;
-
-void ReadPositionDeletes(storage::ObjectStore& store, const TableMetadata& table, const DataFile& file,
-                         const std::function<void(const std::string&, std::int64_t)>& visit) {
-  ReadLeaves(store, table, file, std::array{iceberg::kDeletedPathId, iceberg::kDeletedPositionId},
-             [&](std::span<const iceberg::Literal> row) {
-               const auto* path = std::get_if<std::string>(row.data());
-               const auto* position = std::get_if<std::int64_t>(&row[1]);
-               if (path == nullptr || position == nullptr)
-                 throw Error(ErrorCode::kCorrupt,
-                             "'" + file.location + "' has a row without a path or position");
-               visit(*path, *position);
-             });
-}
 
 void RowSurvey::Update(const TableMetadata& table) {
   std::map<std::string_view, const ManifestFile*> listed;

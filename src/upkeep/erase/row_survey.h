@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <string>
 #include <unordered_map>
@@ -82,10 +81,5 @@ class RowSurvey {
   FoundRows found_;
   std::unordered_set<std::string> stale_;
 };
-
-/// Visits the path and the position in each row of a position delete file.
-void ReadPositionDeletes(storage::ObjectStore& store, const iceberg::TableMetadata& table,
-                         const iceberg::DataFile& file,
-                         const std::function<void(const std::string&, std::int64_t)>& visit);
 
 }  // namespace tarn::upkeep
