@@ -4,6 +4,7 @@
 
 #include "iceberg/avro/container.h"
 #include "iceberg/manifest_reader.h"
+#include "iceberg/snapshot_summary.h"
 #include "iceberg/stored_file.h"
 
 namespace tarn::iceberg {
@@ -155,16 +156,11 @@ ManifestFile Decode(Decoder& in, const Node& type) {
 
 /// An Avro file that is cut between two blocks still parses. Only our own totals are sure to be exact.
 void CheckAgainstSummary(const std::vector<ManifestFile>& manifests, const Snapshot& snapshot) {
-  const auto engine = snapshot.summary.find("engine-name");
   const auto total = snapshot.summary.find("total-data-files");
-  if (engine == snapshot.summary.end() || engine->second != kEngineName || total == snapshot.summary.end())
-    return;
-  std::int64_t files = 0;
-  for (const ManifestFile& manifest : manifests) files += manifest.holds_deletes ? 0 : manifest.files.live();
-  if (std::to_string(files) != total->second) {
-    avro::ThrowDamaged("it lists " + std::to_string(files) + " data files, but its snapshot has " +
-                       total->second);
-  }
+  if (!WrittenByTarn(snapshot) || total == snapshot.summary.end()) return;
+  const std::string files = TotalsOf(manifests).at(total->first);
+  if (files != total->second)
+    avro::ThrowDamaged("it lists " + files + " data files, but its snapshot has " + total->second);
 }
 
 ManifestFile DescribeV1Manifest(storage::ObjectStore& store, const std::string& location,

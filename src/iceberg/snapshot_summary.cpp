@@ -1,7 +1,10 @@
 #include "iceberg/snapshot_summary.h"
 
+#include <fmt/format.h>
+
 #include <charconv>
 
+#include "base/error.h"
 #include "iceberg/manifest_list.h"
 
 namespace tarn::iceberg {
@@ -31,16 +34,9 @@ void FileCounts::Add(const DataFile& file) {
 
 Properties Summarize(std::string_view operation, const FileCounts& added, const FileCounts& removed,
                      const Snapshot* parent, const std::vector<ManifestFile>& manifests) {
-  FileCounts total;
-  for (const ManifestFile& manifest : manifests) {
-    (manifest.holds_deletes ? total.delete_files : total.data_files) += manifest.files.live();
-    if (!manifest.holds_deletes) total.records += manifest.rows.live();
-  }
-  Properties summary = {{"operation", std::string(operation)},
-                        {"engine-name", std::string(kEngineName)},
-                        {"total-data-files", std::to_string(total.data_files)},
-                        {"total-delete-files", std::to_string(total.delete_files)},
-                        {"total-records", std::to_string(total.records)}};
+  Properties summary = TotalsOf(manifests);
+  summary["operation"] = operation;
+  summary["engine-name"] = kEngineName;
   for (const auto& [key, count] : {std::pair{"added-data-files", added.data_files},
                                    {"added-delete-files", added.delete_files},
                                    {"added-records", added.records},
@@ -58,6 +54,32 @@ Properties Summarize(std::string_view operation, const FileCounts& added, const 
   CarryTotal(parent, "total-position-deletes", added.position_deletes - removed.position_deletes, summary);
   CarryTotal(parent, "total-equality-deletes", added.equality_deletes - removed.equality_deletes, summary);
   return summary;
+}
+
+Properties TotalsOf(const std::vector<ManifestFile>& manifests) {
+  FileCounts total;
+  for (const ManifestFile& manifest : manifests) {
+    (manifest.holds_deletes ? total.delete_files : total.data_files) += manifest.files.live();
+    if (!manifest.holds_deletes) total.records += manifest.rows.live();
+  }
+  return {{"total-data-files", std::to_string(total.data_files)},
+          {"total-delete-files", std::to_string(total.delete_files)},
+          {"total-records", std::to_string(total.records)}};
+}
+
+bool WrittenByTarn(const Snapshot& snapshot) {
+  const auto engine = snapshot.summary.find("engine-name");
+  return engine != snapshot.summary.end() && engine->second == kEngineName;
+}
+
+void RequireTotals(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests) {
+  if (!WrittenByTarn(snapshot)) return;
+  for (const auto& [key, total] : TotalsOf(manifests)) {
+    const auto stated = snapshot.summary.find(key);
+    if (stated == snapshot.summary.end() || stated->second == total) continue;
+    throw Error(ErrorCode::kCorrupt, fmt::format("snapshot {} has {} = {}, but its manifest list counts {}",
+                                                 snapshot.id, key, stated->second, total));
+  }
 }
 
 }  // namespace tarn::iceberg

@@ -26,4 +26,13 @@ struct FileCounts {
 Properties Summarize(std::string_view operation, const FileCounts& added, const FileCounts& removed,
                      const Snapshot* parent, const std::vector<ManifestFile>& manifests);
 
+/// The part of a summary that the manifest list alone gives: how many files and rows there are.
+Properties TotalsOf(const std::vector<ManifestFile>& manifests);
+
+bool WrittenByTarn(const Snapshot& snapshot);
+
+/// Throws kCorrupt if a snapshot of ours counts other files or rows than its manifest list does. An Avro file
+/// that is cut between two blocks still parses.
+void RequireTotals(const Snapshot& snapshot, const std::vector<ManifestFile>& manifests);
+
 }  // namespace tarn::iceberg

@@ -13,9 +13,9 @@
 #include "iceberg/manifest_writer.h"
 #include "iceberg/metadata_file.h"
 #include "iceberg/parallel_reads.h"
+#include "iceberg/snapshot_summary.h"
 #include "iceberg/stored_file.h"
 #include "storage/scratch_file.h"
-#include "upkeep/verify_history.h"
 
 namespace tarn::upkeep {
 namespace {
@@ -170,7 +170,11 @@ class ManifestRewrite final : public iceberg::TableUpdate {
       AssignToSnapshot(manifest, snapshot);
       list.push_back(std::move(manifest));
     }
-    Total(parent, list, snapshot.summary);
+    // Readers hold our lists to these, and another writer's may be wrong.
+    snapshot.summary.merge(TotalsOf(list));
+    for (const auto& [key, value] : parent.summary) {
+      if (key.starts_with("total-")) snapshot.summary.try_emplace(key, value);
+    }
     report_.manifests_after = std::ssize(list);
     report_.manifests_rewritten = std::ssize(replaced_);
 
@@ -184,24 +188,6 @@ class ManifestRewrite final : public iceberg::TableUpdate {
     attempt_files_.push_back(next.metadata_location);
     expired_files_ = ExpiredMetadataFiles(base, next);
     return next;
-  }
-
-  static void Total(const iceberg::Snapshot& parent, const std::vector<ManifestFile>& list,
-                    iceberg::Properties& summary) {
-    for (const auto& [key, value] : parent.summary) {
-      if (key.starts_with("total-")) summary[key] = value;
-    }
-    // Readers hold our lists to these, and another writer's may be wrong.
-    std::int64_t data_files = 0;
-    std::int64_t delete_files = 0;
-    std::int64_t records = 0;
-    for (const ManifestFile& manifest : list) {
-      (manifest.holds_deletes ? delete_files : data_files) += manifest.files.live();
-      if (!manifest.holds_deletes) records += manifest.rows.live();
-    }
-    summary["total-data-files"] = std::to_string(data_files);
-    summary["total-delete-files"] = std::to_string(delete_files);
-    summary["total-records"] = std::to_string(records);
   }
 
   storage::ObjectStore& store_;

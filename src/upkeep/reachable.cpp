@@ -6,7 +6,7 @@
 #include "iceberg/manifest_list.h"
 #include "iceberg/manifest_reader.h"
 #include "iceberg/parallel_reads.h"
-#include "upkeep/verify_history.h"
+#include "iceberg/snapshot_summary.h"
 
 namespace tarn::upkeep {
 

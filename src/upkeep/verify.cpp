@@ -15,6 +15,7 @@
 #include "iceberg/metadata_file.h"
 #include "iceberg/parallel_reads.h"
 #include "iceberg/scan.h"
+#include "iceberg/snapshot_summary.h"
 #include "upkeep/index_care.h"
 #include "upkeep/locations.h"
 #include "upkeep/stray_versions.h"

@@ -6,9 +6,6 @@
 #include <map>
 #include <set>
 
-#include "base/error.h"
-#include "iceberg/manifest_list.h"
-
 namespace tarn::upkeep {
 namespace {
 
@@ -106,27 +103,6 @@ std::vector<std::string> FindContradictions(const TableMetadata& table) {
   CheckRefs(table, by_id, faults);
   CheckLogs(table, by_id, faults);
   return faults;
-}
-
-bool WrittenByTarn(const Snapshot& snapshot) {
-  const auto engine = snapshot.summary.find("engine-name");
-  return engine != snapshot.summary.end() && engine->second == iceberg::kEngineName;
-}
-
-void RequireTotals(const Snapshot& snapshot, const std::vector<iceberg::ManifestFile>& manifests) {
-  if (!WrittenByTarn(snapshot)) return;
-  std::map<std::string_view, std::int64_t> totals = {
-      {"total-data-files", 0}, {"total-delete-files", 0}, {"total-records", 0}};
-  for (const iceberg::ManifestFile& manifest : manifests) {
-    totals[manifest.holds_deletes ? "total-delete-files" : "total-data-files"] += manifest.files.live();
-    if (!manifest.holds_deletes) totals["total-records"] += manifest.rows.live();
-  }
-  for (const auto& [key, total] : totals) {
-    const auto stated = snapshot.summary.find(key);
-    if (stated == snapshot.summary.end() || stated->second == std::to_string(total)) continue;
-    throw Error(ErrorCode::kCorrupt, fmt::format("snapshot {} has {} = {}, but its manifest list counts {}",
-                                                 snapshot.id, key, stated->second, total));
-  }
 }
 
 }  // namespace tarn::upkeep
