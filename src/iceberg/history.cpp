@@ -1,46 +1,22 @@
 #include "iceberg/history.h"
 
 #include <algorithm>
-#include <map>
 #include <ranges>
 
 #include "base/error.h"
 #include "iceberg/added_files.h"
+#include "iceberg/ancestry.h"
 #include "iceberg/holds.h"
 #include "iceberg/pruning.h"
 #include "iceberg/snapshot_properties.h"
 #include "iceberg/touched_files.h"
 
 namespace tarn::iceberg {
-namespace {
-
-struct Ancestry {
-  std::vector<const Snapshot*> snapshots;  ///< Newest first.
-  enum class End : std::uint8_t { kReached, kExpired, kMissed } end = End::kReached;
-};
-
-/// From the current snapshot back to just after `since`.
-Ancestry AncestryOf(const TableMetadata& table, std::optional<std::int64_t> since) {
-  std::map<std::int64_t, const Snapshot*> unvisited;
-  for (const Snapshot& snapshot : table.snapshots) unvisited[snapshot.id] = &snapshot;
-  Ancestry ancestry;
-  for (std::optional<std::int64_t> id = table.current_snapshot_id; id != since;) {
-    const auto found = id ? unvisited.extract(*id) : decltype(unvisited)::node_type();
-    if (found.empty()) {
-      ancestry.end = id ? Ancestry::End::kExpired : Ancestry::End::kMissed;
-      break;
-    }
-    id = ancestry.snapshots.emplace_back(found.mapped())->parent_id;
-  }
-  return ancestry;
-}
-
-}  // namespace
 
 void RequireNoPhantoms(storage::ObjectStore& store, const TableMetadata& read, const TableMetadata& table,
                        const std::vector<ManifestFile>& manifests, Phantoms phantoms,
                        const Predicate& filter) {
-  const Ancestry since = AncestryOf(table, read.current_snapshot_id);
+  const Ancestry since = AncestryOf(table, table.current_snapshot_id, read.current_snapshot_id);
   const auto older = [&](const Snapshot* s) { return s->sequence_number <= read.last_sequence_number; };
   if (since.end == Ancestry::End::kMissed || std::ranges::any_of(since.snapshots, older))
     throw Error(ErrorCode::kCommitConflict, "the table was rolled back meanwhile");
@@ -68,7 +44,7 @@ void RequireNoPhantoms(storage::ObjectStore& store, const TableMetadata& read, c
 
 std::optional<std::vector<ScanTask>> AppendedSince(storage::ObjectStore& store, const TableMetadata& table,
                                                    std::optional<std::int64_t> snapshot_id) {
-  const Ancestry since = AncestryOf(table, snapshot_id);
+  const Ancestry since = AncestryOf(table, table.current_snapshot_id, snapshot_id);
   const auto keeps_rows = [](const Snapshot* s) {
     return (Did(*s, "append") || Did(*s, "replace")) && ErasuresOwed(*s).empty();
   };

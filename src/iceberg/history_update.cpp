@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/error.h"
+#include "iceberg/ancestry.h"
 #include "iceberg/holds.h"
 #include "iceberg/main_branch.h"
-#include "iceberg/manifest_list.h"
+#include "iceberg/snapshot_summary.h"
 
 namespace tarn::iceberg {
 namespace {
@@ -17,19 +17,12 @@ namespace {
 constexpr const char* kRolledBack = "tarn.rolled-back";
 
 bool IsAncestor(const TableMetadata& table, const Snapshot& target) {
-  std::map<std::int64_t, const Snapshot*> unvisited;
-  for (const Snapshot& snapshot : table.snapshots) unvisited[snapshot.id] = &snapshot;
-  const Snapshot* oldest = nullptr;
-  for (auto id = table.current_snapshot_id; id && unvisited.contains(*id); id = oldest->parent_id) {
-    oldest = unvisited.extract(*id).mapped();
-    if (oldest->id == target.id) return true;
-  }
+  const Ancestry line = AncestryOf(table, table.current_snapshot_id, target.id);
+  if (line.end == Ancestry::End::kReached) return true;
   // A tag outlives the snapshots between it and the present. We write only to the main branch, so an older
   // snapshot of ours is on it unless it was rolled back.
-  const auto engine = target.summary.find("engine-name");
-  return oldest != nullptr && oldest->sequence_number > target.sequence_number &&
-         engine != target.summary.end() && engine->second == kEngineName &&
-         !target.summary.contains(kRolledBack);
+  return !line.snapshots.empty() && line.snapshots.back()->sequence_number > target.sequence_number &&
+         WrittenByTarn(target) && !target.summary.contains(kRolledBack);
 }
 
 void MarkRolledBackAfter(TableMetadata& table, std::int64_t sequence_number) {
@@ -88,14 +81,8 @@ bool RollBack(TableMetadata& table, std::int64_t snapshot_id) {
 std::optional<std::vector<const Snapshot*>> SnapshotsBetween(const TableMetadata& table,
                                                              std::optional<std::int64_t> from,
                                                              std::int64_t to) {
-  std::map<std::int64_t, const Snapshot*> unvisited;
-  for (const Snapshot& snapshot : table.snapshots) unvisited[snapshot.id] = &snapshot;
-  std::vector<const Snapshot*> line;
-  for (std::optional<std::int64_t> id = to; id != from; id = line.back()->parent_id) {
-    if (!id || !unvisited.contains(*id)) return std::nullopt;
-    line.push_back(unvisited.extract(*id).mapped());
-  }
-  return line;
+  Ancestry line = AncestryOf(table, to, from);
+  return line.end == Ancestry::End::kReached ? std::optional(std::move(line.snapshots)) : std::nullopt;
 }
 
 void Advance(TableMetadata& table, const std::vector<const Snapshot*>& line, std::int64_t time_ms) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/time.h"
+#include "iceberg/ancestry.h"
 #include "iceberg/manifest_list.h"
 #include "iceberg/pins.h"
 #include "upkeep/policy.h"
@@ -23,23 +24,14 @@ class History {
     for (const Snapshot& snapshot : table.snapshots) by_id_[snapshot.id] = &snapshot;
   }
 
-  const Snapshot* Find(std::optional<std::int64_t> id) const {
-    const auto found = id ? by_id_.find(*id) : by_id_.end();
+  const Snapshot* Find(std::int64_t id) const {
+    const auto found = by_id_.find(id);
     return found == by_id_.end() ? nullptr : found->second;
   }
 
   /// Quick commits are dated a little ahead of the clock, and an age of 0 means them too.
   bool IsOlder(const Snapshot& snapshot, std::int64_t age_ms) const {
     return age_ms <= 0 || snapshot.timestamp_ms < now_ms_ - age_ms;
-  }
-
-  /// Newest first.
-  std::vector<const Snapshot*> Ancestry(std::int64_t head) const {
-    std::vector<const Snapshot*> line;
-    for (const Snapshot* at = Find(head); at != nullptr && line.size() < by_id_.size();
-         at = Find(at->parent_id))
-      line.push_back(at);
-    return line;
   }
 
  private:
@@ -55,7 +47,7 @@ Ids KeptByAgeAndCount(const TableMetadata& table, const History& history, const 
     const std::int64_t age_ms = RetentionOf(ref, "max-snapshot-age-ms").value_or(policy.snapshot_age_ms);
     std::int64_t still_wanted = RetentionOf(ref, "min-snapshots-to-keep").value_or(policy.min_snapshots);
     bool keeping = true;
-    for (const Snapshot* snapshot : history.Ancestry(ref.snapshot_id)) {
+    for (const Snapshot* snapshot : AncestryOf(table, ref.snapshot_id, std::nullopt).snapshots) {
       keeping = keeping && (still_wanted > 0 || !history.IsOlder(*snapshot, age_ms));
       if (still_wanted > 0) --still_wanted;
       if (keeping) kept.insert(snapshot->id);
