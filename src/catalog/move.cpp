@@ -19,9 +19,13 @@ struct Tally {
   std::int64_t rows = 0;
   std::uint64_t hashes = 0;
 
-  void Add(const std::vector<std::string>& cells) {
+  void Add(std::span<const sql::Value> row) {
     std::string bytes;
-    for (const std::string& cell : cells) ((bytes += std::to_string(cell.size())) += ':') += cell;
+    for (const sql::Value& value : row) {
+      const auto* number = std::get_if<std::int64_t>(&value);
+      const std::string cell = number != nullptr ? std::to_string(*number) : std::string(sql::BytesOf(value));
+      ((bytes += std::to_string(cell.size())) += ':') += cell;
+    }
     ++rows;
     hashes += std::stoull(Sha256(bytes).substr(0, 16), nullptr, 16);
   }
@@ -29,78 +33,32 @@ struct Tally {
   bool operator==(const Tally&) const = default;
 };
 
-/// Takes its columns from the file, so that one which PostgreSQL lacks fails the move.
-class TableCopy {
- public:
-  TableCopy(sqlite::Connection& source, std::string_view table, const CancelToken* cancel)
-      : source_(source), table_(table), cancel_(cancel) {
-    for (sql::Rows rows = source.Query("SELECT name, type FROM pragma_table_info(?)", table); rows.Next();) {
-      columns_.push_back(rows.Bytes(0));
-      numeric_.push_back(rows.Bytes(1) == "INTEGER");
-    }
-    select_ = sql::SelectForCopy(table, columns_);
+/// Reads the copy back, and returns the number of rows.
+std::int64_t CopyTable(sqlite::Connection& source, postgres::Connection& target, std::string_view name,
+                       const CancelToken* cancel) {
+  const sql::CopiedTable table(source, name);
+  const std::string insert = table.InsertSql();
+  target.Send("DELETE FROM " + table.name());
+  Tally written;
+  table.ReadFile(source, [&](std::span<const sql::Value> row) {
+    if (cancel != nullptr) cancel->ThrowIfCancelled();
+    target.SendWith(insert, row);
+    written.Add(row);
+  });
+  Tally read;
+  table.ReadServer(target, [&](std::span<const sql::Value> row) {
+    if (cancel != nullptr) cancel->ThrowIfCancelled();
+    read.Add(row);
+  });
+  if (read != written) {
+    throw Error(
+        ErrorCode::kCatalog,
+        fmt::format("the copy of the catalog's table {} differs from it, so nothing was moved", name));
   }
-
-  /// Returns the number of rows.
-  std::int64_t Run(postgres::Connection& target) const {
-    const Tally written = Write(target);
-    if (ReadBack(target) != written) {
-      throw Error(
-          ErrorCode::kCatalog,
-          fmt::format("the copy of the catalog's table {} differs from it, so nothing was moved", table_));
-    }
-    if (columns_.at(0) == "id")
-      target.Run(fmt::format("SELECT setval(pg_get_serial_sequence('{0}', 'id'), max(id)) FROM {0}", table_));
-    return written.rows;
-  }
-
- private:
-  std::vector<std::string> Cells(const sql::Rows& row) const {
-    if (cancel_ != nullptr) cancel_->ThrowIfCancelled();
-    std::vector<std::string> cells;
-    cells.reserve(columns_.size());
-    for (int i = 0; i < std::ssize(columns_); ++i)
-      cells.push_back(numeric_[i] ? std::to_string(row.Number(i)) : row.Bytes(i));
-    return cells;
-  }
-
-  Tally Write(postgres::Connection& target) const {
-    const std::string insert = sql::InsertForCopy(table_, columns_);
-    target.Send("DELETE FROM " + table_);
-    Tally tally;
-    std::vector<sql::Value> values(columns_.size());
-    for (sql::Rows rows = source_.Query(select_); rows.Next();) {
-      const std::vector<std::string> cells = Cells(rows);
-      for (int i = 0; i < std::ssize(cells); ++i)
-        values[i] = numeric_[i] ? sql::Value(rows.Number(i)) : sql::Value(cells[i]);
-      target.SendWith(insert, values);
-      tally.Add(cells);
-    }
-    return tally;
-  }
-
-  Tally ReadBack(postgres::Connection& target) const {
-    target.Send(fmt::format("DECLARE copy_of_{} NO SCROLL CURSOR FOR {}", table_, select_));
-    target.Wait();
-    Tally tally;
-    for (std::int64_t before = -1; tally.rows > before;) {
-      before = tally.rows;
-      for (sql::Rows rows =
-               target.Query(fmt::format("FETCH {} FROM copy_of_{}", sql::kRowsCopiedAtOnce, table_));
-           rows.Next();)
-        tally.Add(Cells(rows));
-    }
-    target.Send("CLOSE copy_of_" + table_);
-    return tally;
-  }
-
-  sqlite::Connection& source_;
-  std::string table_;
-  const CancelToken* cancel_;
-  std::vector<std::string> columns_;
-  std::vector<bool> numeric_;
-  std::string select_;
-};
+  if (table.has_id())
+    target.Run(fmt::format("SELECT setval(pg_get_serial_sequence('{0}', 'id'), max(id)) FROM {0}", name));
+  return written.rows;
+}
 
 void RequireSound(sqlite::Connection& source, const std::string& name) {
   Migrate(source, CatalogMigrations(), name);
@@ -129,7 +87,7 @@ RowCounts Copy(sqlite::Connection& source, postgres::Connection& target, const M
   RowCounts rows;
   rows.reserve(sql::kTables.size());
   for (const std::string_view table : sql::kTables)
-    rows.emplace_back(table, TableCopy(source, table, request.cancel).Run(target));
+    rows.emplace_back(table, CopyTable(source, target, table, request.cancel));
   sql::WriteSetting(target, kLakeIdSetting, lake_id);
   for (const auto& [key, value] : request.settings) sql::WriteSetting(target, key, value);
   target.Wait();

@@ -1,27 +1,41 @@
 #pragma once
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-// For copying one of the catalog's tables whole, between databases of either kind.
+#include "catalog/sql/connection.h"
+
 namespace tarn::catalog::sql {
 
-/// An audit record may have a megabyte.
-inline constexpr int kRowsCopiedAtOnce = 128;
+/// One of the catalog's tables, for copying it whole between databases of either kind.
+class CopiedTable {
+ public:
+  /// The values last only for the call.
+  using Visit = std::function<void(std::span<const Value>)>;
 
-inline std::string SelectForCopy(std::string_view table, const std::vector<std::string>& columns) {
-  // Marks of one length keep their order.
-  return fmt::format("SELECT {} FROM {}{}", fmt::join(columns, ", "), table,
-                     table == "ledger_marks" ? " ORDER BY rowid" : "");
-}
+  /// Takes the columns from a SQLite catalog, so that one which PostgreSQL lacks fails the copy.
+  CopiedTable(Connection& file, std::string_view name);
 
-inline std::string InsertForCopy(std::string_view table, const std::vector<std::string>& columns) {
-  return fmt::format("INSERT INTO {} ({}) VALUES ({})", table, fmt::join(columns, ", "),
-                     fmt::join(std::string(columns.size(), '?'), ", "));
-}
+  const std::string& name() const { return name_; }
+  bool has_id() const { return columns_.at(0) == "id"; }
+  /// The statement that takes a visited row.
+  std::string InsertSql() const;
+
+  void ReadFile(Connection& file, const Visit& visit) const;
+  /// Within a transaction. Holds only a few rows in memory.
+  void ReadServer(Connection& server, const Visit& visit) const;
+
+ private:
+  std::string SelectSql() const;
+  /// False if there were none.
+  bool VisitEach(Rows rows, const Visit& visit) const;
+
+  std::string name_;
+  std::vector<std::string> columns_;
+  std::vector<std::string> types_;
+};
 
 }  // namespace tarn::catalog::sql
