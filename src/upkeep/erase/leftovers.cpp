@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "catalog/postgres/postgres.h"
+#include "catalog/locations.h"
 #include "catalog/raw_zone.h"
 #include "storage/durable_folder.h"
 #include "upkeep/erase/stores.h"
@@ -24,6 +24,22 @@ std::vector<fs::path> FoldersIn(const fs::path& folder) {
       folders.push_back(entry->path());
   }
   return folders;
+}
+
+/// The places of the local `roots`, less those that a walk of another reaches.
+std::vector<std::string> Outermost(const catalog::Warehouse& warehouse, const std::set<std::string>& roots) {
+  std::set<std::string> places;
+  for (const std::string& root : roots) {
+    if (!storage::IsRemote(root)) places.insert(warehouse.Locate(root));
+  }
+  places.erase("");  // A view's, which would hold every other.
+  std::vector<std::string> outermost;
+  for (const std::string& place : places) {
+    if (std::ranges::none_of(outermost,
+                             [&](const std::string& outer) { return catalog::Holds(outer, place); }))
+      outermost.push_back(place);
+  }
+  return outermost;
 }
 
 class Leftovers final : public ErasableStore {
@@ -52,16 +68,12 @@ class Leftovers final : public ErasableStore {
     for (const catalog::TableRecord& table : AllTables(erasure_.warehouse.catalog())) {
       if (erasure_.holders.contains(ToLower(table.name.ToString()))) roots.insert(table.location);
     }
-    for (const std::string& root : roots) {
-      if (!storage::IsRemote(root)) RemoveEmptyFolders(erasure_.warehouse.Locate(root), false);
-    }
+    for (const std::string& place : Outermost(erasure_.warehouse, roots)) RemoveEmptyFolders(place, false);
     if (erasure_.quiet) RemoveSpills();
     // Or a power cut could bring back a file that the receipt calls gone.
     roots.insert(scratch_);
     for (const std::string& zone : catalog::AllRawZones(erasure_.warehouse)) roots.insert(zone);
-    for (const std::string& root : roots) {
-      if (!storage::IsRemote(root)) storage::SyncFoldersBelow(erasure_.warehouse.Locate(root));
-    }
+    for (const std::string& place : Outermost(erasure_.warehouse, roots)) storage::SyncFoldersBelow(place);
   }
 
   void Report(std::vector<ErasureItem>& items) const override {
@@ -107,48 +119,10 @@ class Leftovers final : public ErasableStore {
   std::int64_t spills_ = 0;
 };
 
-class CatalogSpace final : public ErasableStore {
- public:
-  explicit CatalogSpace(const Erasure& erasure) : erasure_(erasure) {}
-
-  void Survey() override {}
-  bool Erase() override { return false; }
-  void Purge() override { scrubbed_ = erasure_.warehouse.catalog().Scrub(); }
-
-  void Report(std::vector<ErasureItem>& items) const override {
-    const ErasureStatus status = scrubbed_ ? erasure_.status() : ErasureStatus::kUnfinished;
-    const std::string server = catalog::ServerOf(erasure_.warehouse.catalog());
-    if (server.empty()) {
-      items.push_back({.place = "catalog",
-                       .status = status,
-                       .detail = scrubbed_
-                                     ? "its free pages and its log"
-                                     : "another process is reading it, and keeps old pages in its log"});
-      return;
-    }
-    items.push_back({.place = "catalog",
-                     .status = status,
-                     .detail = scrubbed_
-                                   ? "the old versions of its rows"
-                                   : "a transaction or a replication slot in PostgreSQL keeps old rows"});
-    items.push_back({.place = "catalog-server",
-                     .status = ErasureStatus::kOutOfReach,
-                     .detail = "PostgreSQL's write-ahead log, its archives, backups and server log"});
-  }
-
- private:
-  const Erasure& erasure_;
-  bool scrubbed_ = true;
-};
-
 }  // namespace
 
 std::unique_ptr<ErasableStore> LeftoverStore(Erasure& erasure, fs::path scratch) {
   return std::make_unique<Leftovers>(erasure, std::move(scratch));
-}
-
-std::unique_ptr<ErasableStore> CatalogSpaceStore(Erasure& erasure) {
-  return std::make_unique<CatalogSpace>(erasure);
 }
 
 }  // namespace tarn::upkeep
