@@ -322,3 +322,11 @@ def test_verify_finds_an_audit_record_that_was_removed(database, shared):
     run_sql(shared, "CREATE DATABASE a", "CREATE DATABASE b")
     database.run(f"DELETE FROM {schema_of(shared)}.audit WHERE sequence = 2")
     assert "audit" in shared.run("verify", status=1).stdout
+
+
+def test_verify_finds_arrivals_of_no_table(database, shared):
+    run_sql(shared, "CREATE DATABASE d")
+    arrivals = f"{schema_of(shared)}.arrivals"
+    database.run(f"ALTER TABLE {arrivals} DROP CONSTRAINT arrivals_table_id_fkey")
+    database.run(f"INSERT INTO {arrivals} VALUES (99, 0, 1, 0, 0)")
+    assert "rows in arrivals belong to none in tables" in shared.run("verify", status=1).stdout

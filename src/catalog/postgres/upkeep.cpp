@@ -54,6 +54,7 @@ constexpr auto kReferences = std::to_array<Reference>({
     {"ledger_marks", "table_id", "tables"},
     {"ledger_objects", "table_id", "tables"},
     {"ledger_checkpoints", "table_id", "tables"},
+    {"arrivals", "table_id", "tables"},
     {"partitions", "table_id", "tables"},
     {"partition_indexes", "table_id", "tables"},
     {"partition_index_entries", "index_id", "partition_indexes"},
