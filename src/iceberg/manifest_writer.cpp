@@ -18,7 +18,6 @@ namespace {
 
 using avro::Encoder;
 
-/// The length of the Avro fixed that holds a value of this type.
 std::string AvroType(const Type& type, int field_id) {
   const auto fixed = [&](std::string_view attributes) {
     return fmt::format(R"({{"type":"fixed","name":"fixed_{}","size":{}{}}})", field_id, FixedSize(type),

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "upkeep/compaction.h"
+#include "upkeep/packing.h"
 
 namespace tarn::upkeep {
 namespace {
@@ -55,7 +56,7 @@ std::vector<Group> ByPartition(const iceberg::TableMetadata& table, Group tasks)
 }
 
 std::vector<Group> PlanBinPacking(const iceberg::TableMetadata& table, Group tasks) {
-  const std::int64_t target = table.NumberProperty("write.target-file-size-bytes", 128 * kMiB);
+  const std::int64_t target = TargetFileSize(table);
   const std::int64_t least_files =
       std::max<std::int64_t>(2, table.NumberProperty("optimize_rewrite_data_file_threshold", 2));
   const std::int64_t least_deletes =

@@ -5,7 +5,6 @@
 
 #include <duckdb/parser/tableref/table_function_ref.hpp>
 
-#include "base/text.h"
 #include "engine/cancellation.h"
 #include "engine/chosen_files.h"
 #include "engine/database.h"
@@ -15,6 +14,7 @@
 #include "engine/syntax.h"
 #include "engine/table_writer.h"
 #include "engine/write_functions.h"
+#include "iceberg/columns.h"
 #include "iceberg/deleted_rows.h"
 
 namespace tarn::upkeep {
@@ -90,15 +90,7 @@ Rewriter::~Rewriter() = default;
 
 void Rewriter::Check(const iceberg::TableMetadata& table) const {
   for (const SortColumn& column : request_.columns) {
-    const std::vector<iceberg::Field>* fields = &table.schema().fields;
-    const iceberg::Field* found = nullptr;
-    for (const std::string& name : column.path) {
-      const auto field =
-          std::ranges::find_if(*fields, [&](const auto& f) { return EqualsIgnoreCase(f.name, name); });
-      found = field == fields->end() ? nullptr : &*field;
-      if (found == nullptr) break;
-      fields = &found->type.fields;
-    }
+    const iceberg::Field* found = iceberg::FindColumn(table.schema(), column.path);
     if (found != nullptr && found->type.nested()) {
       throw Error(
           ErrorCode::kInvalidSql,

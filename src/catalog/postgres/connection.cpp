@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/limits.h"
+#include "base/sql_text.h"
 
 namespace tarn::catalog::postgres {
 namespace {
@@ -132,11 +133,7 @@ void Connection::Open() {
   }
 }
 
-std::string Connection::schema() const {
-  std::string name = options_.schema;
-  sql::ReplaceAll(name, "\"", "\"\"");
-  return '"' + name + '"';
-}
+std::string Connection::schema() const { return SqlIdentifier(options_.schema); }
 
 sql::Rows Connection::QueryWith(std::string_view sql, std::span<const sql::Value> values) {
   Enqueue(sql, values);
