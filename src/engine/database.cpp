@@ -13,6 +13,7 @@
 
 #include "base/cores.h"
 #include "base/uuid.h"
+#include "engine/early_filters.h"
 #include "engine/errors.h"
 #include "engine/file_system.h"
 #include "engine/isolated_try.h"
@@ -134,6 +135,7 @@ Database::Database(const DatabaseOptions& options) : limits_(options.limits) {
     });
     if (options.prepare) options.prepare(setup);
     IsolateTries(instance());
+    ConfineEarlyFilters(instance());
     PruneByJoinKeys(instance());
     TestOncePerValue(instance());
     SubtotalBeforeGrouping(instance());
