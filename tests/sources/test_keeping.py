@@ -167,6 +167,18 @@ def test_events_are_dropped_by_their_clear_values_even_without_a_time(lake):
     assert lake.ingest("events", "-", stdin=lines(records))["records"] == 0
 
 
+def test_broken_json_is_quarantined_as_such_whatever_its_start_says(lake):
+    define(lake, drop={"events": [{"when": {"user": "probe"}}]})
+    broken = [
+        b'{"t":1767225600,"user":"probe" "user":"root"}',
+        b'{"t":1767225600,"user":"probe","more":{"a":tru}}',
+        b'{"user":"root","t":"-""":0}',
+    ]
+    summary = lake.ingest("events", "-", stdin=b"\n".join(broken), status=3)
+    assert (summary["dropped"], summary["quarantined"]) == (0, 3)
+    assert set(lake.column("SELECT reason FROM system.quarantine")) == {"the record is not valid JSON"}
+
+
 def test_a_push_counts_dropped_events_and_archives_no_protected_source(plain):
     dropping = {"events": [{"when": {"user": "probe"}}]}
     define(plain, drop=dropping, hash=["user"])

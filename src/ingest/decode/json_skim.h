@@ -22,7 +22,7 @@ class JsonSkim {
  private:
   const FieldTree& fields_;
   std::optional<std::string> absent_;
-  std::size_t wanted_ = 0;  ///< None if the tree has a field inside an object.
+  std::size_t wanted_ = 0;  ///< 0 if the tree has a field inside an object.
   std::uint64_t key_sizes_ = 0;
 };
 

@@ -44,7 +44,8 @@ RecordDecoder::RecordDecoder(const FormatSpec& format, const Layouts& layouts, c
              .lift = format.lift}),
       lines_(MakeLineFormat({format, layouts, fields, probe})),
       marker_(format.not_event_field.empty() ? 0 : fields.Find(0, format.not_event_field)),
-      marker_batch_(fields) {
+      reviewer_(probe ? std::make_unique<RecordDecoder>(format, layouts, fields, limits, false) : nullptr),
+      reviewed_(fields) {
   if (probe && format.lift.empty()) skim_.emplace(fields, format.absent);
   if (!format.not_event_regex.empty()) not_event_ = std::make_unique<re2::RE2>(format.not_event_regex);
 }
@@ -90,8 +91,7 @@ bool RecordDecoder::DecodeRepaired(std::string_view record, RecordForm form, Bat
 
 bool RecordDecoder::DecodeJson(std::string_view json, bool spaced, Batch& batch) {
   const std::optional<std::string_view> compact = spaced ? CompactJson(json, batch.arena()) : json;
-  // A skim may end before the marker.
-  if (compact && skim_ && &batch != &marker_batch_ && skim_->Read(*compact, batch)) return true;
+  if (compact && skim_ && skim_->Read(*compact, batch)) return true;
   json_fault_ = compact ? json_.DecodeObject(*compact, batch) : JsonFault::kInvalid;
   switch (json_fault_) {
     case JsonFault::kNone:
@@ -110,16 +110,18 @@ bool RecordDecoder::DecodeLine(std::string_view line, LayoutId layout, Batch& ba
   return reason_.empty();
 }
 
-bool RecordDecoder::IsNotEvent(std::string_view record, RecordForm form) {
+SecondLook RecordDecoder::Review(std::string_view record, RecordForm form) {
   const std::string& start = format_.not_event_start;
-  if (!start.empty() && record.starts_with(start)) return true;
-  if (not_event_ != nullptr && re2::RE2::PartialMatch(record, *not_event_)) return true;
-  if (marker_ == 0) return false;
-  std::string reason = std::move(reason_);
-  marker_batch_.Clear();
-  const bool marked = Decode(record, form, marker_batch_) && !marker_batch_.At(marker_, 0).null();
-  reason_ = std::move(reason);
-  return marked;
+  if ((!start.empty() && record.starts_with(start)) ||
+      (not_event_ != nullptr && re2::RE2::PartialMatch(record, *not_event_)))
+    return SecondLook::kNotEvent;
+  if (marker_ == 0 && form.layout != kJsonLayout) return SecondLook::kNone;
+  RecordDecoder& whole = reviewer_ == nullptr ? *this : *reviewer_;
+  reviewed_.Clear();
+  if (whole.Decode(record, form, reviewed_))
+    return reviewed_.At(marker_, 0).null() ? SecondLook::kNone : SecondLook::kNotEvent;
+  reason_ = whole.reason();
+  return SecondLook::kUnreadable;
 }
 
 }  // namespace tarn::ingest

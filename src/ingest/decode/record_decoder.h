@@ -26,6 +26,8 @@ struct RecordForm {
   bool not_utf8 = false;
 };
 
+enum class SecondLook : std::uint8_t { kNone, kNotEvent, kUnreadable };
+
 /// Turns records of one source into rows of a batch. One a thread.
 class RecordDecoder {
  public:
@@ -38,8 +40,10 @@ class RecordDecoder {
   bool Decode(std::string_view record, RecordForm form, Batch& batch);
   /// Never quotes the record.
   const std::string& reason() const { return reason_; }
-  /// Whether a record that was refused is marked as one that is not counted.
-  bool IsNotEvent(std::string_view record, RecordForm form);
+
+  /// The last look at a record that is not to be stored, of which a probe may have read only the start.
+  /// kUnreadable sets reason().
+  SecondLook Review(std::string_view record, RecordForm form);
 
  private:
   bool DecodeLine(std::string_view line, LayoutId layout, Batch& batch);
@@ -56,7 +60,8 @@ class RecordDecoder {
   std::unique_ptr<LineFormat> lines_;
   std::unique_ptr<re2::RE2> not_event_;
   Slot marker_;
-  Batch marker_batch_;
+  std::unique_ptr<RecordDecoder> reviewer_;  ///< Null if this one is no probe.
+  Batch reviewed_;
   std::string reason_;
 };
 

@@ -53,7 +53,7 @@ void Router::ReadTimes(std::span<Frame> frames, bool valid_utf8) {
       Reject(frame, ExplainFault(frame.fault, job_.options.limits));
     } else if (decoder_.Decode(TextOf(frame), frame.form, batch)) {
       decoded_.push_back(&frame);
-    } else if (!IsNotEvent(frame)) {
+    } else if (decoder_.Review(TextOf(frame), frame.form) != SecondLook::kNotEvent) {
       Reject(frame, decoder_.reason());
     }
   }
@@ -66,8 +66,11 @@ void Router::ReadTimes(std::span<Frame> frames, bool valid_utf8) {
       timed.frame = decoded_[row];
       continue;
     }
-    if (IsNotEvent(*decoded_[row])) continue;
-    if (mapper_.Drops(row)) {
+    const SecondLook look = decoder_.Review(TextOf(*decoded_[row]), decoded_[row]->form);
+    if (look == SecondLook::kNotEvent) continue;
+    if (look == SecondLook::kUnreadable) {
+      Reject(*decoded_[row], decoder_.reason());
+    } else if (mapper_.Drops(row)) {
       ++routed_.records;
       ++routed_.dropped;
       job_.NoteUnstored(input_, std::nullopt);
@@ -76,8 +79,6 @@ void Router::ReadTimes(std::span<Frame> frames, bool valid_utf8) {
     }
   }
 }
-
-bool Router::IsNotEvent(const Frame& frame) { return decoder_.IsNotEvent(TextOf(frame), frame.form); }
 
 void Router::Reject(const Frame& frame, std::string_view reason) {
   ++routed_.records;

@@ -37,7 +37,6 @@ class Router {
   };
 
   void ReadTimes(std::span<Frame> frames, bool valid_utf8);
-  bool IsNotEvent(const Frame& frame);
   void Reject(const Frame& frame, std::string_view reason);
   void Gather();
   std::string_view TextOf(const Frame& frame) const {

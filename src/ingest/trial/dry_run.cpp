@@ -91,8 +91,12 @@ void DryRun::Map(std::string_view bytes, std::int64_t position, std::span<Frame>
     record.timed = decoded && !times[record.row].null();
     if (frames[index].fault != FrameFault::kNone || (decoded && mapper_.Accepts(record.row))) {
       // Its fate is settled.
-    } else if (decoder_.IsNotEvent(text_of(frames[index]), frames[index].form)) {
+    } else if (const SecondLook look = decoder_.Review(text_of(frames[index]), frames[index].form);
+               look == SecondLook::kNotEvent) {
       record.fate = Fate::kNotEvent;
+    } else if (look == SecondLook::kUnreadable) {
+      record.fate = Fate::kRefused;
+      record.reason = decoder_.reason();
     } else if (decoded) {
       record.fate = mapper_.Drops(record.row) ? Fate::kDropped : Fate::kRefused;
       record.reason = mapper_.ExplainRefusal(record.row);
