@@ -8,6 +8,7 @@ from support.pushing import flow
 START = "format: {type: json}\ncolumns:\n  ts: {from: at, type: timestamp}\n"
 OCSF = "schema: ocsf\n" + START + "  class_uid: {value: 4001}\n"
 ECS = "schema: ecs\n" + START
+FLOWS = "extends: aws_vpcflow\ncolumns:\n"
 BOMB = (
     START
     + "fields:\n  a0: &a0 [x, x]\n"
@@ -42,6 +43,11 @@ MISTAKES = {
     "unmapped in capitals": (START + "  Unmapped: x", "4: a column cannot be named 'Unmapped'", "another"),
     "ts in capitals": (START + "  TS: x", "4: 'TS' and 'ts' differ only", "rename"),
     "two documents": (START + "---\nfields: {}", "5: a second document", "---"),
+    "only a comma": (",", "1: this is not valid YAML: a stray character", ""),
+    "last comma": ("#\n{extends: aws_waf},", "2: this is not valid YAML: a stray character", ""),
+    "no value": (START + "  a:\n\n  b: x", "4: 'a' has no value", "give it a value"),
+    "removal": (FLOWS + "  traffic.pakets: null", "3: 'traffic.pakets' has no value", "'traffic.packets'?"),
+    "removal of a struct": (FLOWS + "  traffic: null", "3: 'traffic' has no value", "such as traffic."),
     "aliases": (BOMB, "11: with its aliases expanded", ""),
     "circle": (START + "  a: &a [*a]", "4: this alias is inside", ""),
     "depth": (START + "  a: " + "[" * 5000 + "]" * 5000, "4: this nests deeper", ""),

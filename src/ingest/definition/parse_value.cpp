@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "ingest/definition/yaml_reader.h"
+
+#include "ingest/definition/spelling.h"
 
 namespace tarn::ingest {
 namespace {
@@ -114,6 +117,20 @@ void ParseSteps(const YamlReader& yaml, const YAML::Node& node, ValueSpec& value
   if (node["optional"]) value.optional = yaml.Flag(node["optional"]);
 }
 
+[[noreturn]] void RefuseRemoval(const YamlReader& yaml, const YAML::Node& map, const std::string& name,
+                                const std::vector<NamedValue>& values) {
+  std::vector<std::string> names;
+  std::ranges::transform(values, std::back_inserter(names), &NamedValue::name);
+  const auto inner =
+      std::ranges::find_if(names, [&](const std::string& one) { return one.starts_with(name + "."); });
+  // An empty value has the line of whatever follows it.
+  const auto entry =
+      std::find_if(map.begin(), map.end(), [&](const auto& one) { return one.first.Scalar() == name; });
+  yaml.Refuse(entry->first, "'" + name + "' has no value, and no base has it to be removed",
+              inner != names.end() ? "remove a struct's columns one by one, such as " + *inner
+                                   : DidYouMean(name, names, "give it a value, or leave it out"));
+}
+
 }  // namespace
 
 std::vector<FieldTest> ParseTests(const YamlReader& yaml, const YAML::Node& map) {
@@ -150,6 +167,7 @@ void ParseNamedValues(const YamlReader& yaml, const YAML::Node& map, std::vector
   for (const auto& [name, node] : yaml.Entries(map)) {
     const auto inherited = std::ranges::find(values, name, &NamedValue::name);
     if (inherited == values.end()) {
+      if (node.IsNull()) RefuseRemoval(yaml, map, name, values);
       values.push_back({name, ParseValue(yaml, node)});
     } else if (node.IsNull()) {
       values.erase(inherited);

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <map>
 #include <sstream>
+#include <utility>
 #include <vector>
 
 #include "base/characters.h"
@@ -29,7 +30,11 @@ class Gauge final : public YAML::EventHandler {
  public:
   Gauge(const SourceDefinition& source, int lines_before) : source_(source), lines_before_(lines_before) {}
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override { ++documents_; }
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // At a token that starts no value, such as a comma, the parser gives empty documents for ever.
+    if (std::exchange(start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "a stray character");
+    ++documents_;
+  }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     if (documents_ == 1) Add(mark, anchors_[anchor] = {kBytesOfNode, 0});
@@ -96,6 +101,7 @@ class Gauge final : public YAML::EventHandler {
   const SourceDefinition& source_;
   int lines_before_;
   int documents_ = 0;
+  int start_ = -1;
   std::size_t bytes_ = 0;
   std::vector<Opened> open_;
   std::map<YAML::anchor_t, Extent> anchors_;
