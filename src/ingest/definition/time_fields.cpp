@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "ingest/definition/named_values.h"
+
 namespace tarn::ingest {
 namespace {
 
@@ -18,12 +20,8 @@ void AddValue(const SourceDefinition& source, const ValueSpec& value, Names& nam
 }
 
 void AddName(const SourceDefinition& source, const std::string& name, Names& names) {
-  if (!names.insert(name).second || !name.starts_with('$')) return;
-  for (const auto* section : {&source.fields, &source.columns}) {
-    for (const NamedValue& named : *section) {
-      if (named.name == name.substr(1)) AddValue(source, named.value, names);
-    }
-  }
+  if (!names.insert(name).second) return;
+  if (const ValueSpec* value = FindReferred(source, name)) AddValue(source, *value, names);
 }
 
 }  // namespace

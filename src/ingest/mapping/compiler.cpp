@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "ingest/definition/keep_spec.h"
+#include "ingest/definition/named_values.h"
 #include "ingest/definition/spelling.h"
 #include "ingest/mapping/conversions.h"
 #include "ingest/mapping/field_hash.h"
@@ -22,11 +23,6 @@ namespace {
 using Source = ValueSpec::Origin;
 
 constexpr std::size_t kNone = std::string_view::npos;
-
-const NamedValue* FindNamed(const std::vector<NamedValue>& values, std::string_view name) {
-  const auto found = std::ranges::find(values, name, &NamedValue::name);
-  return found == values.end() ? nullptr : &*found;
-}
 
 bool IsTime(std::optional<ValueType> type) {
   return type == ValueType::kTimestamp || type == ValueType::kEpochMs;
@@ -326,9 +322,9 @@ const Step& Compiler::Named(const std::string& name, int line, bool whole) {
     return *known->second;
   }
   const std::string_view bare = std::string_view(name).substr(1);
-  if (const NamedValue* field = FindNamed(fields_, bare))
-    return *(named_[name] = &Compile(field->value, std::nullopt));
-  const NamedValue* column = FindNamed(columns_, bare);
+  if (const ValueSpec* field = FindNamed(fields_, bare))
+    return *(named_[name] = &Compile(*field, std::nullopt));
+  const ValueSpec* column = FindNamed(columns_, bare);
   if (column == nullptr) {
     std::vector<std::string> known;
     for (const std::vector<NamedValue>* values : {&fields_, &columns_}) {
@@ -337,7 +333,7 @@ const Step& Compiler::Named(const std::string& name, int line, bool whole) {
     source_.Refuse(line, "'" + name + "' names no entry of fields or columns",
                    DidYouMean(name, known, "a field of the record is named without $"));
   }
-  return *(named_[name] = &Compile(column->value, ValueType::kString));
+  return *(named_[name] = &Compile(*column, ValueType::kString));
 }
 
 const Step& Compiler::Constant(const std::string& text, std::optional<ValueType> type, int line) {

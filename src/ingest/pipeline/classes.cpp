@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "catalog/ocsf.h"
+#include "ingest/definition/named_values.h"
 #include "ingest/mapping/compiler.h"
 #include "ingest/mapping/conversions.h"
 
@@ -18,14 +19,6 @@ namespace {
 using catalog::kAnyClass;
 using catalog::kClassesProperty;
 using Classes = std::set<std::string>;
-
-const ValueSpec* FindNamed(const SourceDefinition& source, std::string_view name) {
-  for (const auto* values : {&source.fields, &source.columns}) {
-    const auto found = std::ranges::find(*values, name, &NamedValue::name);
-    if (found != values->end()) return &found->value;
-  }
-  return nullptr;
-}
 
 /// What the steps of `spec` make of each text.
 Classes RunSteps(const SourceDefinition& source, ValueSpec spec, const Classes& texts) {
@@ -65,8 +58,7 @@ Classes Possible(const SourceDefinition& source, ValueSpec spec) {
   for (const auto& [pattern, text] : spec.lookup) given.insert(text);
   given = RunSteps(source, {.line = spec.line, .type = spec.type}, given);
   if (!spec.lookup.empty()) return given;
-  const ValueSpec* named =
-      spec.origin == kFrom && spec.text.starts_with('$') ? FindNamed(source, spec.text.substr(1)) : nullptr;
+  const ValueSpec* named = spec.origin == kFrom ? FindReferred(source, spec.text) : nullptr;
   Classes origins;
   if (spec.origin == kValue) {
     origins = {spec.text};
