@@ -5,18 +5,14 @@
 
 #include <algorithm>
 
+#include "ingest/decode/line_text.h"
+
 namespace tarn::ingest {
 namespace {
 
 constexpr std::size_t kMostKeys = 4;
 constexpr std::size_t kDeepest = 3;
 constexpr std::string_view kBlanks = " \t\r\n";
-
-std::size_t EndOfString(std::string_view json, std::size_t open) {
-  std::size_t at = open + 1;
-  while (at < json.size() && json[at] != '"') at += json[at] == '\\' ? 2 : 1;
-  return std::min(at, json.size());
-}
 
 }  // namespace
 
@@ -30,7 +26,7 @@ std::vector<RecordList> FindRecordLists(std::string_view json) {
   for (++at; at < json.size(); ++at) {
     const char c = json[at];
     if (c == '"') {
-      const std::size_t end = EndOfString(json, at);
+      const std::size_t end = std::min(FindUnescaped(json, '"', at + 1), json.size());
       last_string = json.substr(at + 1, end - at - 1);
       at = end;
     } else if (c == '[' && lists++ == 0) {

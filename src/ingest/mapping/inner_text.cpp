@@ -4,6 +4,7 @@
 #include <string>
 
 #include "ingest/decode/json_decoder.h"
+#include "ingest/decode/line_text.h"
 
 namespace tarn::ingest {
 namespace {
@@ -45,9 +46,7 @@ Value Decode(std::string_view json) {
 
 /// Where the quote that ends the one at `open` is, or the text's size.
 std::size_t ClosingQuote(std::string_view text, std::size_t open) {
-  std::size_t at = open + 1;
-  while (at < text.size() && text[at] != text[open]) at += text[at] == '\\' ? 2 : 1;
-  return std::min(at, text.size());
+  return std::min(FindUnescaped(text, text[open], open + 1), text.size());
 }
 
 bool IsSpace(char c) { return static_cast<unsigned char>(c) <= ' '; }
@@ -67,18 +66,6 @@ std::size_t EndOfBareValue(std::string_view text, std::size_t at) {
     if (end == at + 1 ? end == text.size() || IsSpace(text[end]) : text.substr(end).starts_with('=')) break;
   }
   return at;
-}
-
-std::string_view Unquoted(std::string_view written, char quote, Arena& arena) {
-  if (written.find('\\') == kNone) return written;
-  char* text = arena.Allocate(written.size());
-  std::size_t size = 0;
-  for (std::size_t at = 0; at < written.size(); ++at) {
-    const char next = at + 1 < written.size() ? written[at + 1] : ' ';
-    if (written[at] == '\\' && (next == quote || next == '\\')) ++at;
-    text[size++] = written[at];
-  }
-  return {text, size};
 }
 
 }  // namespace
@@ -141,7 +128,8 @@ std::optional<TextPair> TakePair(std::string_view& rest, Arena& arena) {
     if (first < rest.size() && (rest[first] == '"' || rest[first] == '\'')) {
       const std::size_t close = ClosingQuote(rest, first);
       pair.written = rest.substr(first + 1, close - first - 1);
-      pair.value = Unquoted(pair.written, rest[first], arena);
+      const std::string_view escaped = rest[first] == '"' ? "\"\\" : "'\\";
+      pair.value = Unescaped(pair.written, escaped, escaped, arena);
       end = std::min(close + 1, rest.size());
     } else {
       end = EndOfBareValue(rest, first);
