@@ -30,4 +30,9 @@ void AddSummary(const Summary& part, Summary& whole) {
   std::ranges::stable_sort(reasons, std::greater(), &ReasonCount::records);
 }
 
+void AddMemberSummary(Summary part, Summary& whole) {
+  if (part.stored > 0) part.tables = {{part.table, part.stored}};
+  AddSummary(part, whole);
+}
+
 }  // namespace tarn::ingest

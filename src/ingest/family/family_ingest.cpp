@@ -164,8 +164,7 @@ class FamilyRun {
     std::erase_if(part.warnings, [&](const FileNote& warning) {
       return !warned_.insert(warning.file + warning.text).second;
     });
-    if (part.stored > 0) part.tables = {{part.table, part.stored}};
-    AddSummary(part, summary_);
+    AddMemberSummary(std::move(part), summary_);
   }
 
   void Report(const Progress& before, const Progress& run) {

@@ -390,9 +390,7 @@ class BatchWriter::Worker {
       whole = portion.summary;
       return;
     }
-    Summary part = portion.summary;
-    if (part.stored > 0) part.tables = {{part.table, part.stored}};
-    AddSummary(part, whole);
+    AddMemberSummary(portion.summary, whole);
   }
 
   bool Commit(const std::vector<catalog::TableChange>& changes, const catalog::LedgerUpdate& ledger,

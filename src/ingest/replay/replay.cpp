@@ -58,10 +58,8 @@ Summary Replay(const catalog::Warehouse& warehouse, const Options& options, cons
   if (source.tables == nullptr) return ReplayTable(warehouse, options, request, source);
   Summary summary;
   for (const std::string& member : TablesOf(source)) {
-    Summary part =
-        ReplayTable(warehouse, options, request, SourceLibrary(warehouse.sources_folder()).Load(member));
-    if (part.stored > 0) part.tables = {{part.table, part.stored}};
-    AddSummary(part, summary);
+    const SourceDefinition definition = SourceLibrary(warehouse.sources_folder()).Load(member);
+    AddMemberSummary(ReplayTable(warehouse, options, request, definition), summary);
   }
   return summary;
 }
