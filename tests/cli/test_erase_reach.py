@@ -59,3 +59,13 @@ def test_the_receipt_follows_renames_and_tells_of_lost_tags_and_earlier_values(l
     assert item(receipt, "copy")["name"] == "logs.moved"
     assert "1 tag" in item(receipt, "view")["detail"]
     assert item(receipt, "earlier-values")["name"] == "logs.people"
+
+
+def test_erasure_follows_a_view_that_names_its_table_after_the_catalog(lake):
+    run_sql(
+        lake,
+        f"CREATE TABLE staff AS FROM (VALUES ('{NAME}'), ('bob')) AS v(name)",
+        "CREATE VIEW listed AS SELECT name AS who FROM tarn.staff",
+        "CREATE MATERIALIZED VIEW names AS FROM listed",
+    )
+    assert item(erase(lake, f"name = '{NAME}'"), "view")["name"] == "logs.names"

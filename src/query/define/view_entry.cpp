@@ -13,8 +13,9 @@
 namespace tarn::query {
 namespace {
 
-duckdb::unique_ptr<duckdb::SelectStatement> QueryOf(const ViewDefinition& view) {
-  auto query = ParseViewQuery(view.sql, view.database).select;
+duckdb::unique_ptr<duckdb::SelectStatement> QueryOf(const catalog::TableRecord& record,
+                                                    const ViewDefinition& view) {
+  auto query = ParseViewQuery(record).select;
   if (view.columns.empty() || view.columns[0].source.empty()) return query;
   engine::Expressions tied;
   for (const ViewDefinition::Column& column : view.columns)
@@ -33,7 +34,7 @@ class LakeViewEntry final : public duckdb::ViewCatalogEntry {
 
   const duckdb::SelectStatement& GetQuery() override {
     const std::scoped_lock lock(mutex_);
-    if (!query) query = engine::InsideDuckDb([&] { return QueryOf(definition_); });
+    if (!query) query = engine::InsideDuckDb([&] { return QueryOf(record_, definition_); });
     return *query;
   }
 

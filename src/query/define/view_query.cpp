@@ -2,7 +2,9 @@
 
 #include <duckdb/parser/tableref/basetableref.hpp>
 
+#include "base/text.h"
 #include "query/athena/tree.h"
+#include "query/define/view.h"
 #include "query/parse.h"
 
 namespace tarn::query {
@@ -18,8 +20,11 @@ class Qualifier final : public athena::Walker {
   void Leave(athena::TableNode& source) override {
     if (source->type != duckdb::TableReferenceType::BASE_TABLE) return;
     auto& table = source->Cast<duckdb::BaseTableRef>();
-    if (table.schema_name.empty()) {
-      if (IsWithName(table.table_name)) return;
+    if (table.schema_name.empty() && IsWithName(table.table_name)) return;
+    query_.travels |= table.at_clause != nullptr;
+    // DuckDB would look for tarn.TABLE, too, in whichever database the reader has chosen.
+    if (table.schema_name.empty() ||
+        (table.catalog_name.empty() && EqualsIgnoreCase(table.schema_name, "tarn"))) {
       table.catalog_name = "tarn";
       table.schema_name = database_;
       query_.had_bare_names = true;
@@ -37,6 +42,12 @@ ViewQuery ParseViewQuery(const std::string& sql, const std::string& database) {
   ViewQuery query{ParseQuery(sql)};
   Qualifier(query, database).Walk(*query.select);
   return query;
+}
+
+ViewQuery ParseViewQuery(const catalog::TableRecord& view) {
+  const ViewDefinition stored = ViewDefinition::Of(view);
+  // Earlier releases noted no database for tarn.TABLE, and showed the lake's owner the view's own.
+  return ParseViewQuery(stored.sql, stored.database.empty() ? view.name.database : stored.database);
 }
 
 }  // namespace tarn::query

@@ -14,9 +14,13 @@ struct ViewQuery {
   /// The tables and views that it reads.
   std::vector<catalog::TableName> sources;
   bool had_bare_names = false;
+  /// It reads a table as of another version.
+  bool travels = false;
 };
 
 /// Parses a user's query, and puts each table that it names without a database into `database`.
 ViewQuery ParseViewQuery(const std::string& sql, const std::string& database);
+/// The same for a view in the catalog. Throws kCorrupt.
+ViewQuery ParseViewQuery(const catalog::TableRecord& view);
 
 }  // namespace tarn::query

@@ -52,8 +52,7 @@ void RefuseCycle(StatementContext& context, const TableName& view, std::vector<T
     }
     const std::optional<catalog::TableRecord> record = context.warehouse().catalog().FindTable(source);
     if (!record || record->kind != TableKind::kView || !visited.insert(record->uuid).second) continue;
-    const ViewDefinition inner = ViewDefinition::Of(*record);
-    std::ranges::copy(ParseViewQuery(inner.sql, inner.database).sources, std::back_inserter(sources));
+    std::ranges::copy(ParseViewQuery(*record).sources, std::back_inserter(sources));
   }
 }
 

@@ -2,16 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <duckdb/parser/keyword_helper.hpp>
-#include <duckdb/parser/tableref/basetableref.hpp>
-
+#include "base/sql_text.h"
 #include "catalog/materialized_view.h"
 #include "iceberg/change_metadata.h"
 #include "iceberg/holds.h"
-#include "query/athena/tree.h"
-#include "query/define/view.h"
+#include "query/define/view_query.h"
 #include "query/ocsf/classes.h"
-#include "query/parse.h"
 #include "query/row_visitor.h"
 #include "query/session.h"
 #include "upkeep/erase/table_store.h"
@@ -27,33 +23,10 @@ using upkeep::Erasure;
 using upkeep::ErasureItem;
 using upkeep::ErasureStatus;
 
-class TableNames final : public athena::Walker {
- public:
-  TableNames(const std::string& sql, std::string database) : database_(std::move(database)) {
-    Walk(*ParseStatement(sql));
-  }
-
-  std::vector<TableName> names;
-  bool travels = false;
-
- private:
-  using Walker::Leave;
-  void Leave(athena::TableNode& node) override {
-    if (node->type != duckdb::TableReferenceType::BASE_TABLE) return;
-    const auto& table = node->Cast<duckdb::BaseTableRef>();
-    if (table.schema_name.empty() && IsWithName(table.table_name)) return;
-    travels |= table.at_clause != nullptr;
-    // DuckDB also takes tarn.TABLE.
-    const std::string database = table.schema_name.empty() ? database_ : table.schema_name;
-    if (EqualsIgnoreCase(database, "tarn")) names.push_back({database_, table.table_name});
-    names.push_back({database, table.table_name});
-    // Metadata tables show bounds and partition values.
-    if (const std::size_t dollar = table.table_name.rfind('$'); dollar != std::string::npos)
-      names.push_back({database, table.table_name.substr(0, dollar)});
-  }
-
-  std::string database_;
-};
+ViewQuery QueryOf(const TableName& name, const TableMetadata& view) {
+  return ParseViewQuery(view.Property(catalog::kViewSqlProperty, ""),
+                        view.Property("tarn.view.database", name.database));
+}
 
 /// Finds the derived views, each after those that it reads.
 class Derivations {
@@ -68,15 +41,10 @@ class Derivations {
  private:
   std::vector<TableName> ReadBy(const TableRecord& table) const {
     try {
-      if (table.kind == catalog::TableKind::kView) {
-        const ViewDefinition view = ViewDefinition::Of(table);
-        return TableNames(view.sql, view.database).names;
-      }
+      if (table.kind == catalog::TableKind::kView) return ParseViewQuery(table).sources;
       const auto version = table.managed() ? warehouse_.Load(table.name) : std::nullopt;
       if (!version || !version->metadata.properties.contains(catalog::kViewSqlProperty)) return {};
-      return TableNames(version->metadata.Property(catalog::kViewSqlProperty, ""),
-                        version->metadata.Property("tarn.view.database", table.name.database))
-          .names;
+      return QueryOf(table.name, version->metadata).sources;
     } catch (const Error& error) {
       if (!upkeep::IsLoss(error)) throw;
       return {};  // The receipt names it as a table that cannot be read.
@@ -91,7 +59,11 @@ class Derivations {
     if (!is_new) return known->second;
     bool derived = false;
     for (const TableName& name : ReadBy(table)) {
-      if (const auto read = warehouse_.catalog().FindTable(name)) derived = Visit(*read) || derived;
+      // Metadata tables show bounds and partition values.
+      for (const std::string& named : std::set{name.table, name.table.substr(0, name.table.rfind('$'))}) {
+        if (const auto read = warehouse_.catalog().FindTable({name.database, named}))
+          derived = Visit(*read) || derived;
+      }
       if (ocsf::FindView(name) == nullptr) continue;
       for (const TableRecord& log : warehouse_.catalog().ListTables("logs"))
         derived = derived || sources_.contains(log.uuid);
@@ -132,7 +104,7 @@ class DerivedView final : public upkeep::TableStore {
     holds_ = HoldsOf(*view);
     tags_ = std::ranges::count_if(
         view->refs, [](const auto& named) { return named.second.type == "tag" && !IsHold(named.second); });
-    travels_ = TableNames(view->Property(catalog::kViewSqlProperty, ""), "").travels;
+    travels_ = QueryOf(name(), *view).travels;
   }
 
   void Purge() override {
@@ -190,12 +162,11 @@ class DerivedView final : public upkeep::TableStore {
   }
 
   bool Refresh() {
-    const auto quoted = [](const std::string& text) { return duckdb::KeywordHelper::WriteQuoted(text, '"'); };
     try {
       RowVisitor sink([](const Value&) {});
-      Session(service_).Run(
-          fmt::format("REFRESH MATERIALIZED VIEW {}.{} FULL", quoted(name().database), quoted(name().table)),
-          sink, erasure().request.cancel);
+      Session(service_).Run(fmt::format("REFRESH MATERIALIZED VIEW {}.{} FULL",
+                                        SqlIdentifier(name().database), SqlIdentifier(name().table)),
+                            sink, erasure().request.cancel);
     } catch (const Error& error) {
       if (error.code() == ErrorCode::kCancelled) throw;
       failure_ = error.code();
