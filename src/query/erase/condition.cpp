@@ -8,6 +8,7 @@
 #include <duckdb/parser/expression/lambda_expression.hpp>
 #include <duckdb/parser/expression/operator_expression.hpp>
 #include <duckdb/parser/parsed_expression_iterator.hpp>
+#include <ranges>
 #include <set>
 
 #include "base/text.h"
@@ -264,6 +265,15 @@ bool AddAlternatives(const ParsedExpression& expression, Alternatives& into) {
   }
 }
 
+bool Suits(const Equality& equality, const iceberg::Schema& schema) {
+  using enum iceberg::TypeId;
+  const iceberg::Field* field = FindColumn(schema, equality.column);
+  if (field == nullptr) return false;
+  const iceberg::TypeId type = field->type.id;
+  return std::holds_alternative<std::string>(equality.value) ? type == kString
+                                                             : type == kInt || type == kLong;
+}
+
 void RequireValues(engine::Expression& expression, const std::vector<ColumnPath>& required) {
   if (expression->GetExpressionClass() == ExpressionClass::CONJUNCTION) {
     for (auto& part : expression->Cast<duckdb::ConjunctionExpression>().children)
@@ -301,9 +311,11 @@ engine::Expression ErasureCondition::Copy(const std::vector<ColumnPath>& unless_
 
 ValueTree ErasureCondition::Values() const { return ValuesOf(*expression_); }
 
-std::optional<Alternatives> ErasureCondition::AsEqualities() const {
+std::optional<Alternatives> ErasureCondition::AsEqualities(const iceberg::Schema& schema) const {
   Alternatives alternatives;
   if (!AddAlternatives(*expression_, alternatives)) return std::nullopt;
+  const auto suits = [&](const Equality& equality) { return Suits(equality, schema); };
+  if (!std::ranges::all_of(std::views::join(alternatives), suits)) return std::nullopt;
   return alternatives;
 }
 

@@ -33,8 +33,9 @@ class ErasureCondition {
   const std::vector<iceberg::ColumnPath>& columns() const { return columns_; }
   /// What it asks columns to equal or to contain.
   upkeep::ValueTree Values() const;
-  /// Empty unless it is only `column = constant` and `column IN (constants)`, joined by AND and OR.
-  std::optional<Alternatives> AsEqualities() const;
+  /// Empty unless it is only `column = constant` and `column IN (constants)`, joined by AND and OR, where
+  /// each constant is of the kind of its column in `schema`.
+  std::optional<Alternatives> AsEqualities(const iceberg::Schema& schema) const;
 
  private:
   engine::Expression expression_;

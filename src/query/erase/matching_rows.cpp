@@ -66,16 +66,9 @@ class Suppressor {
   bool by_equalities() const { return by_equalities_; }
 
   void NoteEqualities(const iceberg::Schema& schema) {
-    const auto fits = [&](const Equality& equality) {
-      const iceberg::Field* field = FindColumn(schema, equality.column);
-      if (field == nullptr) return false;
-      if (std::holds_alternative<std::string>(equality.value))
-        return field->type.id == iceberg::TypeId::kString;
-      return field->type.id == iceberg::TypeId::kInt || field->type.id == iceberg::TypeId::kLong;
-    };
-    const std::optional<Alternatives> alternatives = condition_.AsEqualities();
-    by_equalities_ = alternatives && std::ranges::all_of(std::views::join(*alternatives), fits);
-    if (!alternatives || !by_equalities_) return;
+    const std::optional<Alternatives> alternatives = condition_.AsEqualities(schema);
+    by_equalities_ = alternatives.has_value();
+    if (!alternatives) return;
     for (const std::vector<Equality>& equalities : *alternatives) {
       std::vector<ColumnPath> columns;
       for (const Equality& equality : equalities) {

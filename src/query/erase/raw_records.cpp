@@ -33,16 +33,8 @@ class SourceArchive {
         sieve_(source_, limits, erasure.warehouse.catalog()) {
     const iceberg::Schema schema = ingest::ColumnsOfSource(erasure.warehouse, source);
     const auto has = [&](const iceberg::ColumnPath& path) { return FindColumn(schema, path) != nullptr; };
-    const auto suppressed = [&](const Equality& equality) {
-      const iceberg::TypeId type = FindColumn(schema, equality.column)->type.id;
-      return std::holds_alternative<std::string>(equality.value)
-                 ? type == iceberg::TypeId::kString
-                 : type == iceberg::TypeId::kInt || type == iceberg::TypeId::kLong;
-    };
     const bool testable = std::ranges::all_of(condition.columns(), has);
-    const std::optional<Alternatives> equalities = condition.AsEqualities();
-    const bool exact =
-        related_ && testable && equalities && std::ranges::all_of(std::views::join(*equalities), suppressed);
+    const bool exact = related_ && condition.AsEqualities(schema).has_value();
     events_in_doubt_ = moved_ || ((related_ || testable) && !exact);
   }
 
