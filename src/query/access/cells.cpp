@@ -1,6 +1,5 @@
 #include "query/access/cells.h"
 
-#include <duckdb/function/function_binder.hpp>
 #include <duckdb/planner/expression/bound_case_expression.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
 #include <duckdb/planner/expression/bound_conjunction_expression.hpp>
@@ -10,6 +9,7 @@
 #include "base/crypto.h"
 #include "policy/windows.h"
 #include "query/access/cell_functions.h"
+#include "query/access/plans.h"
 #include "query/access/row_condition.h"
 #include "query/lake_catalog.h"
 
@@ -69,14 +69,6 @@ Bound Cells::ValueOf(const policy::FieldRef& field) const {
   return Null(duckdb::LogicalType::SQLNULL);
 }
 
-Bound Cells::Call(const std::string& function, duckdb::vector<Bound> arguments) const {
-  duckdb::ErrorData error;
-  Bound call = duckdb::FunctionBinder(binder_).BindScalarFunction(DEFAULT_SCHEMA, function,
-                                                                  std::move(arguments), error);
-  if (!call) error.Throw();
-  return call;
-}
-
 Bound Cells::Rows() const {
   Bound rows;
   for (const Bound& condition : conditions_) {
@@ -95,7 +87,7 @@ Bound Cells::Stored(const SourceField& field) const {
     duckdb::vector<Bound> arguments;
     arguments.push_back(std::move(value));
     arguments.push_back(make_uniq<duckdb::BoundConstantExpression>(name));
-    value = Call("struct_extract", std::move(arguments));
+    value = BindCall(binder_, "struct_extract", std::move(arguments));
   }
   return value;
 }
@@ -142,7 +134,7 @@ Bound Cells::Shown(const SourceField& field, const duckdb::vector<duckdb::Column
     }
     members.back()->SetAlias(member.field->name);
   }
-  Bound packed = Call("struct_pack", std::move(members));
+  Bound packed = BindCall(binder_, "struct_pack", std::move(members));
   if (!any_present) return packed;
   // Whether the stored struct is NULL would tell of its hidden fields.
   Bound null = Null(packed->return_type);

@@ -26,7 +26,6 @@ class Cells {
  private:
   Bound ValueOf(const policy::FieldRef& field) const;
   Bound ShownLeaf(const SourceField& leaf) const;
-  Bound Call(const std::string& function, duckdb::vector<Bound> arguments) const;
 
   duckdb::Binder& binder_;
   const Reading& reading_;

@@ -13,13 +13,13 @@
 #include <duckdb/planner/expression_iterator.hpp>
 #include <duckdb/planner/operator/logical_explain.hpp>
 #include <duckdb/planner/operator/logical_filter.hpp>
-#include <duckdb/planner/operator/logical_projection.hpp>
 
 #include "engine/errors.h"
 #include "query/access/cell_functions.h"
 #include "query/access/cells.h"
 #include "query/access/gate.h"
 #include "query/access/noted_columns.h"
+#include "query/access/plans.h"
 #include "query/access/scan_errors.h"
 #include "query/access/sources.h"
 
@@ -32,12 +32,6 @@ using duckdb::LogicalOperator;
 using duckdb::make_uniq;
 using Bound = Cells::Bound;
 using Plan = duckdb::unique_ptr<LogicalOperator>;
-
-Plan Project(duckdb::idx_t table_index, duckdb::vector<Bound> columns, Plan input) {
-  auto projection = make_uniq<duckdb::LogicalProjection>(table_index, std::move(columns));
-  projection->children.push_back(std::move(input));
-  return projection;
-}
 
 Plan Filter(const GovernedScan& scan, const Cells& cells, Plan input) {
   auto filter = make_uniq<duckdb::LogicalFilter>();

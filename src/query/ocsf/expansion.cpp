@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <duckdb/function/function_binder.hpp>
 #include <duckdb/function/scalar/struct_utils.hpp>
 #include <duckdb/main/config.hpp>
 #include <duckdb/optimizer/optimizer.hpp>
@@ -16,11 +15,11 @@
 #include <duckdb/planner/operator/logical_empty_result.hpp>
 #include <duckdb/planner/operator/logical_explain.hpp>
 #include <duckdb/planner/operator/logical_filter.hpp>
-#include <duckdb/planner/operator/logical_projection.hpp>
 #include <duckdb/planner/operator/logical_set_operation.hpp>
 
 #include "engine/errors.h"
 #include "engine/statement_io.h"
+#include "query/access/plans.h"
 #include "query/access/sources.h"
 #include "query/ocsf/columns.h"
 #include "query/ocsf/view.h"
@@ -40,12 +39,6 @@ using Bound = duckdb::unique_ptr<duckdb::Expression>;
 using Plan = duckdb::unique_ptr<duckdb::LogicalOperator>;
 
 Bound Constant(Value value) { return make_uniq<duckdb::BoundConstantExpression>(std::move(value)); }
-
-Plan Project(duckdb::idx_t table_index, duckdb::vector<Bound> columns, Plan input) {
-  auto projection = make_uniq<duckdb::LogicalProjection>(table_index, std::move(columns));
-  projection->children.push_back(std::move(input));
-  return projection;
-}
 
 std::string KindOf(const LogicalType& type) {
   return type.IsNested() ? duckdb::LogicalTypeIdToString(type.id()) : type.ToString();
@@ -117,7 +110,7 @@ class Branch {
       duckdb::vector<Bound> arguments;
       arguments.push_back(parent.stored->Copy());
       arguments.push_back(Constant(Value(StructType::GetChildName(own, *place))));
-      field.stored = Call("struct_extract", std::move(arguments));
+      field.stored = BindCall(binder_, "struct_extract", std::move(arguments));
     }
     return field;
   }
@@ -137,7 +130,7 @@ class Branch {
                             : Shown(MemberOf(field, members.size()), index->GetChildIndexes()));
       members.back()->SetAlias(name);
     }
-    return Call("struct_pack", std::move(members));
+    return BindCall(binder_, "struct_pack", std::move(members));
   }
 
   std::optional<Field> AsField(const duckdb::Expression& expression) const {
@@ -159,14 +152,6 @@ class Branch {
       return;
     }
     duckdb::ExpressionIterator::EnumerateChildren(*expression, [&](Bound& child) { Translate(child); });
-  }
-
-  Bound Call(const std::string& function, duckdb::vector<Bound> arguments) const {
-    duckdb::ErrorData error;
-    Bound call = duckdb::FunctionBinder(binder_).BindScalarFunction(DEFAULT_SCHEMA, function,
-                                                                    std::move(arguments), error);
-    if (!call) error.Throw();
-    return call;
   }
 
   void Warn(const std::string& name, const LogicalType& from, const LogicalType& to) const {
