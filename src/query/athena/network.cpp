@@ -13,11 +13,6 @@ namespace {
 
 constexpr int kV4PrefixBits = Address::kBitsBeforeIpv4;
 
-/// The bits of byte `index` that are within a prefix.
-std::uint8_t Mask(int length, std::size_t index) {
-  return static_cast<std::uint8_t>(0xFF00 >> std::clamp(length - (8 * static_cast<int>(index)), 0, 8));
-}
-
 Network Prefix(const Argument& argument) {
   const auto prefix = Network::ParsePrefix(argument.text);
   if (!prefix) Reject("expected a CIDR block, such as 10.0.0.0/8 or 2001:db8::/32");
@@ -102,22 +97,19 @@ bool Network::IsV4() const { return Address{bytes}.ipv4(); }
 std::optional<Network> Network::Block(std::int64_t bits) const {
   const int fixed = IsV4() ? kV4PrefixBits : 0;
   if (bits < 0 || bits > kBits - fixed) return std::nullopt;
-  Network block{.bytes = bytes, .length = fixed + static_cast<int>(bits)};
-  for (std::size_t i = 0; i < bytes.size(); ++i) block.bytes[i] &= Mask(block.length, i);
-  return block;
+  const int prefix = fixed + static_cast<int>(bits);
+  return Network{Address{bytes}.Masked(prefix).bytes, prefix};
 }
 
 bool Network::Contains(const Network& other) const {
-  if (IsV4() != other.IsV4() || other.length < length) return false;
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    if ((other.bytes[i] & Mask(length, i)) != bytes[i]) return false;
-  }
-  return true;
+  return IsV4() == other.IsV4() && other.length >= length &&
+         Address{other.bytes}.Masked(length).bytes == bytes;
 }
 
 Network Network::Last() const {
   Network last{.bytes = bytes};
-  for (std::size_t i = 0; i < bytes.size(); ++i) last.bytes[i] |= static_cast<std::uint8_t>(~Mask(length, i));
+  for (int bit = length; bit < kBits; ++bit)
+    last.bytes.at(bit / 8) |= static_cast<std::uint8_t>(0x80 >> (bit % 8));
   return last;
 }
 
