@@ -22,6 +22,12 @@ tarn_fuzzer(logs ingest/decode/*.cpp ingest/input/*framer.cpp ingest/input/json_
   ingest/mapping/*steps.cpp ingest/mapping/mapper.cpp ingest/trial/dry_run.cpp)
 tarn_fuzzer(sigma detect/sigma/*.cpp detect/rules/documents.cpp detect/rules/rule_book.cpp)
 tarn_fuzzer(signature server/identity/signature.cpp net/http.cpp)
-tarn_fuzzer(sql query/script.cpp query/dialect.cpp query/time_travel.cpp query/parse.cpp query/commands/cursor.cpp
-  query/athena/syntax.cpp query/athena/translate.cpp query/athena/tree.cpp query/athena/rules.cpp
-  query/athena/expansion.cpp)
+tarn_fuzzer(sql query/script.cpp query/dialect.cpp query/time_travel.cpp query/parse.cpp query/athena/syntax.cpp
+  query/athena/translate.cpp query/athena/tree.cpp query/athena/rules.cpp query/athena/expansion.cpp)
+tarn_fuzzer(statements query/commands/clauses.cpp query/commands/cursor.cpp query/define/alter_columns.cpp
+  query/define/alter_history.cpp query/define/*partitioning.cpp query/define/create_table.cpp
+  query/define/databases.cpp query/define/properties.cpp query/define/table_clauses.cpp
+  query/define/view_statements.cpp query/external/create_table.cpp query/external/hive_text.cpp
+  query/external/unload.cpp query/federated/commands.cpp query/govern/alter.cpp query/govern/filters.cpp
+  query/govern/grants.cpp query/govern/principals.cpp query/govern/reading.cpp query/govern/tags.cpp
+  query/govern/workgroups.cpp query/write/optimize.cpp)

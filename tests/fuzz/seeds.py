@@ -90,4 +90,9 @@ def sql(_folder: Path) -> Iterator[bytes]:
         yield from re.findall(rb"^(?:query|statement).*\n((?:(?!----).+\n)+)", file.read_bytes(), re.M)
 
 
-SEEDS = {maker.__name__: maker for maker in (avro, index, logs, sigma, signature, sql)}
+def statements(folder: Path) -> Iterator[bytes]:
+    yield from Path(__file__).with_name("statements.sql").read_bytes().splitlines()
+    yield from (text for text in sql(folder) if re.match(rb"(?i)create|drop|show|comment|optimize", text))
+
+
+SEEDS = {maker.__name__: maker for maker in (avro, index, logs, sigma, signature, sql, statements)}
