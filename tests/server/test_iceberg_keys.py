@@ -190,6 +190,18 @@ def test_without_sts_only_those_who_ask_for_keys_are_refused(minio, tmp_path):
         assert Site(server).http().get(path_of("db.t"), headers=ASK).json()["config"] == {}
 
 
+@pytest.mark.parametrize("sts_is_named", [False, True])
+def test_a_role_does_no_harm_on_a_store_that_is_its_own_sts(minio, tmp_path, sts_is_named):
+    settings = {"role_arn": "arn:aws:iam::111122223333:role/tables"}
+    if sts_is_named:
+        settings["sts_endpoint"] = minio.client.meta.endpoint_url
+    with running_site(minio.new_lake(tmp_path / "lake").configure(iceberg=settings)) as site:
+        site.sql("CREATE TABLE db.t (id BIGINT)", "etl")
+        keys = Keys(site, "etl", "db.t")
+        assert keys.can(minio, "lake/db/t/data/a.parquet") == {"list", "get", "put", "delete"}
+        assert keys.can(minio, "lake/db/other/data/a.parquet") == set()
+
+
 class RefusingSts(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
@@ -215,6 +227,7 @@ def test_a_role_of_aws_is_assumed_as_configured(minio, tmp_path):
     objects, *_, kms = json.loads(sts.form["Policy"])["Statement"]
     assert objects["Resource"][0].startswith("arn:aws-cn:s3:::")
     assert kms["Action"] == ["kms:Decrypt", "kms:GenerateDataKey"]
+    assert kms["Condition"] == {"StringLike": {"kms:ViaService": "s3.*"}}
 
 
 @pytest.mark.parametrize(

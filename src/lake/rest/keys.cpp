@@ -34,8 +34,14 @@ void RequireLiteral(const std::string& folder) {
       Hint{"give the table a name or a location without them"});
 }
 
-std::string SessionPolicy(const KeyScope& scope, const std::string& role_arn) {
-  const std::string partition = AwsPartitionOf(role_arn);
+/// As MinIO is. Such a store ignores the role, and refuses a policy with AWS's conditions for KMS.
+bool IsItsOwnSts(std::string s3_endpoint, const storage::StsOptions& sts) {
+  while (s3_endpoint.ends_with('/')) s3_endpoint.pop_back();
+  return !s3_endpoint.empty() && (sts.endpoint.empty() || sts.endpoint == s3_endpoint);
+}
+
+/// `partition` is empty unless it is for AWS.
+std::string SessionPolicy(const KeyScope& scope, const std::string& partition) {
   const auto arn = [&](const std::string& path) {
     return fmt::format("arn:{}:s3:::{}", partition.empty() ? "aws" : partition, path);
   };
@@ -122,7 +128,10 @@ storage::TemporaryKeys KeyVendor::KeysFor(const std::string& principal, const st
 
 iceberg::Properties KeyVendor::Vend(const std::string& principal, const KeyScope& scope,
                                     const storage::WriteOptions& write_options) {
-  const storage::TemporaryKeys keys = KeysFor(principal, SessionPolicy(scope, config_.iceberg.sts.role_arn));
+  const storage::StsOptions& options = config_.iceberg.sts;
+  const std::string partition =
+      IsItsOwnSts(sts().s3_endpoint(), options) ? "" : AwsPartitionOf(options.role_arn);
+  const storage::TemporaryKeys keys = KeysFor(principal, SessionPolicy(scope, partition));
   const std::string region = sts().RegionOf(scope.location);
   iceberg::Properties config = {
       {"s3.access-key-id", keys.access_key_id},
