@@ -6,13 +6,13 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <iostream>
 #include <memory>
 
 #include "base/text.h"
 #include "cli/backend.h"
 #include "cli/interrupt.h"
+#include "cli/reporting.h"
 #include "cli/terminal.h"
 #include "lake/lake.h"
 #include "upkeep/erase/receipt.h"
@@ -53,17 +53,6 @@ constexpr auto kStatusWords = std::to_array<StatusWords>({{"due", "Would erase"}
 
 const StatusWords& WordsOf(const ErasureItem& item) {
   return kStatusWords.at(static_cast<std::size_t>(item.status));
-}
-
-/// Reads a byte beyond `most`, so that the lake can refuse it.
-std::string ReadCondition(const std::string& path, std::size_t most) {
-  std::ifstream file;
-  if (path != "-") file.open(path, std::ios::binary);
-  std::istream& in = path == "-" ? std::cin : file;
-  std::string text;
-  for (char c = 0; text.size() <= most && in.get(c);) text += c;
-  if (in.bad() || (in.fail() && !in.eof())) throw Error(ErrorCode::kNotFound, "cannot read " + path);
-  return text;
 }
 
 void PrintForPeople(const ErasureReceipt& receipt, Output& out) {
@@ -117,7 +106,7 @@ ExitStatus Run(const CommonArguments& common, const Arguments& arguments, Output
   static_cast<void>(MakePrinter(format, out));  // A format that cannot be printed is refused before any work.
   const auto lake = Connect(common);
   upkeep::ErasureRequest request = arguments.request;
-  if (arguments.where_file) request.where = ReadCondition(*arguments.where_file, lake->LongestSql());
+  if (arguments.where_file) request.where = ReadScript(*arguments.where_file, lake->LongestSql());
   request.patience = std::chrono::seconds(arguments.wait_seconds);
   request.cancel = &Interruption();
   if (!request.confirmed) {
@@ -131,13 +120,7 @@ ExitStatus Run(const CommonArguments& common, const Arguments& arguments, Output
     }
   }
   const ErasureReceipt receipt = lake->Erase(request);
-  try {
-    Print(receipt, format, out);
-  } catch (const Error&) {
-    // The exit status must tell of an unfinished erasure even if nobody reads the receipt.
-    if (!out.reader_gone()) throw;
-    out.Discard();
-  }
+  PrintUnlessReaderIsGone(out, [&] { Print(receipt, format, out); });
   if (receipt.finished()) return ExitStatus::kDone;
   PrintMessage("failed", "the erasure is unfinished; run the same command again");
   return ExitStatus::kFailed;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cli/interrupt.h"
 #include "cli/progress_bar.h"
+#include "cli/reporting.h"
 #include "cli/terminal.h"
 #include "ingest/decode/json_text.h"
 
@@ -116,8 +117,7 @@ void PrintForPrograms(const Summary& summary, Format format, Output& out) {
                                    ingest::ToJsonString(reason)));
   if (!unplaced.empty())
     add("unplaced", query::ValueKind::kJson, fmt::format("[{}]", fmt::join(unplaced, ",")));
-  // One object, not an array of one.
-  PrintRows(format == Format::kJson ? Format::kJsonLines : format, out, columns, {row});
+  PrintRows(format, out, columns, {row});
 }
 
 }  // namespace
@@ -160,17 +160,10 @@ void PrintNotes(const CommonArguments& common, const Summary& summary) {
 
 ExitStatus ReportIngest(const CommonArguments& common, const Summary& summary, double seconds, Output& out) {
   PrintNotes(common, summary);
-  try {
-    if (common.format.value_or(Format::kTable) == Format::kTable) {
-      PrintForPeople(summary, seconds, out);
-    } else {
-      PrintForPrograms(summary, *common.format, out);
-    }
-    out.Flush();
-  } catch (const Error&) {
-    // The exit status must tell of rejected input even if nobody reads the summary.
-    if (!out.reader_gone()) throw;
-  }
+  PrintUnlessReaderIsGone(out, [&] {
+    ForPeople(common) ? PrintForPeople(summary, seconds, out)
+                      : PrintForPrograms(summary, ForOneRow(common), out);
+  });
   return summary.quarantined > 0 || summary.failed_files > 0 ? ExitStatus::kSomeInputRejected
                                                              : ExitStatus::kDone;
 }

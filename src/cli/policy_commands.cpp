@@ -4,6 +4,7 @@
 
 #include "cli/backend.h"
 #include "cli/command_list.h"
+#include "cli/reporting.h"
 #include "cli/terminal.h"
 
 namespace tarn::cli {
@@ -30,21 +31,12 @@ struct PolicyArguments {
   bool exit_code = false;
 };
 
-/// Line by line, which leaves a file as it is.
-void WriteScript(std::string_view script, Output& out) {
-  if (!TerminalWidth(out.descriptor())) return out.Write(script);
-  for (std::size_t end = 0; !script.empty(); script.remove_prefix(std::min(end + 1, script.size()))) {
-    end = std::min(script.find('\n'), script.size());
-    out.Write(Printable(script.substr(0, end)) + "\n");
-  }
-}
-
 /// Prints changes as a diff does, unless there is a printer for another format.
 class Changes final : public query::ResultSink {
  public:
   Changes(const CommonArguments& common, Output& out)
       : out_(out),
-        as_diff_(common.format.value_or(Format::kTable) == Format::kTable),
+        as_diff_(ForPeople(common)),
         printer_(MakePrinter(common.format.value_or(Format::kTable), out)) {}
 
   void Begin(const query::ResultHeader& header) override {
@@ -71,7 +63,7 @@ ExitStatus RunPolicy(const CommonArguments& common, const std::string& verb, con
   const auto lake = Connect(common);
   const auto session = lake->NewSession("");
   if (verb == "export") {
-    WriteScript(session->ExportPolicy(), out);
+    WriteText(session->ExportPolicy(), out);
     return ExitStatus::kDone;
   }
   Changes changes(common, out);
@@ -82,7 +74,7 @@ ExitStatus RunPolicy(const CommonArguments& common, const std::string& verb, con
 
 ExitStatus RunAuditHead(const CommonArguments& common, Output& out) {
   const std::string head = Connect(common)->AuditHead();
-  if (common.format.value_or(Format::kTable) == Format::kTable) {
+  if (ForPeople(common)) {
     out.Write(Printable(head) + "\n");
   } else {
     PrintRows(*common.format, out, {{.name = "head"}}, {{head}});

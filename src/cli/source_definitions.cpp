@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/backend.h"
 #include "cli/ingest_report.h"
+#include "cli/reporting.h"
 #include "cli/source_commands.h"
 #include "cli/terminal.h"
 #include "ingest/definition/source_folder.h"
@@ -13,24 +14,6 @@
 
 namespace tarn::cli {
 namespace {
-
-bool ForPeople(const CommonArguments& common) {
-  return common.format.value_or(Format::kTable) == Format::kTable;
-}
-
-/// One object, not an array of one.
-Format ForOneRow(const CommonArguments& common) {
-  return common.format == Format::kJson ? Format::kJsonLines : common.format.value_or(Format::kTable);
-}
-
-/// Into a file or a pipe, it goes just as it is.
-void WriteYaml(std::string_view yaml, Output& out) {
-  if (!TerminalWidth(out.descriptor())) return out.Write(yaml);
-  for (std::size_t end = 0; !yaml.empty(); yaml.remove_prefix(std::min(end + 1, yaml.size()))) {
-    end = std::min(yaml.find('\n'), yaml.size());
-    out.Write(Printable(yaml.substr(0, end)) + "\n");
-  }
-}
 
 void PrintNotes(const CommonArguments& common, const ingest::Draft& draft, const std::string& samples) {
   if (!draft.known_as.empty()) {
@@ -99,7 +82,7 @@ ExitStatus RunSourceNew(const CommonArguments& common, const SourceArguments& ar
               {{draft.name, file, draft.format, draft.time, draft.known_as,
                 std::to_string(draft.report.records()), std::to_string(draft.report.mapped), draft.yaml}});
   } else if (arguments.print) {
-    WriteYaml(draft.yaml, out);
+    WriteText(draft.yaml, out);
   } else {
     PrintDraft(common, draft, file, samples, out);
   }
@@ -110,7 +93,7 @@ ExitStatus RunSourceShow(const CommonArguments& common, const SourceArguments& a
   const ingest::DefinitionText text =
       ingest::FindDefinitionText(SourceBench(common).library.folder(), arguments.draft.name);
   if (ForPeople(common)) {
-    WriteYaml(text.yaml, out);
+    WriteText(text.yaml, out);
   } else {
     PrintRows(
         ForOneRow(common), out, {{.name = "name"}, {.name = "file"}, {.name = "definition"}},

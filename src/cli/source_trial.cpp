@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cli/interrupt.h"
+#include "cli/reporting.h"
 #include "cli/source_commands.h"
 #include "cli/terminal.h"
 #include "ingest/definition/source_definition.h"
@@ -162,13 +163,9 @@ ExitStatus RunSourceTest(const CommonArguments& common, const SourceArguments& a
   }
   const std::vector<CaseResult> cases = ingest::CheckCases(bench.library, name, options);
   const TrialReport& report = trial.report();
-  try {
+  PrintUnlessReaderIsGone(out, [&] {
     Print(common.format.value_or(Format::kTable), files.empty() ? nullptr : &report, cases, out);
-    out.Flush();
-  } catch (const Error&) {
-    // The exit status must tell of a failed case even if nobody reads about it.
-    if (!out.reader_gone()) throw;
-  }
+  });
   if (std::ranges::any_of(cases, [](const CaseResult& result) { return !result.differences.empty(); }))
     return ExitStatus::kFailed;
   return report.quarantined > 0 || report.failed_files > 0 ? ExitStatus::kSomeInputRejected

@@ -8,6 +8,7 @@
 #include "cli/command_list.h"
 #include "cli/erase_command.h"
 #include "cli/interrupt.h"
+#include "cli/reporting.h"
 #include "cli/terminal.h"
 #include "lake/lake.h"
 #include "upkeep/wording.h"
@@ -39,22 +40,6 @@ constexpr const char* kAdviseFooter = R"(Examples:
   tarn advise --format json curated.orders
 
 It changes nothing. Run the statements that it prints with `tarn sql`.)";
-
-bool ForPeople(const CommonArguments& common) {
-  return common.format.value_or(Format::kTable) == Format::kTable;
-}
-
-/// The exit status must tell of a failure even if nobody reads the output.
-void PrintUnlessReaderIsGone(Output& out, const std::function<void()>& print) {
-  try {
-    if (out.reader_gone()) return;
-    print();
-    out.Flush();
-  } catch (const Error&) {
-    if (!out.reader_gone()) throw;
-    out.Discard();
-  }
-}
 
 const char* StatusName(TaskStatus status) {
   constexpr std::array kNames = {"done", "due", "skipped", "failed"};
