@@ -8,6 +8,7 @@
 #include "cli/command_list.h"
 #include "cli/interrupt.h"
 #include "cli/remote.h"
+#include "cli/reporting.h"
 #include "cli/terminal.h"
 #include "lake/alerts.h"
 
@@ -152,8 +153,9 @@ ExitStatus Run(const CommonArguments& common, const Arguments& arguments, Output
   } else if (verb == "show") {
     PrintAlert(desk.Show(), format, out);
   } else if (verb == "suppress") {
-    PrintAlertSuppressions(json::array({desk.Suppress(SuppressionOf(arguments))}),
-                           format == Format::kJson ? Format::kJsonLines : format, out);
+    const json made = desk.Suppress(SuppressionOf(arguments));
+    if (made.contains("warning")) PrintMessage("warning", made.value("warning", ""));
+    PrintAlertSuppressions(json::array({made}), ForOneRow(common), out);
   } else if (verb == "suppressions") {
     PrintAlertSuppressions(desk.Suppressions().at("suppressions"), format, out);
   } else if (verb == "unsuppress") {

@@ -6,12 +6,12 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "detect/alerts/access.h"
 #include "detect/alerts/alert_spec.h"
 #include "detect/alerts/grouper.h"
 #include "detect/rules/failure.h"
 #include "detect/rules/rule_book.h"
 #include "query/alerts/json_rows.h"
-#include "query/alerts/tables.h"
 #include "query/row_stream.h"
 #include "query/statement_run.h"
 
@@ -157,16 +157,6 @@ void WarnOfIdleRules(query::StatementRun& run, const std::vector<RuleStanding>& 
   }
 }
 
-/// The lake's own rules tell what is watched for, so they are for administrators and for readers of alerts.
-void RequireRightToRules(query::StatementRun& run) {
-  policy::Guard& guard = run.guard();
-  if (guard.is_owner()) return;
-  const std::optional<catalog::TableRecord> alerts =
-      run.warehouse().catalog().FindTable(query::AlertsTable());
-  if (!alerts || !guard.Decide(*alerts, {}).allowed())
-    guard.RequireAdministrator("use the lake's own rules without SELECT on system.alerts");
-}
-
 }  // namespace
 
 std::string_view NameOf(State state) {
@@ -176,7 +166,8 @@ std::string_view NameOf(State state) {
 
 RuleSet CompileChosen(query::StatementRun& run, const RuleChoice& choice, const Options& options,
                       const std::function<std::vector<RuleFile>()>& own) {
-  if (!choice.files) RequireRightToRules(run);
+  if (!choice.files && !MayKnowRules(run))
+    run.guard().RequireAdministrator("use the lake's own rules without SELECT on system.alerts");
   const bool sent = choice.files && !run.guard().is_owner();
   const RuleBook book = ReadRuleBook(choice.files ? *choice.files : own(), options,
                                      sent ? Allowance(*choice.files, run.cancel()) : Allowance());

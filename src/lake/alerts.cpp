@@ -4,6 +4,7 @@
 
 #include "detect/alerts/queue.h"
 #include "detect/alerts/suppressions.h"
+#include "lake/rules.h"
 #include "lake/state.h"
 #include "query/alerts/json_rows.h"
 
@@ -45,8 +46,19 @@ json TriageAlerts(const Lake& lake, const detect::Triage& triage, const AlertCal
 }
 
 json SuppressAlerts(const Lake& lake, const detect::SuppressionRequest& request, const AlertCall& call) {
-  return Run(lake, call, "suppress alerts", request.rule,
-             [&](StatementContext& context) { return detect::AddSuppression(context, request); });
+  return Run(lake, call, "suppress alerts", request.rule, [&](StatementContext& context) {
+    json made = detect::AddSuppression(context, request);
+    try {
+      if (detect::NamesNoRule(context, request.rule, [&] { return FindOwnRules(lake); })) {
+        made["warning"] = "no rule file or saved list has the id, name or title " +
+                          query::JsonText(request.rule) +
+                          "; the suppression will cover a rule that gets it later";
+      }
+    } catch (const Error&) {
+      // The suppression is stored, and `tarn detect status` tells of rules that cannot be read.
+    }
+    return made;
+  });
 }
 
 json ListAlertSuppressions(const Lake& lake, bool ended_too, const AlertCall& call) {

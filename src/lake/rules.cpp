@@ -86,12 +86,16 @@ WrittenRules WriteStarterRules(const Lake& lake) {
   return rules;
 }
 
-std::vector<detect::RuleFile> OwnRules(const Lake& lake) {
+std::vector<detect::RuleFile> FindOwnRules(const Lake& lake) {
   std::vector<fs::path> paths = lake.state().config.detect->rules;
   std::erase_if(paths, [&](const fs::path& path) {
     return path == lake.state().folder / "rules" && !fs::exists(path);
   });
-  std::vector<detect::RuleFile> files = detect::ReadRuleFiles(paths);
+  return detect::ReadRuleFiles(paths);
+}
+
+std::vector<detect::RuleFile> OwnRules(const Lake& lake) {
+  std::vector<detect::RuleFile> files = FindOwnRules(lake);
   if (files.empty()) {
     throw Error(ErrorCode::kNotFound, "the lake has no rules",
                 Hint{"name some with --rules, or get the starter rules with `tarn detect init`"});

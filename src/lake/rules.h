@@ -37,7 +37,9 @@ struct WrittenRules {
 /// Copies the starter rules into the lake's folder of rules, where no file has their name. For the owner.
 WrittenRules WriteStarterRules(const Lake& lake);
 
-/// Those of `detect.rules` in tarn.yml. Throws kNotFound if there are none.
+/// Those of `detect.rules` in tarn.yml.
+std::vector<detect::RuleFile> FindOwnRules(const Lake& lake);
+/// The same, but throws kNotFound if there are none.
 std::vector<detect::RuleFile> OwnRules(const Lake& lake);
 
 }  // namespace tarn::lake

@@ -187,6 +187,24 @@ def test_a_suppression_keeps_only_its_own_matches_quiet(lake):
     ]
 
 
+def test_a_suppression_of_an_unknown_rule_is_made_with_a_warning(lake):
+    def warns(who, rule):
+        return "warning: no rule" in who.run("alerts", "suppress", "--rule", rule, "--reason", "Drill").stderr
+
+    lake.run("lists", "save", "bad", "192.0.2.7")
+    assert warns(lake, "keys")
+    watch(lake, *RULES)
+    assert not any(warns(lake, rule) for rule in ("KEYS", "list:bad", "silence:aws_waf"))
+    assert len(rows_of(lake, "alerts", "suppressions")) == 4
+
+    grant_alerts(lake, "ana", "GRANT INSERT ON system.alert_suppressions TO ana")
+    lake.sql("CREATE USER bo; GRANT POLICY write TO bo; GRANT INSERT ON system.alert_suppressions TO bo")
+    with serving(lake) as server:
+        assert warns(server.cli("ana"), "kyes")
+        # It would tell which rules there are.
+        assert not warns(server.cli("bo"), "kyes")
+
+
 def test_log_text_stays_text(lake):
     hostile = "x'\x1b[2J\u202e\n\"; --"
     watch(lake, *RULES)

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "query/alerts/json_rows.h"
+#include "query/alerts/tables.h"
 #include "query/commands/clauses.h"
 
 namespace tarn::detect {
@@ -71,6 +72,13 @@ std::set<std::string> ResolveIds(query::StatementContext& context, const catalog
     }
   }
   return found;
+}
+
+bool MayKnowRules(query::StatementContext& context) {
+  policy::Guard& guard = context.guard();
+  if (guard.is_owner()) return true;
+  const auto alerts = context.warehouse().catalog().FindTable(query::AlertsTable());
+  return (alerts && guard.Decide(*alerts, {}).allowed()) || guard.IsAdministrator();
 }
 
 void RecordStart(query::StatementContext& context, std::int64_t rows) {

@@ -26,6 +26,9 @@ std::set<std::string> ResolveIds(query::StatementContext& context, const catalog
                                  const std::string& column, const char* noun,
                                  const std::vector<std::string>& starts);
 
+/// The lake's own rules tell what is watched for, so they are for administrators and for readers of alerts.
+bool MayKnowRules(query::StatementContext& context);
+
 /// Call it before anything is changed or given out.
 void RecordStart(query::StatementContext& context, std::int64_t rows);
 

@@ -37,7 +37,7 @@ struct Triage {
 };
 
 struct SuppressionRequest {
-  /// Its id or its name. Empty for every rule.
+  /// Its id, name or title. Empty for every rule.
   std::string rule;
   std::map<std::string, std::string> fields;
   std::string reason;

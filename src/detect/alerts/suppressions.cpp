@@ -8,6 +8,8 @@
 #include "base/crypto.h"
 #include "base/duration.h"
 #include "detect/alerts/access.h"
+#include "detect/lists/list_detector.h"
+#include "detect/rules/documents.h"
 #include "query/alerts/finding.h"
 #include "query/alerts/table_edit.h"
 #include "query/alerts/tables.h"
@@ -28,6 +30,11 @@ constexpr std::int64_t kMostInForce = 1000;
 /// By the rule's name for it, or by its column's.
 bool IsNamed(const EventField& field, const std::string& name) {
   return EqualsIgnoreCase(field.name, name) || EqualsIgnoreCase(query::PlainColumnOf(field.column), name);
+}
+
+bool IsNamed(const Rule& rule, const std::string& name) {
+  return EqualsIgnoreCase(name, rule.id) || EqualsIgnoreCase(name, rule.name) ||
+         EqualsIgnoreCase(name, rule.title);
 }
 
 Micros ReadExpiry(const std::string& text, Micros now) {
@@ -89,9 +96,7 @@ std::string Suppressions::Covering(const Match& match) const {
     });
   };
   for (const Entry& entry : entries_) {
-    const bool of_rule = entry.rule.empty() || EqualsIgnoreCase(entry.rule, match.rule->id) ||
-                         EqualsIgnoreCase(entry.rule, match.rule->name) ||
-                         EqualsIgnoreCase(entry.rule, match.rule->title);
+    const bool of_rule = entry.rule.empty() || IsNamed(*match.rule, entry.rule);
     if (of_rule && std::ranges::all_of(entry.fields, has)) return entry.id;
   }
   return {};
@@ -124,6 +129,18 @@ json AddSuppression(query::StatementContext& context, const SuppressionRequest& 
   if (!TableEdit::Commit(context.warehouse(), {&edit}))
     throw Error(ErrorCode::kCommitConflict, "others kept changing the suppressions", Hint{"try again"});
   return ForPeople(std::move(row));
+}
+
+bool NamesNoRule(query::StatementContext& context, const std::string& name,
+                 const std::function<std::vector<RuleFile>()>& own) {
+  // These are made as they match.
+  const bool made_up = ToLower(name).starts_with("silence:") || ToLower(name).starts_with("failing:");
+  if (name.empty() || made_up || !MayKnowRules(context)) return false;
+  std::vector<RulePtr> rules = VisibleListRules(context.guard());
+  Allowance any;
+  std::vector<RuleStanding> refused;
+  for (const Document& document : ReadDocuments(own(), any, refused)) rules.push_back(document.rule);
+  return std::ranges::none_of(rules, [&](const RulePtr& rule) { return IsNamed(*rule, name); });
 }
 
 json ListSuppressions(query::StatementContext& context, bool ended_too) {

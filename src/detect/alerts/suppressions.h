@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "detect/alerts/requests.h"
 #include "detect/match.h"
+#include "detect/rule_set.h"
 #include "query/commands/context.h"
 
 namespace tarn::detect {
@@ -29,6 +31,11 @@ class Suppressions {
 
   std::vector<Entry> entries_;
 };
+
+/// Whether `name` is of no rule in the files that `own` reads, and of no list's that the context's principal
+/// sees. False for one who may not know the rules.
+bool NamesNoRule(query::StatementContext& context, const std::string& name,
+                 const std::function<std::vector<RuleFile>()>& own);
 
 // These act as the context's principal. They give rows of system.alert_suppressions, or the removed one's id.
 

@@ -190,6 +190,12 @@ class ListDetector final : public Detector {
 
 std::unique_ptr<Detector> NewListDetector() { return std::make_unique<ListDetector>(); }
 
+std::vector<RulePtr> VisibleListRules(policy::Guard& guard) {
+  std::vector<RulePtr> rules;
+  std::ranges::transform(search::VisibleLists(guard), std::back_inserter(rules), RuleOf);
+  return rules;
+}
+
 std::set<Micros> ListSaveTimes(const catalog::Warehouse& warehouse) {
   std::set<Micros> times;
   for (const SavedList& list : search::AllLists(warehouse.catalog().facts())) {

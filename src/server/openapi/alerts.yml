@@ -172,3 +172,4 @@ components:
         expires: {type: string}
         created_by: {type: string}
         removed_by: {type: string}
+        warning: {type: string, description: "Only as it is made, if `rule_id` names no rule yet."}
