@@ -1,5 +1,3 @@
-#include "server/api/alert_routes.h"
-
 #include <fmt/format.h>
 
 #include <charconv>
@@ -45,11 +43,8 @@ net::Response Show(Call& call) {
 
 net::Response Triage(Call& call) {
   const json body = ReadFields(call, {"ids", "status", "assignee", "comment"});
-  const auto text = [&](const char* key) {
-    return body.contains(key) ? std::optional(body.at(key).get<std::string>()) : std::nullopt;
-  };
-  const detect::Triage triage{body.at("ids").get<std::vector<std::string>>(), text("status"),
-                              text("assignee"), text("comment")};
+  const detect::Triage triage{body.at("ids").get<std::vector<std::string>>(), Optional(body, "status"),
+                              Optional(body, "assignee"), Optional(body, "comment")};
   return JsonResponse(lake::TriageAlerts(call.lake(), triage, HowOf(call)));
 }
 

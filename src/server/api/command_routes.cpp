@@ -19,11 +19,6 @@ std::vector<std::string> TablesOf(const json& body) {
   return body.value("tables", std::vector<std::string>());
 }
 
-template <typename T>
-std::optional<T> Optional(const json& body, const char* key) {
-  return body.contains(key) ? std::optional(body.at(key).get<T>()) : std::nullopt;
-}
-
 net::Response Me(Call& call) {
   const lake::Standing standing = lake::StandingOf(call.lake());
   return JsonResponse({{"principal", policy::SubjectOf(call.lake().principal())},
@@ -71,8 +66,8 @@ net::Response Maintain(Call& call) {
 
 net::Response Verify(Call& call) {
   const json body = ReadFields(call, {"tables", "quick", "audit_head"});
-  return JsonResponse(call.lake().Verify({TablesOf(body), body.value("quick", false), &call.cancel(),
-                                          Optional<std::string>(body, "audit_head")}));
+  return JsonResponse(call.lake().Verify(
+      {TablesOf(body), body.value("quick", false), &call.cancel(), Optional(body, "audit_head")}));
 }
 
 net::Response Advise(Call& call) {
@@ -98,7 +93,7 @@ net::Response Issue(Call& call) {
     request.kind = lake::CredentialKind::kLink;
     request.lifetime = lake::kLinkLifetime;
   }
-  if (const auto text = Optional<std::string>(body, "lifetime")) {
+  if (const auto text = Optional(body, "lifetime")) {
     const auto lifetime = ParseDuration(*text);
     if (!lifetime)
       throw Error(ErrorCode::kUsage, "lifetime must be a time such as 12h or 90d, and at most 3 years");

@@ -41,12 +41,9 @@ net::Response Check(Call& call) {
 
 net::Response Run(Call& call) {
   const json body = ReadFields(call, {"files", "only", "since", "until", "report", "workgroup", "stream"});
-  const auto text = [&](const char* key) {
-    return body.contains(key) ? std::optional(body.at(key).get<std::string>()) : std::nullopt;
-  };
   const auto request = std::make_shared<BacktestRequest>(
       BacktestRequest{.rules = ReadChoice(body),
-                      .range = ReadTimeRange(text("since"), text("until"), ""),
+                      .range = ReadTimeRange(Optional(body, "since"), Optional(body, "until"), ""),
                       .report = ReadReport(body.value("report", "matches")),
                       .workgroup = body.value("workgroup", ""),
                       .cancel = &call.cancel()});

@@ -5,11 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "ingest/definition/yaml_json.h"
-#include "server/api/alert_routes.h"
 #include "server/api/detect_routes.h"
-#include "server/api/replay_route.h"
 #include "server/api/routes.h"
-#include "server/api/search_routes.h"
 
 namespace tarn::server {
 namespace {

@@ -1,5 +1,3 @@
-#include "server/api/replay_route.h"
-
 #include "ingest/replay/request.h"
 #include "server/api/routes.h"
 #include "server/push/ingest_json.h"

@@ -1,5 +1,3 @@
-#include "server/api/search_routes.h"
-
 #include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
@@ -17,11 +15,6 @@ using Texts = std::vector<std::string>;
 
 /// JSON spells a line's end, a tab and a quote in two bytes.
 constexpr std::size_t kLongestBody = (2 * query::kLongestList) + kMiB;
-
-template <typename T>
-std::optional<T> Optional(const json& body, const char* key) {
-  return body.contains(key) ? std::optional(body.at(key).get<T>()) : std::nullopt;
-}
 
 std::optional<query::ListText> ListOf(const json& body) {
   if (body.contains("text")) return query::ListText{body.at("text"), body.value("column", "")};
@@ -54,7 +47,7 @@ net::Response Search(Call& call) {
       .saved_lists = body.value("lists", Texts()),
       .lenient = body.value("lenient", false),
       .tables = body.value("tables", Texts()),
-      .range = ReadTimeRange(Optional<std::string>(body, "since"), Optional<std::string>(body, "until"), ""),
+      .range = ReadTimeRange(Optional(body, "since"), Optional(body, "until"), ""),
       .deep = body.value("deep", false),
       .view = Choice<SearchRequest::View>(body, "view", {"timeline", "summary", "fields", "histogram"}),
       .limit = Optional<std::int64_t>(body, "limit"),
@@ -84,9 +77,9 @@ net::Response SaveList(Call& call) {
                        .list = ListOf(body),
                        .lenient = body.value("lenient", false),
                        .mode = Choice<lake::ListChange::Mode>(body, "mode", {"replace", "add", "remove"}),
-                       .description = Optional<std::string>(body, "description"),
-                       .level = Optional<std::string>(body, "level"),
-                       .window = Optional<std::string>(body, "window"),
+                       .description = Optional(body, "description"),
+                       .level = Optional(body, "level"),
+                       .window = Optional(body, "window"),
                        .share = Optional<Texts>(body, "share")});
   return Respond(
       call, [change](const Lake& lake, query::ResultSink& sink) { lake::SaveList(lake, *change, sink); });
