@@ -151,6 +151,7 @@ def test_a_server_publishes_as_it_runs_and_syncs_only_for_administrators(site):
         etl.sql("DROP TABLE earlier")
         eventually(lambda: site.table("logs.earlier") is None, "the removal")
         assert "PERMISSION_DENIED" in etl.run("glue", "sync", status=1).stderr
+        assert server.client("root").post("/api/v1/glue/sync", json={"dryrun": True}).status_code == 400
         assert site.sync(lake=server.cli("root")) == {"logs.t": "unchanged"}
     audited = (
         "SELECT principal || ' ' || outcome FROM system.audit WHERE action = 'glue sync' ORDER BY sequence"

@@ -9,6 +9,7 @@ paths:
           application/json:
             schema:
               type: object
+              additionalProperties: false
               properties:
                 dry_run: {type: boolean, default: false}
       responses:

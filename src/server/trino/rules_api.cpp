@@ -4,13 +4,14 @@
 
 #include "lake/glue/sync.h"
 #include "lake/trino_rules.h"
-#include "server/part.h"
+#include "server/api/routes.h"
 
 namespace tarn::server {
 namespace {
 
 net::Response SyncGlue(Call& call) {
-  const lake::GlueRequest request{.dry_run = call.Json().value("dry_run", false), .cancel = &call.cancel()};
+  const lake::GlueRequest request{.dry_run = ReadFields(call, {"dry_run"}).value("dry_run", false),
+                                  .cancel = &call.cancel()};
   nlohmann::json tables = nlohmann::json::array();
   for (const auto& [table, status, detail] : lake::SyncGlue(call.lake(), request))
     tables.push_back({{"table", table}, {"status", status}, {"detail", detail}});
