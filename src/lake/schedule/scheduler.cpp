@@ -180,31 +180,38 @@ void Scheduler::Run(const std::stop_token& stop, const Task& task, catalog::Leas
   }
 }
 
-std::vector<Scheduler::Status> Scheduler::List() {
-  Discover();
+std::vector<Scheduler::Status> Scheduler::List(const Lake& caller) {
   std::vector<Status> statuses;
-  {
-    const std::scoped_lock lock(mutex_);
-    statuses.reserve(entries_.size());
-    for (const auto& [name, entry] : entries_) statuses.push_back({entry.task, {}, entry.requested});
-  }
-  for (Status& status : statuses) status.history = TaskHistory::Load(Catalog(), status.task.name);
+  caller.state().Act(caller.principal(), "list jobs", "", [&](policy::Guard& guard) {
+    guard.RequireAdministrator("list jobs");
+    Discover();
+    {
+      const std::scoped_lock lock(mutex_);
+      statuses.reserve(entries_.size());
+      for (const auto& [name, entry] : entries_) statuses.push_back({entry.task, {}, entry.requested});
+    }
+    for (Status& status : statuses) status.history = TaskHistory::Load(Catalog(), status.task.name);
+  });
   return statuses;
 }
 
-bool Scheduler::Request(const std::string& name) {
-  Discover();
-  const std::scoped_lock finding(finder_mutex_);
-  std::unique_lock lock(mutex_);
-  const auto found = entries_.find(name);
-  if (found == entries_.end())
-    throw Error(ErrorCode::kNotFound, "there is no such job", Hint{"GET /api/v1/jobs lists them"});
-  lock.unlock();
-  if (TaskHistory::Load(Catalog(), name).outcome == kRunning) return false;
-  lock.lock();
-  found->second.requested = true;
-  found->second.look_at = 0;
-  return true;
+void Scheduler::Request(const Lake& caller, const std::string& name) {
+  caller.state().Act(caller.principal(), "run job", name, [&](policy::Guard& guard) {
+    guard.RequireAdministrator("run a job");
+    caller.state().RecordStart(guard);
+    Discover();
+    const std::scoped_lock finding(finder_mutex_);
+    std::unique_lock lock(mutex_);
+    const auto found = entries_.find(name);
+    if (found == entries_.end())
+      throw Error(ErrorCode::kNotFound, "there is no such job", Hint{"GET /api/v1/jobs lists them"});
+    lock.unlock();
+    if (TaskHistory::Load(Catalog(), name).outcome == kRunning)
+      throw Error(ErrorCode::kAlreadyExists, "the job is running", Hint{"ask again once it has ended"});
+    lock.lock();
+    found->second.requested = true;
+    found->second.look_at = 0;
+  });
 }
 
 }  // namespace tarn::lake

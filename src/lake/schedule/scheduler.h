@@ -34,10 +34,12 @@ class Scheduler {
   void Drain();
   void Stop();
 
+  // These two are for administrators, and audited.
+
   /// By name.
-  std::vector<Status> List();
-  /// Has this server run the task as soon as it can. False if it is running. Throws kNotFound.
-  bool Request(const std::string& name);
+  std::vector<Status> List(const Lake& caller);
+  /// Has this server run the task as soon as it can. Throws kNotFound, and kAlreadyExists if it is running.
+  void Request(const Lake& caller, const std::string& name);
 
  private:
   struct Entry {

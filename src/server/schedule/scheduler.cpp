@@ -4,7 +4,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "lake/state.h"
 #include "server/part.h"
 
 namespace tarn::server {
@@ -58,22 +57,14 @@ class Schedule final : public Part {
  private:
   net::Response List(Call& call) {
     Json jobs = Json::array();
-    call.lake().state().Act(call.lake().principal(), "list jobs", "", [&](policy::Guard& guard) {
-      guard.RequireAdministrator("list jobs");
-      for (const lake::Scheduler::Status& status : scheduler_.List()) jobs.push_back(Describe(status));
-    });
+    for (const lake::Scheduler::Status& status : scheduler_.List(call.lake()))
+      jobs.push_back(Describe(status));
     return JsonResponse({{"jobs", std::move(jobs)}});
   }
 
   net::Response Request(Call& call) {
     const std::string name = ToLower(call.Path("name"));
-    Lake::State& state = call.lake().state();
-    state.Act(call.lake().principal(), "run job", name, [&](policy::Guard& guard) {
-      guard.RequireAdministrator("run a job");
-      state.RecordStart(guard);
-      if (!scheduler_.Request(name))
-        throw Error(ErrorCode::kAlreadyExists, "the job is running", Hint{"ask again once it has ended"});
-    });
+    scheduler_.Request(call.lake(), name);
     return JsonResponse({{"name", name}}, 202);
   }
 
