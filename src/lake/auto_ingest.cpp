@@ -6,10 +6,9 @@
 #include <map>
 
 #include "ingest/definition/source_name.h"
-#include "ingest/family/family.h"
 #include "ingest/summary.h"
 #include "ingest/trial/recogniser.h"
-#include "ingest/uploads.h"
+#include "lake/guarded_ingest.h"
 #include "lake/rights.h"
 #include "lake/state.h"
 
@@ -102,13 +101,7 @@ class AutoIngest {
     if (request_.on_progress) request.on_progress = [this](const ingest::Progress& group) { Report(group); };
     Summary part;
     Audited(source, files, [&](policy::Guard& guard) {
-      const ingest::SourceDefinition definition = state_.config.sources.Load(source);
-      for (const std::string& table : ingest::TablesOf(definition))
-        guard.activity().NoteTable("logs." + table);
-      if (!guard.is_owner()) RequireRightToIngest(guard, state_.Require(), source, {});
-      state_.RecordStart(guard);
-      part = IngestWithUploads(state_.Require(), state_.config.ingest, request, definition, files);
-      guard.activity().event().row_count = part.stored;
+      part = GuardedIngest(guard, state_, request, state_.config.sources.Load(source), files);
     });
     if (part.tables.empty() && !part.table.empty()) part.tables = {{part.table, part.stored}};
     ingest::AddSummary(part, summary_);

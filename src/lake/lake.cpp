@@ -7,11 +7,10 @@
 #include "base/text.h"
 #include "catalog/warehouse.h"
 #include "ingest/definition/source_name.h"
-#include "ingest/family/family.h"
-#include "ingest/ingest.h"
 #include "ingest/input/input_files.h"
 #include "ingest/mapping/mapper.h"
 #include "lake/auto_ingest.h"
+#include "lake/guarded_ingest.h"
 #include "lake/rights.h"
 #include "lake/state.h"
 #include "storage/s3_path.h"
@@ -98,13 +97,8 @@ ingest::Summary Lake::Ingest(const ingest::Request& request) {
   if (recognise) return lake::IngestRecognised(*this, request);
   ingest::Summary summary;
   const std::string statement = fmt::format("{} {}", source.name, fmt::join(request.paths, " "));
-  state_->Act(principal_, "ingest", statement.substr(0, limits().sql_size), [&](policy::Guard& guard) {
-    for (const std::string& table : ingest::TablesOf(source)) guard.activity().NoteTable("logs." + table);
-    if (!guard.is_owner()) lake::RequireRightToIngest(guard, state_->Require(), source.name, request.paths);
-    state_->RecordStart(guard);
-    summary = ingest::Ingest(state_->FindOrCreate(), state_->config.ingest, request, source);
-    guard.activity().event().row_count = summary.stored;
-  });
+  state_->Act(principal_, "ingest", statement.substr(0, limits().sql_size),
+              [&](policy::Guard& guard) { summary = lake::GuardedIngest(guard, *state_, request, source); });
   return summary;
 }
 

@@ -11,7 +11,7 @@
 #include "ingest/definition/source_name.h"
 #include "ingest/uploads.h"
 #include "lake/auto_ingest.h"
-#include "lake/rights.h"
+#include "lake/guarded_ingest.h"
 #include "lake/state.h"
 #include "storage/descriptor.h"
 #include "storage/s3_path.h"
@@ -75,14 +75,10 @@ ingest::Summary IngestNamed(const Lake& caller, const ingest::Request& request,
     (statement += statement.ends_with(' ') ? "" : " ") += input.location;
   Lake::State& state = caller.state();
   ingest::Summary summary;
-  state.Act(caller.principal(), "ingest", statement.substr(0, caller.limits().sql_size),
-            [&](policy::Guard& guard) {
-              RequireRightToIngest(guard, state.Require(), request.source, request.paths);
-              state.RecordStart(guard);
-              summary = IngestWithUploads(state.Require(), state.config.ingest, request,
-                                          state.config.sources.Load(request.source), inputs);
-              guard.activity().event().row_count = summary.stored;
-            });
+  state.Act(
+      caller.principal(), "ingest", statement.substr(0, caller.limits().sql_size), [&](policy::Guard& guard) {
+        summary = GuardedIngest(guard, state, request, state.config.sources.Load(request.source), inputs);
+      });
   return summary;
 }
 

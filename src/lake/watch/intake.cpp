@@ -9,7 +9,7 @@
 #include "ingest/family/family.h"
 #include "ingest/push/batch_writer.h"
 #include "ingest/push/stream_place.h"
-#include "ingest/uploads.h"
+#include "lake/guarded_ingest.h"
 #include "lake/state.h"
 #include "upkeep/neighbours.h"
 
@@ -138,13 +138,9 @@ std::vector<ingest::FileNote> Intake::Take(const Watch& watch, const char* input
   Lake::State& state = lake_.state();
   ingest::Summary summary;
   state.Act("", "ingest", watch.source + " " + watch.path, [&](policy::Guard& guard) {
-    for (const std::string& table : ingest::TablesOf(state.config.sources, watch.source))
-      guard.activity().NoteTable("logs." + table);
-    state.RecordStart(guard);
-    summary = ingest::IngestWithUploads(state.Require(), state.config.ingest,
-                                        {.source = watch.source, .fields = watch.fields, .cancel = &give_up_},
-                                        state.config.sources.Load(watch.source), files);
-    guard.activity().event().row_count = summary.stored;
+    summary =
+        GuardedIngest(guard, state, {.source = watch.source, .fields = watch.fields, .cancel = &give_up_},
+                      state.config.sources.Load(watch.source), files);
   });
 
   for (const ingest::FileNote& warning : summary.warnings) {
