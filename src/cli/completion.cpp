@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "query/athena/rules.h"
+#include "query/row_visitor.h"
 
 namespace tarn::cli {
 namespace {
@@ -26,16 +27,12 @@ constexpr auto kKeywords = std::to_array<std::string_view>({
 using Rows = std::vector<std::vector<std::string>>;
 
 Rows Query(SqlSession& session, const std::string& sql) {
-  struct Collector final : query::ResultSink {
-    void Begin(const query::ResultHeader& /*header*/) override {}
-    void Row(const query::Value& row) override {
-      rows.push_back({std::string(row[0].text()), std::string(row[1].text())});
-    }
-    void End() override {}
-    Rows rows;
-  } collector;
+  Rows rows;
+  query::RowVisitor collector([&](const query::Value& row) {
+    rows.push_back({std::string(row[0].text()), std::string(row[1].text())});
+  });
   session.Run(sql, collector);
-  return std::move(collector.rows);
+  return rows;
 }
 
 bool IsNameCharacter(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; }

@@ -1,11 +1,11 @@
 #include "server/server.h"
 
 #include <algorithm>
-#include <condition_variable>
 #include <future>
 #include <thread>
 
 #include "base/log.h"
+#include "lake/background.h"
 #include "lake/state.h"
 #include "server/dispatcher.h"
 #include "server/monitoring.h"
@@ -32,10 +32,7 @@ struct Server::State {
   }
 
   void Watch(const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any woken;
-    while (!woken.wait_for(lock, stop, kWatchEvery, [&] { return stop.stop_requested(); })) {
+    while (lake::Pause(stop, kWatchEvery)) {
       if (steady_clock::now() > deadline.load()) context.out_of_time.Cancel();
       dispatcher->CancelAbandoned();
     }

@@ -8,6 +8,7 @@
 #include "base/crypto.h"
 #include "base/log.h"
 #include "base/uuid.h"
+#include "lake/background.h"
 #include "lake/runs/history.h"
 #include "lake/state.h"
 #include "policy/own_history.h"
@@ -27,10 +28,7 @@ constexpr std::size_t kLongestName = 255;
 /// Runs `work` at once and then at intervals, and less often while it fails.
 std::jthread Repeat(milliseconds interval, const char* failure, std::function<void()> work) {
   return std::jthread([interval, failure, work = std::move(work)](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any woken;
-    for (milliseconds pause{0}; !woken.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); });) {
+    for (milliseconds pause{0}; Pause(stop, pause);) {
       try {
         work();
         pause = interval;

@@ -2,6 +2,7 @@
 
 #include "lake/state.h"
 #include "query/commands/clauses.h"
+#include "query/row_visitor.h"
 
 namespace tarn::lake {
 namespace {
@@ -9,12 +10,8 @@ namespace {
 using query::QuoteName;
 
 void Run(Lake& caller, const std::string& sql) {
-  struct NoRows final : query::ResultSink {
-    void Begin(const query::ResultHeader& /*header*/) override {}
-    void Row(const query::Value& /*row*/) override {}
-    void End() override {}
-  } sink;
-  caller.NewSession().Run(sql, sink);
+  query::RowVisitor ignored([](const query::Value& /*row*/) {});
+  caller.NewSession().Run(sql, ignored);
 }
 
 /// Those that have a value, or else the names of those that have none.

@@ -9,18 +9,11 @@
 #include "catalog/materialized_view.h"
 #include "lake/state.h"
 #include "query/commands/clauses.h"
+#include "query/row_visitor.h"
 #include "upkeep/neighbours.h"
 
 namespace tarn::lake {
 namespace {
-
-/// Only a workgroup's result location keeps a job's rows.
-class Discard final : public query::ResultSink {
- public:
-  void Begin(const query::ResultHeader& /*header*/) override {}
-  void Row(const query::Value& /*row*/) override {}
-  void End() override {}
-};
 
 /// A file that is past the limit is read just far enough for the session to refuse it.
 std::string ReadScript(const SqlJob& job, std::size_t limit) {
@@ -38,7 +31,8 @@ std::string ReadScript(const SqlJob& job, std::size_t limit) {
 
 TaskResult RunSql(Lake lake, const std::string& workgroup, const std::string& sql,
                   const CancelToken& cancel) {
-  Discard rows;
+  // Only a workgroup's result location keeps a job's rows.
+  query::RowVisitor rows([](const query::Value& /*row*/) {});
   lake.NewSession(workgroup).Run(sql, rows, &cancel);
   return {};
 }
