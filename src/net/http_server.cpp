@@ -18,16 +18,20 @@ class ThreadForEach final : public httplib::TaskQueue {
   explicit ThreadForEach(std::size_t most) : most_(most) {}
 
   bool enqueue(std::function<void()> work) override {
+    if (open_ == most_) return false;
     const std::scoped_lock lock(mutex_);
-    if (running_ == most_) return false;
+    ++open_;
     try {
       std::thread([this, work = std::move(work)] {
         work();
+        // Before the lock, for which hundreds of ended threads may queue while connections come fast.
+        --open_;
         std::unique_lock ending(mutex_);
         --running_;
         std::notify_all_at_thread_exit(ended_, std::move(ending));
       }).detach();
     } catch (const std::system_error&) {
+      --open_;
       return false;
     }
     ++running_;
@@ -43,6 +47,7 @@ class ThreadForEach final : public httplib::TaskQueue {
   std::mutex mutex_;
   std::condition_variable ended_;
   std::size_t most_;
+  std::atomic<std::size_t> open_ = 0;
   std::size_t running_ = 0;
 };
 
@@ -88,6 +93,21 @@ bool Stream(const std::function<void(const Sink&)>& stream, httplib::DataSink& o
   return true;
 }
 
+/// abandoned() polls the socket and then peeks. If the handler took the body's last bytes between the two,
+/// the peek would wait for more until it timed out, and hold up every request. A read notices a hang-up
+/// itself.
+void KeepPeeksFromReads(Request& request) {
+  const auto turn = std::make_shared<std::mutex>();
+  request.read_body = [turn, read = std::move(request.read_body)](const Sink& sink) {
+    const std::scoped_lock lock(*turn);
+    read(sink);
+  };
+  request.abandoned = [turn, peek = std::move(request.abandoned)] {
+    const std::unique_lock lock(*turn, std::try_to_lock);
+    return lock.owns_lock() && peek();
+  };
+}
+
 void Serve(const HttpServer::Handler& handler, const httplib::Request& in, httplib::Response& out,
            const httplib::ContentReader* reader) {
   const std::size_t mark = in.target.find('?');
@@ -101,6 +121,7 @@ void Serve(const HttpServer::Handler& handler, const httplib::Request& in, httpl
                                               if (reader != nullptr) ReadBody(*reader, sink, out);
                                             },
                                         .abandoned = in.is_connection_closed});
+  KeepPeeksFromReads(*request);
   for (const auto& [name, value] : in.headers)
     request->headers.emplace(ToLower(name.substr(name.find(':') + 1)), value);
 

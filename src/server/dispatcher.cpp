@@ -45,21 +45,6 @@ std::optional<PathParameters> Match(const Route& route, const std::vector<std::s
   return parameters;
 }
 
-/// abandoned() polls the socket and then peeks. If the handler took the body's last bytes between the two,
-/// the peek would wait for more until it timed out, and hold up every request. A read notices a hang-up
-/// itself.
-void KeepPeeksFromReads(net::Request& request) {
-  const auto turn = std::make_shared<std::mutex>();
-  request.read_body = [turn, read = std::move(request.read_body)](const net::Sink& sink) {
-    const std::scoped_lock lock(*turn);
-    read(sink);
-  };
-  request.abandoned = [turn, peek = std::move(request.abandoned)] {
-    const std::unique_lock lock(*turn, std::try_to_lock);
-    return lock.owns_lock() && peek();
-  };
-}
-
 /// For the exception in flight.
 Failure CurrentFailure() {
   try {
@@ -140,7 +125,6 @@ net::Response Dispatcher::Handle(const std::shared_ptr<net::Request>& request) {
     std::optional<PathParameters> parameters = Match(route, segments);
     if (parameters) methods.insert(route.method);
     if (!parameters || route.method != request->method) continue;
-    KeepPeeksFromReads(*request);
     const auto visit = std::make_shared<Visit>(*this, route, request, std::move(*parameters));
     net::Response response = Run(route, *visit);
     visit->status = response.status;
