@@ -19,6 +19,7 @@
 #include "engine/isolated_try.h"
 #include "engine/join_keys.h"
 #include "engine/once_per_value.h"
+#include "engine/optimiser_faults.h"
 #include "engine/statement_io.h"
 #include "engine/subtotal_step.h"
 
@@ -135,6 +136,7 @@ Database::Database(const DatabaseOptions& options) : limits_(options.limits) {
     });
     if (options.prepare) options.prepare(setup);
     IsolateTries(instance());
+    AvoidOptimiserFaults(instance().config);
     ConfineEarlyFilters(instance());
     PruneByJoinKeys(instance());
     TestOncePerValue(instance());

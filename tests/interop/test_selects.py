@@ -1,7 +1,5 @@
 """Tarn answers generated queries as PostgreSQL does, whatever DuckDB's optimiser makes of them."""
 
-import re
-
 import pytest
 
 from support.lake import Lake
@@ -10,8 +8,6 @@ from support.selects import Generator, ask_postgres, ask_tarn, for_postgres, for
 SEEDS = range(300)
 # Longer statements may join too many rows to be quick.
 LONGEST = 900
-# The shapes that can meet top_n_window_elimination or window_self_join; see FAULTS.
-FAULTY = re.compile(r"QUALIFY row_number|VALUES.*OVER \(PARTITION|OVER \(PARTITION.*VALUES")
 # DuckDB refuses a semi, anti or full join of a CTE inside a correlated subquery.
 REFUSED = "Unsupported join type for flattening correlated subquery"
 
@@ -37,9 +33,12 @@ FAULTS = {
     ],
     "date_trunc_simplification": [
         "SELECT count(*) FROM e WHERE date_trunc('day', ts) <> TIMESTAMP '2026-01-01 05:00:00'",
+        "SELECT date_trunc('day', ts) = TIMESTAMP '2026-01-01 05:00:00' AS same FROM e",
+        "SELECT TIMESTAMP '2026-01-01 00:00:00' = date_trunc('day', ts) AS same FROM e",
     ],
     "repeated_partition_key": [
         "SELECT sum(a) OVER (PARTITION BY b, b)::int AS a, sum(a) OVER (PARTITION BY b, a)::int AS b FROM t",
+        "SELECT sum(a) OVER (PARTITION BY b, b + 0)::int AS a, count(*) OVER (PARTITION BY b, a) AS b FROM t",
     ],
 }
 
@@ -55,18 +54,17 @@ def both(tmp_path_factory, postgres):
 def test_generated_queries_have_the_same_answers(both):
     lake, database = both
     drawn = (Generator(seed).statement() for seed in SEEDS)
-    statements = [text for text in drawn if len(for_tarn(text)) < LONGEST and not FAULTY.search(text)]
+    statements = [text for text in drawn if len(for_tarn(text)) < LONGEST]
     expected = ask_postgres(database, statements)
     assert sum(map(bool, expected)) > len(SEEDS) / 2
     for text, answer, right in zip(statements, ask_tarn(lake, statements), expected, strict=True):
         assert answer == right or REFUSED in answer, for_tarn(text)
 
 
-@pytest.mark.xfail(reason="DuckDB 1.5.1 answers wrongly", raises=AssertionError, strict=True)
 @pytest.mark.parametrize(
     "query",
     [pytest.param(query, id=f"{cause}-{n}") for cause in FAULTS for n, query in enumerate(FAULTS[cause])],
 )
-def test_known_faults_of_duckdb(both, query):
+def test_the_faults_of_duckdbs_optimiser_are_avoided(both, query):
     lake, database = both
     assert ask_tarn(lake, [query]) == ask_postgres(database, [query])
