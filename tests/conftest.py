@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from demo.logs import write_logs
-from support.lake import REPOSITORY, Lake, isolated_environment
+from support.lake import REPOSITORY, TARN, Lake, isolated_environment
 from support.minio import running_minio
 from support.postgres import running_postgres
 
@@ -21,7 +21,9 @@ def pytest_addoption(parser):
 
 def pytest_configure():
     # The readers that run inside this process must not find a real account either.
-    environment = isolated_environment() | {"TARN_TEST_SOURCES": os.environ.get("TARN_TEST_SOURCES", "")}
+    environment = isolated_environment()
+    # Parallel workers start from what is left.
+    environment |= {"TARN_BINARY": str(TARN), "TARN_TEST_SOURCES": os.environ.get("TARN_TEST_SOURCES", "")}
     os.environ.clear()
     os.environ.update(environment)
     # MinIO and PostgreSQL are installed beside the interpreter that the virtual environment was made from.
