@@ -39,7 +39,11 @@ tarn_instrumented(raced -fsanitize=thread base/*.cpp net/*.cpp storage/*.cpp cat
   iceberg/parallel_reads.cpp iceberg/scan.cpp iceberg/change_files.cpp index/writer.cpp ingest/pipeline/*.cpp
   ingest/input/ledger_cursor.cpp ingest/input/pending_ledger.cpp ingest/input/input_files.cpp ingest/decode/layouts.cpp
   ingest/push/*.cpp ingest/dedupe/*.cpp ingest/archive/*.cpp lake/state.cpp lake/backup/*.cpp lake/push/*.cpp
-  lake/runs/*.cpp lake/schedule/*.cpp lake/watch/*.cpp server/*.cpp server/push/*.cpp server/detect/*.cpp)
+  lake/runs/*.cpp lake/schedule/*.cpp lake/watch/*.cpp server/*.cpp server/push/*.cpp server/detect/*.cpp
+  server/delivery/delivery.cpp lake/delivery.cpp lake/detection.cpp lake/credential_store.cpp policy/activity.cpp
+  policy/identity.cpp engine/cancellation.cpp query/service.cpp query/workgroup/turn.cpp detect/live/crew.cpp
+  detect/live/follower.cpp detect/live/pin_keeper.cpp detect/live/runner.cpp index/lookup.cpp
+  index/maintenance.cpp upkeep/compaction_rewriter.cpp)
 add_executable(tarn_races EXCLUDE_FROM_ALL $<TARGET_OBJECTS:tarn_main>)
 target_link_libraries(tarn_races PRIVATE raced CLI11::CLI11)
 target_link_options(tarn_races PRIVATE -fsanitize=thread)

@@ -4,6 +4,8 @@
 #define CPPHTTPLIB_LISTEN_BACKLOG 1024
 #include <httplib.h>
 
+#include <future>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -18,37 +20,24 @@ class ThreadForEach final : public httplib::TaskQueue {
   explicit ThreadForEach(std::size_t most) : most_(most) {}
 
   bool enqueue(std::function<void()> work) override {
-    if (open_ == most_) return false;
-    const std::scoped_lock lock(mutex_);
-    ++open_;
+    std::erase_if(threads_, [](const std::future<void>& thread) {
+      return thread.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    if (threads_.size() == most_) return false;
     try {
-      std::thread([this, work = std::move(work)] {
-        work();
-        // Before the lock, for which hundreds of ended threads may queue while connections come fast.
-        --open_;
-        std::unique_lock ending(mutex_);
-        --running_;
-        std::notify_all_at_thread_exit(ended_, std::move(ending));
-      }).detach();
+      threads_.push_back(std::async(std::launch::async, std::move(work)));
     } catch (const std::system_error&) {
-      --open_;
       return false;
     }
-    ++running_;
     return true;
   }
 
-  void shutdown() override {
-    std::unique_lock lock(mutex_);
-    ended_.wait(lock, [&] { return running_ == 0; });
-  }
+  void shutdown() override { threads_.clear(); }
 
  private:
-  std::mutex mutex_;
-  std::condition_variable ended_;
   std::size_t most_;
-  std::atomic<std::size_t> open_ = 0;
-  std::size_t running_ = 0;
+  /// Only the listener's thread uses it. Dropping one joins it.
+  std::vector<std::future<void>> threads_;
 };
 
 /// Keeps the library from decoding, parsing or cutting bodies.
