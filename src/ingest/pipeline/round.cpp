@@ -94,7 +94,9 @@ bool Round::Run(const std::function<void(const Progress&)>& report) {
   lock.unlock();
   threads.clear();
   if (error_) std::rethrow_exception(error_);
-  return !stopped_ && Commit();
+  if (stopped_) return false;
+  if (finishing_.valid()) finishing_.get();
+  return Commit();
 }
 
 void Round::Work() {
@@ -130,10 +132,10 @@ bool Round::MayOpenInput() const {
 
 bool Round::DoNext(Lock& lock, Tools& tools) {
   const bool draining = feeding_ == 0 && !MayOpenInput();
-  if (draining && !std::exchange(began_draining_, true)) {
-    const std::set<std::int64_t> unfinished = shuffle_.Unfinished();
-    const Unlocked unlocked(lock);
-    output_.FinishAllBut(unfinished);
+  if (draining && !finishing_.valid()) {
+    // Beside the workers, since it waits for storage, and they would otherwise end far apart.
+    finishing_ = std::async(job_.budget.threads > 1 ? std::launch::async : std::launch::deferred,
+                            [this, unfinished = shuffle_.Unfinished()] { output_.FinishAllBut(unfinished); });
   } else if (std::optional<Shuffle::Load> load = shuffle_.TakeRowGroup(draining)) {
     WriteRowGroup(lock, tools, std::move(*load));
   } else if (const std::vector<Shuffle::Load> loads = shuffle_.TakeSpill(); !loads.empty()) {

@@ -4,6 +4,7 @@
 #include <deque>
 #include <exception>
 #include <functional>
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -85,11 +86,12 @@ class Round {
   std::deque<std::shared_ptr<OpenInput>> idle_inputs_;
   int feeding_ = 0;  ///< Open inputs and spills under way, which will still add to the shuffle.
   std::size_t workers_ = 0;
-  bool began_draining_ = false;
   bool stopped_ = false;
   std::exception_ptr error_;
   Progress progress_;
   Summary summary_;
+  /// Of the files that are whole once all input is read. Last, so that it ends before what it uses.
+  std::future<void> finishing_;
 };
 
 }  // namespace tarn::ingest
