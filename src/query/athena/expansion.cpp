@@ -127,7 +127,8 @@ class Expansion {
   }
 
   Node Aggregate(FunctionExpression& call) {
-    const auto become = [&](auto& aggregate) {
+    const auto become = [&](auto& aggregate, duckdb::vector<duckdb::OrderByNode>& orders) {
+      std::ranges::move(call.order_bys->orders, std::inserter(orders, orders.begin()));
       aggregate.catalog = SYSTEM_CATALOG;
       aggregate.schema = DEFAULT_SCHEMA;
       aggregate.function_name = call.function_name;
@@ -135,9 +136,11 @@ class Expansion {
       aggregate.distinct = aggregate.distinct || call.distinct;
     };
     if (original_->GetExpressionClass() == ExpressionClass::WINDOW) {
-      become(original_->Cast<duckdb::WindowExpression>());
+      auto& window = original_->Cast<duckdb::WindowExpression>();
+      become(window, window.arg_orders);
     } else {
-      become(original_->Cast<FunctionExpression>());
+      auto& plain = original_->Cast<FunctionExpression>();
+      become(plain, plain.order_bys->orders);
     }
     return std::move(original_);
   }

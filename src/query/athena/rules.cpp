@@ -36,10 +36,8 @@ constexpr auto kRules = std::to_array<Rule>({
     {"approx_percentile", 2, "aggregate.approx_quantile($1, athena._fractions($2))"},
     {"arbitrary", 1, "aggregate.any_value($1)"},
     // DuckDB's own forget a value that follows a NULL.
-    {"arg_max_nulls_last", 2,
-        "aggregate.arg_max_null($1, list_transform([$2], lambda v: (v IS NOT NULL, v))[1])"},
-    {"arg_min_nulls_last", 2,
-        "aggregate.arg_min_null($1, list_transform([$2], lambda v: (v IS NULL, v))[1])"},
+    {"arg_max_nulls_last", 2, "aggregate.first($1 ORDER BY $2 DESC NULLS LAST)"},
+    {"arg_min_nulls_last", 2, "aggregate.first($1 ORDER BY $2 ASC NULLS LAST)"},
     {"bitwise_and_agg", 1, "aggregate.bit_and($1)"},
     {"bitwise_or_agg", 1, "aggregate.bit_or($1)"},
     {"count_if", 1, "CAST(coalesce(aggregate.count_if($1), 0) AS BIGINT)"},
