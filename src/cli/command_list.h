@@ -11,7 +11,7 @@ class App;
 
 namespace tarn::cli {
 
-/// Takes the commands that declare their own options.
+/// Takes the commands, each of which declares its own options.
 class CommandList {
  public:
   using Action = std::function<ExitStatus(const CommonArguments&, Output&)>;
@@ -31,10 +31,13 @@ void AddCompletionCommand(CommandList& commands);
 void AddCrawlCommand(CommandList& commands);
 void AddDetectCommand(CommandList& commands);
 void AddGlueCommand(CommandList& commands);
+void AddIngestCommand(CommandList& commands);
 void AddPolicyCommands(CommandList& commands);
 void AddSearchCommands(CommandList& commands);
 void AddServeCommand(CommandList& commands);
 void AddSourceCommands(CommandList& commands);
+void AddSqlCommand(CommandList& commands);
+void AddTableCommands(CommandList& commands);
 void AddTokenCommands(CommandList& commands);
 void AddUpkeepCommands(CommandList& commands);
 

@@ -24,26 +24,6 @@ struct CommonArguments {
 /// Throws kUsage with --server.
 Lake OpenLake(const CommonArguments& common, const LakeOverrides& overrides = {});
 
-struct IngestArguments {
-  ingest::Request request;
-  std::optional<std::size_t> threads;
-};
-
-struct SqlArguments {
-  std::optional<std::string> sql;
-  std::optional<std::string> file;
-  std::optional<std::string> output;
-  std::string workgroup;
-  bool stats = false;
-};
-
-ExitStatus RunIngest(const CommonArguments& common, const IngestArguments& arguments, Output& out);
-void RunSources(const CommonArguments& common, Output& out);
-void RunMetadataLocation(const CommonArguments& common, const std::string& table, Output& out);
-void RunRegister(const CommonArguments& common, const std::string& table, const std::string& metadata_file,
-                 bool adopt);
-void RunSql(const CommonArguments& common, const SqlArguments& arguments, Output& out);
-
 /// Of a file, or of standard input for "-". Stops soon after `limit`, which is enough for it to be refused.
 std::string ReadScript(const std::string& file, std::size_t limit);
 

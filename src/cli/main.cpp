@@ -24,23 +24,6 @@ constexpr const char* kFooter = R"(Examples:
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 finished but some input was
 quarantined or unreadable. `tarn COMMAND --help` says more.)";
 
-constexpr const char* kIngestFooter = R"(Examples:
-  tarn ingest aws_cloudtrail ./cloudtrail/
-  tarn ingest auto ./mixed-logs/
-  tarn ingest aws_elb s3://bucket/AWSLogs/ 'old/*.log.gz'
-  cat flows.txt | tarn ingest aws_vpcflow - --fields 'start srcaddr dstaddr bytes'
-
-Files may be plain, gzip or zstd. Running it again stores only what is new.)";
-
-constexpr const char* kSqlFooter = R"(Examples:
-  tarn sql "SHOW TABLES; DESCRIBE aws_cloudtrail"
-  tarn sql --stats "SELECT count(*) FROM aws_waf WHERE ts > now() - INTERVAL 1 DAY"
-  tarn sql --format jsonl -f hunt.sql
-  tarn sql --output events.parquet "SELECT * FROM aws_cloudtrail"
-  tarn sql --as raj "SELECT * FROM curated.orders"
-
-Without SQL it reads standard input, or opens a shell on a terminal.)";
-
 /// Leaves the examples' lines as they are written.
 class HelpFormatter final : public CLI::Formatter {
  public:
@@ -56,52 +39,10 @@ class CommandLine final : public CommandList {
     app_.set_version_flag("--version", "tarn " TARN_VERSION);
     AddCommonOptions(app_.footer(kFooter));
 
-    ingest_ = AddCommand(app_, "ingest", "Load log files into a source's table")->footer(kIngestFooter);
-    ingest_
-        ->add_option("SOURCE", ingest_arguments_.request.source,
-                     "One of `tarn sources`, or auto to recognise each file's")
-        ->required()
-        ->type_name("");
-    ingest_
-        ->add_option("PATH", ingest_arguments_.request.paths, "Files, folders, globs, s3:// locations, or -")
-        ->required()
-        ->type_name("");
-    ingest_
-        ->add_option("--fields", ingest_arguments_.request.fields,
-                     "The field order of files that have no header")
-        ->type_name("NAMES");
-    ingest_->add_flag("--dedupe", ingest_arguments_.request.dedupe,
-                      "Leave out events that the table has already");
-    ingest_->add_flag("--archive", ingest_arguments_.request.archive,
-                      "Keep a copy of each file in the raw zone");
-    ingest_->add_option("--threads", ingest_arguments_.threads, "How many to use; by default one a core")
-        ->check(CLI::Range(1, 1024).description(""))
-        ->type_name("N");
-
-    sql_ = AddCommand(app_, "sql", "Run SQL, or open a shell")->footer(kSqlFooter);
-    sql_->add_option("SQL", sql_arguments_.sql, "Statements, separated by semicolons")->type_name("");
-    sql_->add_option("-f,--file", sql_arguments_.file, "Read the statements from a file")->type_name("FILE");
-    sql_->add_option("-o,--output", sql_arguments_.output, "Write to a .parquet, .csv, .json or .jsonl file")
-        ->type_name("FILE");
-    sql_->add_option("--workgroup", sql_arguments_.workgroup, "Run under this workgroup's limits")
-        ->type_name("NAME");
-    sql_->add_flag("--stats", sql_arguments_.stats, "End standard error with what was scanned, as JSON");
-
-    sources_ = AddCommand(app_, "sources", "List the kinds of log that can be ingested");
+    AddIngestCommand(*this);
+    AddSqlCommand(*this);
     AddSourceCommands(*this);
-
-    CLI::App* table = AddCommand(app_, "table", "Locate or register a table")->require_subcommand(1);
-    AddCommand(*table, "metadata-location", "Print its current metadata file, for other Iceberg readers")
-        ->add_option("DB.TABLE", table_name_, "Such as logs.aws_cloudtrail")
-        ->required()
-        ->type_name("");
-    register_ = AddCommand(*table, "register", "Make another writer's Iceberg table readable here");
-    register_->add_option("DB.TABLE", table_name_, "Its name in this lake")->required()->type_name("");
-    register_->add_option("METADATA_FILE", metadata_file_, "Its current *.metadata.json, on disk or s3://")
-        ->required()
-        ->type_name("");
-    register_->add_flag("--adopt", adopt_,
-                        "Take it over: this lake then changes it, keeps it up and may remove its files");
+    AddTableCommands(*this);
     AddDetectCommand(*this);
     AddAlertsCommand(*this);
     AddSearchCommands(*this);
@@ -120,7 +61,9 @@ class CommandLine final : public CommandList {
   }
 
   CLI::App* Add(const std::string& name, const std::string& description, Action action) override {
-    return actions_.emplace(AddCommand(app_, name, description), std::move(action)).first->first;
+    CLI::App* command = AddCommonOptions(app_.add_subcommand(name, description)->footer(""));
+    actions_.emplace(command, std::move(action));
+    return command;
   }
 
   ExitStatus Run(int argc, char** argv, Output& out) {
@@ -140,33 +83,18 @@ class CommandLine final : public CommandList {
       std::cerr << app_.help();
       return ExitStatus::kUsage;
     }
-    if (common_.format == Format::kParquet && !*sql_) {
+    CLI::App* command = app_.get_subcommands()[0];
+    if (common_.format == Format::kParquet && command->get_name() != "sql") {
       throw Error(ErrorCode::kUsage, "only `tarn sql` writes Parquet", Hint{"use table, csv, json or jsonl"});
     }
 
     if (common_.server && common_.principal)
       throw Error(ErrorCode::kUsage, "a server knows its caller by TARN_TOKEN, so --server takes no --as");
 
-    if (const auto action = actions_.find(app_.get_subcommands()[0]); action != actions_.end())
-      return action->second(common_, out);
-    if (*ingest_) return RunIngest(common_, ingest_arguments_, out);
-    if (*sql_) {
-      RunSql(common_, sql_arguments_, out);
-    } else if (*sources_) {
-      RunSources(common_, out);
-    } else if (*register_) {
-      RunRegister(common_, table_name_, metadata_file_, adopt_);
-    } else {
-      RunMetadataLocation(common_, table_name_, out);
-    }
-    return ExitStatus::kDone;
+    return actions_.at(command)(common_, out);
   }
 
  private:
-  CLI::App* AddCommand(CLI::App& parent, const std::string& name, const std::string& description) {
-    return AddCommonOptions(parent.add_subcommand(name, description)->footer(""));
-  }
-
   CLI::App* AddCommonOptions(CLI::App* command) {
     command->add_option("--lake", common_.lake, "The lake's folder; by default $TARN_LAKE, or ./lake")
         ->type_name("PATH");
@@ -197,17 +125,8 @@ class CommandLine final : public CommandList {
   }
 
   CLI::App app_{"Tarn: a security data lake. Logs in, Iceberg tables on disk or S3, SQL out.", "tarn"};
-  CLI::App* ingest_ = nullptr;
-  CLI::App* sql_ = nullptr;
-  CLI::App* sources_ = nullptr;
-  CLI::App* register_ = nullptr;
   std::map<CLI::App*, Action> actions_;
   CommonArguments common_;
-  IngestArguments ingest_arguments_;
-  SqlArguments sql_arguments_;
-  std::string table_name_;
-  std::string metadata_file_;
-  bool adopt_ = false;
 };
 
 /// Otherwise one of the lake's files could take a closed stream's number, and get what is printed.

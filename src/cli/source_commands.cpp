@@ -71,6 +71,7 @@ void AddTestOptions(CLI::App* verb, SourceArguments& arguments) {
 }  // namespace
 
 void AddSourceCommands(CommandList& commands) {
+  commands.Add("sources", "List the kinds of log that can be ingested", RunSources);
   const auto arguments = std::make_shared<SourceArguments>();
   const auto chosen = std::make_shared<Verb>();
   CLI::App* source = commands.Add(

@@ -9,7 +9,7 @@
 #include "ingest/definition/source_library.h"
 #include "ingest/draft/draft.h"
 
-// The verbs of `tarn source`.
+// The verbs of `tarn source`, and `tarn sources`.
 namespace tarn::cli {
 
 struct SourceArguments {
@@ -39,6 +39,7 @@ struct SourceBench {
 /// "tarn", with --lake unless the next command would find the same lake without it.
 std::string TarnCommand(const CommonArguments& common);
 
+ExitStatus RunSources(const CommonArguments& common, Output& out);
 ExitStatus RunSourceNew(const CommonArguments& common, const SourceArguments& arguments, Output& out);
 ExitStatus RunSourceTest(const CommonArguments& common, const SourceArguments& arguments, Output& out);
 ExitStatus RunSourceShow(const CommonArguments& common, const SourceArguments& arguments, Output& out);

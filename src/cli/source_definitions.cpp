@@ -102,12 +102,18 @@ ExitStatus RunSourceShow(const CommonArguments& common, const SourceArguments& a
   return ExitStatus::kDone;
 }
 
+ExitStatus RunSources(const CommonArguments& common, Output& out) {
+  std::vector<std::vector<std::string>> rows;
+  const auto sources = Connect(common)->Sources();
+  rows.reserve(sources.size());
+  for (const ingest::SourceInfo& source : sources) rows.push_back({source.name, source.description});
+  PrintRows(common.format.value_or(Format::kTable), out, {{.name = "name"}, {.name = "description"}}, rows);
+  return ExitStatus::kDone;
+}
+
 ExitStatus RunSourceList(const CommonArguments& common, const SourceArguments& /*arguments*/, Output& out) {
   // A server does not say where its sources are defined.
-  if (common.server) {
-    RunSources(common, out);
-    return ExitStatus::kDone;
-  }
+  if (common.server) return RunSources(common, out);
   std::vector<std::vector<std::string>> rows;
   for (const auto& [name, description, file] : Connect(common)->Sources())
     rows.push_back({name, file, description});

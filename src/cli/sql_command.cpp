@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <CLI/CLI.hpp>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -9,7 +10,7 @@
 
 #include "base/text.h"
 #include "cli/backend.h"
-#include "cli/commands.h"
+#include "cli/command_list.h"
 #include "cli/interrupt.h"
 #include "cli/shell.h"
 #include "cli/terminal.h"
@@ -17,6 +18,23 @@
 
 namespace tarn::cli {
 namespace {
+
+constexpr const char* kFooter = R"(Examples:
+  tarn sql "SHOW TABLES; DESCRIBE aws_cloudtrail"
+  tarn sql --stats "SELECT count(*) FROM aws_waf WHERE ts > now() - INTERVAL 1 DAY"
+  tarn sql --format jsonl -f hunt.sql
+  tarn sql --output events.parquet "SELECT * FROM aws_cloudtrail"
+  tarn sql --as raj "SELECT * FROM curated.orders"
+
+Without SQL it reads standard input, or opens a shell on a terminal.)";
+
+struct Arguments {
+  std::optional<std::string> sql;
+  std::optional<std::string> file;
+  std::optional<std::string> output;
+  std::string workgroup;
+  bool stats = false;
+};
 
 Format FormatOfFile(const std::string& file) {
   const std::string extension = ToLower(std::filesystem::path(file).extension().string());
@@ -37,6 +55,32 @@ query::Stats RunScript(SqlSession& session, const std::string& sql, Format forma
                 Hint{"name a file with --output"});
   }
   return session.ExportParquet(sql, [&](std::string_view bytes) { out.Write(bytes); });
+}
+
+void RunSql(const CommonArguments& common, const Arguments& arguments, Output& out) {
+  if (arguments.sql && arguments.file) throw Error(ErrorCode::kUsage, "give SQL or a file of it, not both");
+  if (arguments.output && arguments.output->find("://") != std::string::npos) {
+    throw Error(ErrorCode::kUsage, "--output takes a local file");
+  }
+  const Format format = arguments.output && !common.format ? FormatOfFile(*arguments.output)
+                                                           : common.format.value_or(Format::kTable);
+  const auto lake = Connect(common);
+  if (!arguments.sql && !arguments.file && isatty(STDIN_FILENO) != 0) {
+    if (arguments.output)
+      throw Error(ErrorCode::kUsage, "--output needs SQL to run: give it, or a file with -f");
+    RunShell(*lake->NewSession(arguments.workgroup), format, arguments.stats, out);
+    return;
+  }
+
+  const std::string sql = arguments.sql && *arguments.sql != "-"
+                              ? *arguments.sql
+                              : ReadScript(arguments.file.value_or("-"), lake->LongestSql());
+  std::optional<Output> file;
+  Output& destination = arguments.output ? file.emplace(*arguments.output) : out;
+  const query::Stats stats =
+      RunScript(*lake->NewSession(arguments.workgroup), sql, format, file.has_value(), destination);
+  destination.Commit();
+  if (arguments.stats) PrintStats(stats);
 }
 
 }  // namespace
@@ -75,30 +119,21 @@ void PrintStats(const query::Stats& stats) {
       stats.execution_ms);
 }
 
-void RunSql(const CommonArguments& common, const SqlArguments& arguments, Output& out) {
-  if (arguments.sql && arguments.file) throw Error(ErrorCode::kUsage, "give SQL or a file of it, not both");
-  if (arguments.output && arguments.output->find("://") != std::string::npos) {
-    throw Error(ErrorCode::kUsage, "--output takes a local file");
-  }
-  const Format format = arguments.output && !common.format ? FormatOfFile(*arguments.output)
-                                                           : common.format.value_or(Format::kTable);
-  const auto lake = Connect(common);
-  if (!arguments.sql && !arguments.file && isatty(STDIN_FILENO) != 0) {
-    if (arguments.output)
-      throw Error(ErrorCode::kUsage, "--output needs SQL to run: give it, or a file with -f");
-    RunShell(*lake->NewSession(arguments.workgroup), format, arguments.stats, out);
-    return;
-  }
-
-  const std::string sql = arguments.sql && *arguments.sql != "-"
-                              ? *arguments.sql
-                              : ReadScript(arguments.file.value_or("-"), lake->LongestSql());
-  std::optional<Output> file;
-  Output& destination = arguments.output ? file.emplace(*arguments.output) : out;
-  const query::Stats stats =
-      RunScript(*lake->NewSession(arguments.workgroup), sql, format, file.has_value(), destination);
-  destination.Commit();
-  if (arguments.stats) PrintStats(stats);
+void AddSqlCommand(CommandList& commands) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App* sql = commands.Add("sql", "Run SQL, or open a shell",
+                               [arguments](const CommonArguments& common, Output& out) {
+                                 RunSql(common, *arguments, out);
+                                 return ExitStatus::kDone;
+                               });
+  sql->footer(kFooter);
+  sql->add_option("SQL", arguments->sql, "Statements, separated by semicolons")->type_name("");
+  sql->add_option("-f,--file", arguments->file, "Read the statements from a file")->type_name("FILE");
+  sql->add_option("-o,--output", arguments->output, "Write to a .parquet, .csv, .json or .jsonl file")
+      ->type_name("FILE");
+  sql->add_option("--workgroup", arguments->workgroup, "Run under this workgroup's limits")
+      ->type_name("NAME");
+  sql->add_flag("--stats", arguments->stats, "End standard error with what was scanned, as JSON");
 }
 
 }  // namespace tarn::cli
