@@ -14,6 +14,7 @@
 #include "iceberg/manifest_list.h"
 #include "iceberg/manifest_reader.h"
 #include "iceberg/metadata_file.h"
+#include "storage/file_names.h"
 
 namespace tarn::catalog {
 namespace {
@@ -23,8 +24,6 @@ using iceberg::TableMetadata;
 Error Refusal(const std::string& cause, const std::string& hint = "without --adopt it can still be read") {
   return {ErrorCode::kUnsupported, "cannot adopt the table: " + cause, Hint{hint}};
 }
-
-std::string_view FileName(std::string_view location) { return location.substr(location.rfind('/') + 1); }
 
 void RequireWritableSpecs(const TableMetadata& table) {
   for (const iceberg::PartitionField& field : table.spec().fields) {
@@ -70,12 +69,13 @@ void RequireParquet(storage::ObjectStore& store, const TableMetadata& table) {
 /// VACUUM would take a later version's files, and another table's, for orphans.
 void RequireSoleAndNewest(storage::ObjectStore& store, const iceberg::TableVersion& version) {
   const TableMetadata& table = version.metadata;
-  std::set<std::string_view> known = {FileName(version.metadata_location)};
-  for (const iceberg::MetadataLogEntry& entry : table.metadata_log) known.insert(FileName(entry.location));
+  std::set<std::string_view> known = {storage::FileName(version.metadata_location)};
+  for (const iceberg::MetadataLogEntry& entry : table.metadata_log)
+    known.insert(storage::FileName(entry.location));
   const std::string own_folder = iceberg::MetadataLocation(table, "");
   std::vector<std::string> others;
   store.Walk(table.location, [&](const storage::ObjectInfo& file) {
-    const std::string_view name = FileName(file.location);
+    const std::string_view name = storage::FileName(file.location);
     if (!name.ends_with(".metadata.json") && !name.ends_with(".metadata.json.gz")) return;
     if (!known.contains(name) || file.location != own_folder + std::string(name))
       others.push_back(file.location);

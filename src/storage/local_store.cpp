@@ -10,10 +10,10 @@
 #include <unordered_set>
 #include <utility>
 
-#include "base/uuid.h"
 #include "storage/arrow_streams.h"
 #include "storage/descriptor.h"
 #include "storage/durable_folder.h"
+#include "storage/file_names.h"
 #include "storage/system_error.h"
 
 namespace tarn::storage {
@@ -75,7 +75,7 @@ class LocalStaging final : public Staging {
       : folders_(std::move(folders)),
         counter_(std::move(counter)),
         target_(fs::absolute(path)),
-        temporary_(NearestExistingFolder(target_) / (".tarn-" + NewUuid() + ".tmp")),
+        temporary_(NearestExistingFolder(target_) / UnfinishedName()),
         descriptor_(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kFileMode)) {
     if (!descriptor_.valid()) throw SystemError("create", path);
   }

@@ -26,10 +26,6 @@ class NormalForms {
   std::unordered_map<std::string, std::string> folders_;
 };
 
-inline std::string_view FileName(std::string_view location) {
-  return location.substr(location.rfind('/') + 1);
-}
-
 /// Stands for a location where a million are kept in memory. The same in every release.
 using Fingerprint = std::uint64_t;
 Fingerprint FingerprintOf(std::string_view text);

@@ -7,6 +7,7 @@
 #include "iceberg/manifest_reader.h"
 #include "iceberg/parallel_reads.h"
 #include "iceberg/snapshot_summary.h"
+#include "storage/file_names.h"
 
 namespace tarn::upkeep {
 
@@ -88,7 +89,7 @@ void Reachable::AddSnapshots(const TableMetadata& table) {
   ForEachFile(table, read_, [&](const std::string& location, Size size) {
     if (catalog::Holds(folder_, location)) return Add(location, size);
     const std::scoped_lock lock(mutex_);
-    names_elsewhere_.insert(FingerprintOf(FileName(location)));
+    names_elsewhere_.insert(FingerprintOf(storage::FileName(location)));
   });
 }
 
@@ -114,7 +115,7 @@ void Reachable::AddWhatRemains(const iceberg::TableVersion& version) {
 
 bool Reachable::Contains(const std::string& location) const {
   return seen_.contains(FingerprintOf(location)) ||
-         names_elsewhere_.contains(FingerprintOf(FileName(location)));
+         names_elsewhere_.contains(FingerprintOf(storage::FileName(location)));
 }
 
 bool Reachable::See(const std::string& location, std::int64_t size) {

@@ -11,6 +11,7 @@
 #include "iceberg/manifest_list.h"
 #include "iceberg/manifest_reader.h"
 #include "iceberg/parallel_reads.h"
+#include "storage/file_names.h"
 #include "upkeep/policy.h"
 #include "upkeep/reachable.h"
 
@@ -27,12 +28,12 @@ std::optional<std::int64_t> WholeNumber(std::string_view text) {
 
 /// The number of a metadata file that is named like 00042-UUID.metadata.json.
 std::optional<std::int64_t> MetadataVersion(std::string_view location) {
-  const std::string_view name = FileName(location);
+  const std::string_view name = storage::FileName(location);
   return name.ends_with(".metadata.json") ? WholeNumber(name.substr(0, name.find('-'))) : std::nullopt;
 }
 
 bool IsInMetadataFolder(const UnusedFile& file) {
-  return file.path == "metadata/" + std::string(FileName(file.path));
+  return file.path == "metadata/" + std::string(storage::FileName(file.path));
 }
 
 class ExpiredFinder {

@@ -9,6 +9,7 @@
 #include "base/cancel.h"
 #include "base/time.h"
 #include "iceberg/table_metadata.h"
+#include "storage/file_names.h"
 #include "upkeep/locations.h"
 
 namespace tarn::upkeep {
@@ -30,7 +31,9 @@ struct UnusedFile {
   /// Which of a Waiting's sets of leases it waits for.
   std::optional<std::uint16_t> wait;
 
-  bool is_manifest_list() const { return FileName(path).starts_with("snap-") && path.ends_with(".avro"); }
+  bool is_manifest_list() const {
+    return storage::FileName(path).starts_with("snap-") && path.ends_with(".avro");
+  }
   /// Tells it from a later file of the same name.
   Fingerprint identity() const;
 };

@@ -7,6 +7,7 @@
 #include "iceberg/change_metadata.h"
 #include "iceberg/parallel_reads.h"
 #include "index/maintenance.h"
+#include "storage/file_names.h"
 #include "upkeep/expiry.h"
 #include "upkeep/neighbours.h"
 #include "upkeep/policy.h"
@@ -206,7 +207,7 @@ class VacuumRun {
     const std::int64_t now_ms = Now() / kMicrosPerMilli;
     std::erase_if(files_, [&](const UnusedFile& file) {
       if (file.need != Need::kWriter) return false;
-      const bool unfinished = FileName(file.path).starts_with(".tarn-") && file.path.ends_with(".tmp");
+      const bool unfinished = storage::IsUnfinishedFile(file.path);
       if (!unfinished && !AnyHolds(folders, Location(file))) {
         ++report_.files_beside;
         return true;

@@ -32,9 +32,6 @@ class PatternTable {
     return anything_;
   }
 
-  /// The index of "*".
-  int anything() const { return anything_; }
-
  private:
   static constexpr std::size_t kBuckets = 64;
 
@@ -54,7 +51,7 @@ class PatternTable {
   std::bitset<2048> taken_hashes_;
   std::array<std::vector<Entry>, kBuckets> exact_;
   std::array<std::vector<Entry>, kBuckets> prefixes_;
-  int anything_ = kNoMatch;
+  int anything_ = kNoMatch;  ///< The index of "*".
 };
 
 }  // namespace tarn::ingest

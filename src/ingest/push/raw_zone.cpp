@@ -14,6 +14,7 @@
 #include "base/uuid.h"
 #include "catalog/raw_zone.h"
 #include "ingest/push/raw_file.h"
+#include "storage/file_names.h"
 
 namespace tarn::ingest {
 namespace {
@@ -32,8 +33,6 @@ constexpr std::size_t kWriterDigits = 16;
 constexpr std::string_view kWriting = "writing";
 constexpr const char* kCommitted = "committed";
 constexpr const char* kAbandoned = "abandoned";
-
-std::string_view FileName(std::string_view location) { return location.substr(location.rfind('/') + 1); }
 
 std::string HourFolder(const std::string& folder, Micros time) {
   const std::string text = FormatTime(time);
@@ -118,7 +117,7 @@ std::set<std::string> FoldersToSweep(const std::string& folder, const RawSweep& 
 }  // namespace
 
 std::optional<RawFileName> RawFileName::Parse(std::string_view location) {
-  std::string_view text = FileName(location);
+  std::string_view text = storage::FileName(location);
   if (!text.ends_with(kSuffix)) return std::nullopt;
   text.remove_suffix(kSuffix.size());
   return OfId(text);
@@ -148,10 +147,6 @@ bool IsUncommitted(catalog::Catalog& catalog, const std::string& table_uuid, con
   if (name.archived()) return position && position != kCommitted;
   const std::string before = std::to_string(name.number - 1);
   return position == before || position == Closed(before);
-}
-
-bool IsUnfinishedFile(std::string_view location) {
-  return FileName(location).starts_with(".tarn-") && location.ends_with(".tmp");
 }
 
 void RawZoneWriter::Enrol(const std::string& table_uuid) {
@@ -229,7 +224,7 @@ std::int64_t SweepRawZone(const catalog::Warehouse& warehouse, const std::string
   for (const std::string& folder : FoldersToSweep(root, sweep)) {
     store.Walk(folder, [&](const storage::ObjectInfo& file) {
       if (sweep.cancel != nullptr) sweep.cancel->ThrowIfCancelled();
-      if (IsUnfinishedFile(file.location) && file.modified < Now() - kMicrosPerHour)
+      if (storage::IsUnfinishedFile(file.location) && file.modified < Now() - kMicrosPerHour)
         store.Remove(file.location);
       const std::optional<std::string> trail_of = RawFileOfTrail(file.location);
       const auto name = trail_of ? RawFileName::OfId(*trail_of) : RawFileName::Parse(file.location);

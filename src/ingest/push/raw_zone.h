@@ -34,9 +34,6 @@ struct RawFileName {
 /// TABLE, nothing is known against a file.
 bool IsUncommitted(catalog::Catalog& catalog, const std::string& table_uuid, const RawFileName& name);
 
-/// Whether it is what a killed process left of a file on disk.
-bool IsUnfinishedFile(std::string_view location);
-
 /// Archives one source's commits, one after the other. Each Write() must be followed by Keep() or GiveUp().
 class RawZoneWriter {
  public:

@@ -17,6 +17,7 @@
 #include "lake/backup/holdings.h"
 #include "lake/backup/listing.h"
 #include "lake/state.h"
+#include "storage/file_names.h"
 #include "upkeep/neighbours.h"
 
 namespace tarn {
@@ -112,7 +113,7 @@ class Backup {
     store_->Walk(location_, [&](const storage::ObjectInfo& file) {
       const bool is_object =
           file.location.starts_with(objects) && file.location.size() == objects.size() + 64;
-      if (is_object || ingest::IsUnfinishedFile(file.location)) {
+      if (is_object || storage::IsUnfinishedFile(file.location)) {
         sizes[file.location] = file.size;
         present_.insert(file.location);
       } else if (!earlier) {

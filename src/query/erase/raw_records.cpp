@@ -13,6 +13,7 @@
 #include "ingest/push/record_sieve.h"
 #include "query/erase/condition.h"
 #include "query/erase/origins.h"
+#include "storage/file_names.h"
 
 namespace tarn::query {
 namespace {
@@ -209,7 +210,7 @@ class RawRecords final : public upkeep::ErasableStore {
       const std::string source = path.substr(0, path.find('/'));
       const auto [known, added] = is_source.try_emplace(source);
       if (added) known->second = !ingest::ColumnsOfSource(erasure_.warehouse, source).fields.empty();
-      if (ingest::IsUnfinishedFile(file.location)) {
+      if (storage::IsUnfinishedFile(file.location)) {
         if (erasure_.quiet && file.modified < erasure_.began) store.Remove(file.location);
       } else if (known->second && ingest::RawFileName::Parse(file.location)) {
         visit(source, file);

@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "policy/records.h"
 #include "storage/arrow_status.h"
+#include "storage/file_names.h"
 #include "upkeep/erase/history_rows.h"
 #include "upkeep/erase/stores.h"
 #include "upkeep/neighbours.h"
@@ -65,8 +66,7 @@ class SavedResults final : public ErasableStore {
   void SearchFolder(const std::string& folder, bool own) {
     if (folder.empty() || storage::IsRemote(folder)) return;
     erasure_.warehouse.store().Walk(folder, [&](const storage::ObjectInfo& file) {
-      const std::string_view name = FileName(file.location);
-      if (name.starts_with(".tarn-") && name.ends_with(".tmp") && file.modified < erasure_.began &&
+      if (storage::IsUnfinishedFile(file.location) && file.modified < erasure_.began &&
           (own || HasValues(file.location)))
         Remove(file.location);
     });
