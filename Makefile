@@ -16,11 +16,13 @@ HTTPFS  := $(ENV)/httpfs
 FUZZ    := $(ENV)/fuzz
 PACKAGE := $(ENV)/package
 NODE    := $(ENV)/web
+DUCKDB  := $(ENV)/duckdb
 PYTEST  := $(VENV)/bin/python -m pytest
 MODULES := web/node_modules
 NPM     := cd web && PATH=$(NODE)/bin:$$PATH npm --no-update-notifier
 # The machine's own Maven comes first, because its Java trusts the machine's certificates.
 MAVEN   ?= $(or $(shell command -v mvn),JAVA_HOME=$(ENGINES)/lib/jvm $(ENGINES)/bin/mvn)
+UNPACK_DUCKDB = tar -xzmf $(DUCKDB)/duckdb-*.tar.gz --wildcards
 CXX_FILES = $(shell find src tests examples -name '*.cpp' -o -name '*.h')
 
 export PATH := $(TOOLS)/bin:$(PATH)
@@ -164,14 +166,17 @@ $(ENGINES)/jars/pom.xml: tests/engines/pom.xml $(ENGINES)/environment.yml
 	$(MAVEN) --quiet --batch-mode --file $< dependency:copy-dependencies -DexcludeTransitive -DoutputDirectory=$(@D)
 	@cp $< $@
 
-$(ENV)/duckdb/duckdb.hpp: scripts/duckdb-headers.txt | $(TOOLS)/environment.yml
-	rm -rf $(@D) && mkdir -p $(@D)
-	$(TOOLS)/bin/python -m pip download --quiet --no-deps --no-binary duckdb --require-hashes -r $< -d $(@D)
-	tar -xzmf $(@D)/duckdb-*.tar.gz -C $(@D) --strip-components=5 --wildcards '*/external/duckdb/src/include/*'
-	rm $(@D)/duckdb-*.tar.gz
+$(DUCKDB)/extension/parquet_reader.hpp: scripts/duckdb-headers.txt | $(TOOLS)/environment.yml
+	rm -rf $(DUCKDB) && mkdir -p $(@D)
+	$(TOOLS)/bin/python -m pip download --quiet --no-deps --no-binary duckdb --require-hashes -r $< -d $(DUCKDB)
+	$(UNPACK_DUCKDB) -C $(DUCKDB) --strip-components=5 '*/duckdb/src/include/*'
+	$(UNPACK_DUCKDB) -C $(@D) --strip-components=5 \
+	  $(patsubst %,'*/duckdb/third_party/%/*',parquet thrift fastpforlib)
+	$(UNPACK_DUCKDB) -C $(@D) --strip-components=6 '*/duckdb/extension/parquet/include/*'
+	rm $(DUCKDB)/duckdb-*.tar.gz
 
-$(BUILD)/build.ninja: $(TOOLS)/environment.yml $(ENV)/duckdb/duckdb.hpp $(MODULES)/package-lock.json
+$(BUILD)/build.ninja: $(TOOLS)/environment.yml $(DUCKDB)/extension/parquet_reader.hpp $(MODULES)/package-lock.json
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH=$(TOOLS) \
 	  -DCMAKE_CXX_COMPILER=$$(echo $(TOOLS)/bin/*-conda-linux-gnu-g++) \
-	  -DCMAKE_CXX_COMPILER_LAUNCHER=$(TOOLS)/bin/ccache -DDUCKDB_INCLUDE_DIR=$(ENV)/duckdb -DNODE=$(NODE)/bin/node
+	  -DCMAKE_CXX_COMPILER_LAUNCHER=$(TOOLS)/bin/ccache -DDUCKDB_INCLUDE_DIR=$(DUCKDB) -DNODE=$(NODE)/bin/node
 	@touch $@

@@ -16,6 +16,7 @@
 #include "engine/early_filters.h"
 #include "engine/errors.h"
 #include "engine/file_system.h"
+#include "engine/flat_scans.h"
 #include "engine/isolated_try.h"
 #include "engine/join_keys.h"
 #include "engine/once_per_value.h"
@@ -135,8 +136,9 @@ Database::Database(const DatabaseOptions& options) : limits_(options.limits) {
       DisarmTableFunctions(context, system.GetSchema(context, DEFAULT_SCHEMA));
     });
     if (options.prepare) options.prepare(setup);
+    FlattenScans(instance());
     IsolateTries(instance());
-    AvoidOptimiserFaults(instance().config);
+    AvoidOptimiserFaults(instance());
     ConfineEarlyFilters(instance());
     PruneByJoinKeys(instance());
     TestOncePerValue(instance());

@@ -1,8 +1,7 @@
 #include "engine/early_filters.h"
+#include "engine/plans.h"
 
 #include <algorithm>
-#include <duckdb/main/config.hpp>
-#include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/operator/logical_comparison_join.hpp>
 #include <duckdb/planner/operator/logical_get.hpp>
 #include <duckdb/planner/operator/logical_set_operation.hpp>
@@ -67,10 +66,6 @@ void Confine(duckdb::OptimizerExtensionInput& input, duckdb::unique_ptr<LogicalO
 
 }  // namespace
 
-void ConfineEarlyFilters(duckdb::DatabaseInstance& database) {
-  duckdb::OptimizerExtension extension;
-  extension.optimize_function = Confine;
-  duckdb::OptimizerExtension::Register(duckdb::DBConfig::GetConfig(database), std::move(extension));
-}
+void ConfineEarlyFilters(duckdb::DatabaseInstance& database) { AfterOptimiser(database, Confine); }
 
 }  // namespace tarn::engine

@@ -3,6 +3,7 @@
 #include <duckdb/parser/expression/constant_expression.hpp>
 
 #include "base/error.h"
+#include "engine/scan_columns.h"
 #include "engine/types.h"
 
 namespace tarn::engine {
@@ -48,6 +49,15 @@ ColumnDefinitions TableColumns(const iceberg::TableMetadata& table, const iceber
   ColumnDefinitions columns;
   for (const iceberg::Field& field : table.schema().fields) columns.push_back(ToColumn(field, table, file));
   return columns;
+}
+
+void AddLeafColumns(ColumnDefinitions& columns, const iceberg::TableMetadata& table,
+                    const iceberg::DataFile* file) {
+  for (const FieldPath& leaf : StructLeaves(table.schema())) {
+    std::string name;
+    for (const iceberg::Field* field : leaf) name += field == leaf.front() ? field->name : "." + field->name;
+    columns.emplace_back(ToColumn(*leaf.back(), table, file)).name = std::move(name);
+  }
 }
 
 std::optional<std::size_t> PlaceOf(const duckdb::MultiFileColumnDefinition& column,

@@ -13,6 +13,10 @@ using ColumnDefinitions = duckdb::vector<duckdb::MultiFileColumnDefinition>;
 /// identity partition, which is all that a file imported from Hive has of such a column.
 ColumnDefinitions TableColumns(const iceberg::TableMetadata& table, const iceberg::DataFile* file = nullptr);
 
+/// The same for its StructLeaves(), each under a name such as "src_endpoint.ip".
+void AddLeafColumns(ColumnDefinitions& columns, const iceberg::TableMetadata& table,
+                    const iceberg::DataFile* file = nullptr);
+
 /// Where the column with the same identifier is.
 std::optional<std::size_t> PlaceOf(const duckdb::MultiFileColumnDefinition& column,
                                    const ColumnDefinitions& among);

@@ -65,6 +65,18 @@ duckdb::unique_ptr<TableFilter> Trusted(const TableFilter& filter) {
   return Misleads(filter) ? RequiredPart(filter) : filter.Copy();
 }
 
+/// Leaves a join's range of texts to skip row groups. Testing each row by it takes longer than the join does.
+void SpareRows(duckdb::unique_ptr<TableFilter>& filter) {
+  if (filter->filter_type == TableFilterType::CONJUNCTION_AND) {
+    for (auto& part : filter->Cast<duckdb::ConjunctionAndFilter>().child_filters) SpareRows(part);
+  } else if (filter->filter_type == TableFilterType::OPTIONAL_FILTER) {
+    auto& hint = filter->Cast<duckdb::OptionalFilter>().child_filter;
+    if (hint && hint->filter_type == TableFilterType::CONSTANT_COMPARISON &&
+        hint->Cast<duckdb::ConstantFilter>().constant.type().id() == duckdb::LogicalTypeId::VARCHAR)
+      filter = duckdb::make_uniq<duckdb::OptionalFilter>(std::move(hint));
+  }
+}
+
 duckdb::unique_ptr<TableFilter> Adapt(const TableFilter& filter, const MultiFileColumnDefinition& column,
                                       const duckdb::vector<MultiFileColumnDefinition>& file_columns) {
   const std::optional<std::size_t> place = PlaceOf(column, file_columns);
@@ -91,6 +103,7 @@ duckdb::TableFilterSet FiltersForFile(const duckdb::TableFilterSet& filters,
                        ? Trusted(*filter)
                        : Adapt(*filter, table_columns[column.GetPrimaryIndex()], file_columns);
     if (!adapted) continue;
+    SpareRows(adapted);
     if (adapted->filter_type == TableFilterType::EXPRESSION_FILTER)
       TestOncePerValue(adapted->Cast<duckdb::ExpressionFilter>().expr);
     result.filters.emplace(position, std::move(adapted));

@@ -137,7 +137,6 @@ unique_ptr<MultiFileList> FileList::DynamicFilterPushdown(
     const duckdb::vector<std::string>& /*names*/, const duckdb::vector<duckdb::LogicalType>& /*types*/,
     const duckdb::vector<duckdb::column_t>& column_ids, duckdb::TableFilterSet& filters) const {
   if (plan().tasks.size() <= 1) return nullptr;
-  const std::vector<iceberg::Field>& columns = table_.schema().fields;
   Conditions all = plan_->conditions;
   const ProbeMaker probes(table_);
   const auto add = [&](const duckdb::TableFilter& filter, const iceberg::Field& field) {
@@ -147,7 +146,7 @@ unique_ptr<MultiFileList> FileList::DynamicFilterPushdown(
   const duckdb::TableFilter* file_numbers = nullptr;
   for (const auto& [position, filter] : filters.filters) {
     const duckdb::column_t column = column_ids[position];
-    if (column < columns.size()) add(*filter, columns[column]);
+    if (const iceberg::Field* field = ScanColumn(table_.schema(), column)) add(*filter, *field);
     if (column == duckdb::MultiFileReader::COLUMN_IDENTIFIER_FILE_INDEX) file_numbers = filter.get();
   }
   for (const JoinKeys& keys : join_keys_) {

@@ -1,14 +1,11 @@
 #include "engine/isolated_try.h"
 
 #include <duckdb/function/lambda_functions.hpp>
-#include <duckdb/main/config.hpp>
-#include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
-#include <duckdb/planner/expression_iterator.hpp>
-#include <duckdb/planner/logical_operator_visitor.hpp>
 
 #include "engine/enclosed.h"
 #include "engine/forgiveness.h"
+#include "engine/plans.h"
 
 namespace tarn::engine {
 namespace {
@@ -29,30 +26,22 @@ Bound Isolated(Bound attempt) {
 }
 
 void Isolate(Bound& expression) {
-  duckdb::ExpressionIterator::EnumerateChildren(*expression, [](Bound& child) { Isolate(child); });
   if (auto* call = dynamic_cast<BoundFunctionExpression*>(expression.get())) {
     auto* lambda = dynamic_cast<duckdb::ListLambdaBindData*>(call->bind_info.get());
-    if (lambda != nullptr && lambda->lambda_expr) Isolate(lambda->lambda_expr);
+    if (lambda != nullptr && lambda->lambda_expr) RewriteEach(lambda->lambda_expr, Isolate);
   }
   if (expression->GetExpressionType() == duckdb::ExpressionType::OPERATOR_TRY && !expression->IsFoldable())
     expression = Isolated(std::move(expression));
 }
 
-void Isolate(duckdb::LogicalOperator& step) {
-  for (auto& child : step.children) Isolate(*child);
-  duckdb::LogicalOperatorVisitor::EnumerateExpressions(step, [](Bound* expression) { Isolate(*expression); });
-}
-
 }  // namespace
 
 void IsolateTries(duckdb::DatabaseInstance& database) {
-  duckdb::OptimizerExtension extension;
-  extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& input,
-                                       duckdb::unique_ptr<duckdb::LogicalOperator>& plan) {
+  BeforeOptimiser(database, [](duckdb::OptimizerExtensionInput& input,
+                               duckdb::unique_ptr<duckdb::LogicalOperator>& plan) {
     Forgive(input.context, *plan);
-    Isolate(*plan);
-  };
-  duckdb::OptimizerExtension::Register(duckdb::DBConfig::GetConfig(database), std::move(extension));
+    RewriteEach(*plan, Isolate);
+  });
 }
 
 }  // namespace tarn::engine

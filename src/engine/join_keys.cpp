@@ -4,9 +4,6 @@
 #include <duckdb/common/multi_file/multi_file_states.hpp>
 #include <duckdb/function/aggregate/distributive_function_utils.hpp>
 #include <duckdb/function/function_binder.hpp>
-#include <duckdb/function/scalar/struct_utils.hpp>
-#include <duckdb/main/config.hpp>
-#include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/expression/bound_aggregate_expression.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
@@ -17,6 +14,8 @@
 #include <ranges>
 
 #include "engine/file_list.h"
+#include "engine/plans.h"
+#include "engine/scan_columns.h"
 #include "engine/table_scan.h"
 
 namespace tarn::engine {
@@ -40,14 +39,12 @@ class KeyTracer {
       return Descend(key.Cast<duckdb::BoundColumnRefExpression>().binding, path, input);
     if (key.GetExpressionClass() != duckdb::ExpressionClass::BOUND_FUNCTION) return;
     const auto& call = key.Cast<duckdb::BoundFunctionExpression>();
-    const std::string& name = call.function.name;
-    if (name == "struct_pack" && !path.empty()) {
-      const idx_t member = path.back();
+    if (call.function.name == "struct_pack" && !path.empty()) {
+      const idx_t packed = path.back();
       path.pop_back();
-      Follow(*call.children.at(member), std::move(path), input);
-    } else if ((name == "struct_extract" || name == "array_extract") &&
-               call.children[0]->return_type.id() == duckdb::LogicalTypeId::STRUCT) {
-      path.push_back(call.bind_info->Cast<duckdb::StructExtractBindData>().index);
+      Follow(*call.children.at(packed), std::move(path), input);
+    } else if (const std::optional<idx_t> member = MemberTaken(key)) {
+      path.push_back(*member);
       Follow(*call.children[0], std::move(path), input);
     }
   }
@@ -81,7 +78,7 @@ class KeyTracer {
     if (table == nullptr || scan.table_index != column.table_index) return;
     const duckdb::ColumnIndex& read = scan.GetColumnIds().at(column.column_index);
     if (read.IsVirtualColumn() || read.IsPushdownExtract()) return;
-    const iceberg::Field* field = &table->schema().fields.at(read.GetPrimaryIndex());
+    const iceberg::Field* field = ScanColumn(table->schema(), read.GetPrimaryIndex());
     for (const idx_t member : std::views::reverse(path)) field = &field->type.fields.at(member);
     if (field->type.id != iceberg::TypeId::kString) return;
     const auto keys = duckdb::make_shared_ptr<duckdb::DynamicTableFilterSet>();
@@ -130,12 +127,8 @@ void Visit(duckdb::ClientContext& context, LogicalOperator& step) {
 }  // namespace
 
 void PruneByJoinKeys(duckdb::DatabaseInstance& database) {
-  duckdb::OptimizerExtension extension;
-  extension.optimize_function = [](duckdb::OptimizerExtensionInput& input,
-                                   duckdb::unique_ptr<LogicalOperator>& plan) {
-    Visit(input.context, *plan);
-  };
-  duckdb::OptimizerExtension::Register(duckdb::DBConfig::GetConfig(database), std::move(extension));
+  AfterOptimiser(database, [](duckdb::OptimizerExtensionInput& input,
+                              duckdb::unique_ptr<LogicalOperator>& plan) { Visit(input.context, *plan); });
 }
 
 }  // namespace tarn::engine

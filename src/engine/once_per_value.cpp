@@ -1,13 +1,13 @@
 #include "engine/once_per_value.h"
 
 #include <algorithm>
-#include <duckdb/main/config.hpp>
-#include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/expression/bound_comparison_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <duckdb/planner/logical_operator.hpp>
 
+#include "engine/dictionaries.h"
 #include "engine/enclosed.h"
+#include "engine/plans.h"
 
 namespace tarn::engine {
 namespace {
@@ -24,8 +24,7 @@ class Verdicts final : public Enclosed {
   void Test(duckdb::DataChunk& arguments, Vector& result) {
     Vector& texts = arguments.data[0];
     auto* passes = duckdb::FlatVector::GetData<bool>(result);
-    if (texts.GetVectorType() != duckdb::VectorType::DICTIONARY_VECTOR ||
-        !DictionaryVector::DictionarySize(texts).IsValid() || DictionaryVector::DictionaryId(texts).empty()) {
+    if (!HasLastingDictionary(texts)) {
       std::fill_n(passes, arguments.size(), false);
       return ForEachPassing(arguments, [&](idx_t row) { passes[row] = true; });
     }
@@ -106,10 +105,8 @@ void TestOncePerValue(duckdb::unique_ptr<duckdb::Expression>& condition) {
 }
 
 void TestOncePerValue(duckdb::DatabaseInstance& database) {
-  duckdb::OptimizerExtension extension;
-  extension.optimize_function = [](duckdb::OptimizerExtensionInput& /*input*/,
-                                   duckdb::unique_ptr<duckdb::LogicalOperator>& plan) { Visit(*plan); };
-  duckdb::OptimizerExtension::Register(duckdb::DBConfig::GetConfig(database), std::move(extension));
+  AfterOptimiser(database, [](duckdb::OptimizerExtensionInput& /*input*/,
+                              duckdb::unique_ptr<duckdb::LogicalOperator>& plan) { Visit(*plan); });
 }
 
 }  // namespace tarn::engine

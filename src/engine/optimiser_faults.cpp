@@ -1,14 +1,12 @@
 #include "engine/optimiser_faults.h"
 
 #include <algorithm>
-#include <duckdb/main/config.hpp>
-#include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/expression/bound_comparison_expression.hpp>
 #include <duckdb/planner/expression/bound_conjunction_expression.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/planner/expression/bound_window_expression.hpp>
-#include <duckdb/planner/expression_iterator.hpp>
-#include <duckdb/planner/logical_operator_visitor.hpp>
+
+#include "engine/plans.h"
 
 namespace tarn::engine {
 namespace {
@@ -61,34 +59,22 @@ void DropRepeatedKeys(Bound& expression) {
   }
 }
 
-void Mend(Bound& expression, void (*mend)(Bound&)) {
-  duckdb::ExpressionIterator::EnumerateChildren(*expression, [&](Bound& child) { Mend(child, mend); });
-  mend(expression);
-}
-
-void Mend(duckdb::LogicalOperator& step, void (*mend)(Bound&)) {
-  for (auto& child : step.children) Mend(*child, mend);
-  duckdb::LogicalOperatorVisitor::EnumerateExpressions(step,
-                                                       [&](Bound* expression) { Mend(*expression, mend); });
-}
-
 }  // namespace
 
-void AvoidOptimiserFaults(duckdb::DBConfig& config) {
+void AvoidOptimiserFaults(duckdb::DatabaseInstance& database) {
   using enum duckdb::OptimizerType;
-  config.options.disabled_optimizers = {TOP_N_WINDOW_ELIMINATION, JOIN_ELIMINATION, WINDOW_SELF_JOIN};
+  duckdb::DBConfig::GetConfig(database).options.disabled_optimizers = {TOP_N_WINDOW_ELIMINATION,
+                                                                       JOIN_ELIMINATION, WINDOW_SELF_JOIN};
 
   using Plan = duckdb::unique_ptr<duckdb::LogicalOperator>;
-  duckdb::OptimizerExtension extension;
-  extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& /*input*/, Plan& plan) {
-    Mend(*plan, EqualityAsBounds);
-    Mend(*plan, DropRepeatedKeys);
-  };
+  BeforeOptimiser(database, [](duckdb::OptimizerExtensionInput& /*input*/, Plan& plan) {
+    RewriteEach(*plan, EqualityAsBounds);
+    RewriteEach(*plan, DropRepeatedKeys);
+  });
   // Keys that a join equates become one.
-  extension.optimize_function = [](duckdb::OptimizerExtensionInput& /*input*/, Plan& plan) {
-    Mend(*plan, DropRepeatedKeys);
-  };
-  duckdb::OptimizerExtension::Register(config, std::move(extension));
+  AfterOptimiser(database, [](duckdb::OptimizerExtensionInput& /*input*/, Plan& plan) {
+    RewriteEach(*plan, DropRepeatedKeys);
+  });
 }
 
 }  // namespace tarn::engine

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/text.h"
+#include "engine/scan_columns.h"
 #include "iceberg/schema.h"
 
 namespace tarn::engine {
@@ -16,8 +17,7 @@ struct ScanTerms {
   /// Null if it is a virtual column, or another scan's.
   const iceberg::Field* Column(const duckdb::BoundColumnRefExpression& column) const {
     if (column.depth != 0 || column.binding.table_index != scan.table_index) return nullptr;
-    const duckdb::idx_t index = scan.column_ids[column.binding.column_index];
-    return index < schema.fields.size() ? &schema.fields[index] : nullptr;
+    return ScanColumn(schema, scan.column_ids[column.binding.column_index]);
   }
 
   /// Null unless `parent` is a struct, and `key` is the name of one of its fields.

@@ -2,6 +2,7 @@
 
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
+#include <duckdb/planner/filter/expression_filter.hpp>
 #include <duckdb/planner/table_filter.hpp>
 
 namespace tarn::engine {
@@ -21,9 +22,11 @@ void KeepStructDictionaries(duckdb::BaseFileReader& reader, bool one_row_group) 
     const duckdb::idx_t place = reader.column_ids[duckdb::MultiFileLocalIndex(position)].GetId();
     if (place >= reader.columns.size() || reader.expression_map.contains(place)) continue;
     const duckdb::LogicalType& type = reader.columns[place].type;
-    if (type.id() != duckdb::LogicalTypeId::STRUCT ||
-        (!one_row_group && filter->filter_type != duckdb::TableFilterType::EXPRESSION_FILTER))
-      continue;
+    const bool general = filter->filter_type == duckdb::TableFilterType::EXPRESSION_FILTER;
+    const bool gains = type.id() == duckdb::LogicalTypeId::STRUCT
+                           ? general || one_row_group
+                           : general && filter->Cast<duckdb::ExpressionFilter>().expr->CanThrow();
+    if (!gains) continue;
     duckdb::vector<duckdb::unique_ptr<duckdb::Expression>> column;
     column.push_back(duckdb::make_uniq<duckdb::BoundReferenceExpression>(type, 0));
     reader.expression_map[place] = duckdb::make_uniq<duckdb::BoundFunctionExpression>(

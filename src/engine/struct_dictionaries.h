@@ -8,6 +8,9 @@ namespace tarn::engine {
 /// loses their dictionaries. This hands it such structs in a form that it leaves alone. Call it once the
 /// reader has its filters.
 ///
+/// Likewise for a column whose condition can fail, which is left to TestOncePerValue(): DuckDB would test its
+/// whole dictionary, and then choose rows by a branch for each.
+///
 /// It then has no statistics of the struct, so a filter that could skip one of several row groups stays as it
 /// is.
 void KeepStructDictionaries(duckdb::BaseFileReader& reader, bool one_row_group);

@@ -2,9 +2,7 @@
 
 #include <duckdb/execution/physical_operator.hpp>
 #include <duckdb/execution/physical_plan_generator.hpp>
-#include <duckdb/main/config.hpp>
 #include <duckdb/optimizer/optimizer.hpp>
-#include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/binder.hpp>
 #include <duckdb/planner/expression/bound_aggregate_expression.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
@@ -14,9 +12,9 @@
 #include <duckdb/planner/operator/logical_aggregate.hpp>
 #include <duckdb/planner/operator/logical_extension_operator.hpp>
 #include <duckdb/planner/operator/logical_get.hpp>
-#include <duckdb/planner/operator/logical_projection.hpp>
 #include <optional>
 
+#include "engine/plans.h"
 #include "engine/subtotals.h"
 #include "engine/table_scan.h"
 
@@ -197,9 +195,8 @@ void AddSubtotals(duckdb::OptimizerExtensionInput& input, duckdb::LogicalAggrega
     call.children.clear();
     call.children.push_back(std::move(column));
   }
-  auto projection = make_uniq<duckdb::LogicalProjection>(table, std::move(columns));
-  projection->children.push_back(std::move(grouping.children[0]));
-  grouping.children[0] = make_uniq<LogicalSubtotals>(std::move(projection), std::move(folds));
+  grouping.children[0] = make_uniq<LogicalSubtotals>(
+      Project(table, std::move(columns), std::move(grouping.children[0])), std::move(folds));
 }
 
 void Visit(duckdb::OptimizerExtensionInput& input, unique_ptr<LogicalOperator>& step) {
@@ -210,10 +207,6 @@ void Visit(duckdb::OptimizerExtensionInput& input, unique_ptr<LogicalOperator>& 
 
 }  // namespace
 
-void SubtotalBeforeGrouping(duckdb::DatabaseInstance& database) {
-  duckdb::OptimizerExtension extension;
-  extension.optimize_function = Visit;
-  duckdb::OptimizerExtension::Register(duckdb::DBConfig::GetConfig(database), std::move(extension));
-}
+void SubtotalBeforeGrouping(duckdb::DatabaseInstance& database) { AfterOptimiser(database, Visit); }
 
 }  // namespace tarn::engine

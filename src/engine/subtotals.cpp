@@ -4,6 +4,8 @@
 #include <duckdb/common/vector_operations/vector_operations.hpp>
 #include <limits>
 
+#include "engine/dictionaries.h"
+
 namespace tarn::engine {
 namespace {
 
@@ -19,12 +21,6 @@ constexpr idx_t kMostRows = idx_t{1} << 22U;
 constexpr std::uint64_t kLargestTerm = std::uint64_t{1} << 40U;
 /// Bounds memory that the engine does not count.
 constexpr idx_t kLargestDictionary = idx_t{1} << 18U;
-
-bool HasDictionary(const Vector& keys) {
-  return keys.GetVectorType() == duckdb::VectorType::DICTIONARY_VECTOR &&
-         DictionaryVector::DictionarySize(keys).IsValid() && !DictionaryVector::DictionaryId(keys).empty() &&
-         DictionaryVector::DictionarySize(keys).GetIndex() <= kLargestDictionary;
-}
 
 /// Calls `visit(row, number)` for each that is not NULL.
 template <typename Visit>
@@ -58,7 +54,8 @@ Subtotals::Subtotals(const std::vector<Fold>& folds) {
 
 bool Subtotals::Take(duckdb::DataChunk& rows, duckdb::DataChunk& out) {
   Vector& keys = rows.data[0];
-  const bool coded = HasDictionary(keys);
+  const bool coded =
+      HasLastingDictionary(keys) && DictionaryVector::DictionarySize(keys).GetIndex() <= kLargestDictionary;
   if (!empty() && (emitted_ > 0 || !coded || DictionaryVector::DictionaryId(keys) != dictionary_ ||
                    rows_ + rows.size() > kMostRows)) {
     Emit(out);

@@ -4,11 +4,14 @@
 #include <duckdb/common/multi_file/multi_file_reader.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
+#include <duckdb/planner/operator/logical_get.hpp>
+#include <ranges>
 
 #include "engine/chosen_files.h"
 #include "engine/errors.h"
 #include "engine/file_columns.h"
 #include "engine/file_filters.h"
+#include "engine/file_leaves.h"
 #include "engine/file_list.h"
 #include "engine/file_system.h"
 #include "engine/nested_columns.h"
@@ -37,12 +40,14 @@ struct ScanTarget final : duckdb::TableFunctionInfo {
       : entry(table_entry),
         name(entry == nullptr ? "" : entry->schema.name + "." + entry->name),
         table(metadata),
+        leaves(StructLeaves(metadata.schema())),
         name_mapping(iceberg::NameMappingOf(metadata)),
         deleted_rows(store, metadata) {}
 
   duckdb::TableCatalogEntry* entry;  ///< Null for chosen files.
   std::string name;
   const iceberg::TableMetadata& table;
+  std::vector<FieldPath> leaves;
   std::optional<iceberg::MappedField> name_mapping;
   iceberg::DeletedRows deleted_rows;
 };
@@ -109,8 +114,13 @@ class TableReader final : public MultiFileReader {
                                                 duckdb::MultiFileGlobalState& state) override {
     StatementIo& io = StatementIo::Of(context);
     const iceberg::ScanTask& task = TaskOf(file.reader->file);
+    const std::size_t first_leaf = target_->table.schema().fields.size();
     InsideDuckDb([&] {
       IdentifyColumns(file.reader->columns, target_->name_mapping, LocationOf(file.reader->file));
+      for (const duckdb::ColumnIndex& column : scanned) {
+        if (!column.IsVirtualColumn() && column.GetPrimaryIndex() >= first_leaf)
+          AddLeafColumn(*file.reader, target_->leaves.at(column.GetPrimaryIndex() - first_leaf));
+      }
       if (io.chosen != nullptr && io.chosen->AppliesTo(target_->table) &&
           io.chosen->left_out.contains(task.file.location)) {
         file.reader->deletion_filter =
@@ -124,8 +134,8 @@ class TableReader final : public MultiFileReader {
     const bool by_identity = std::ranges::any_of(
         target_->table.SpecById(task.file.spec_id).fields,
         [](const auto& field) { return field.transform.kind == iceberg::TransformKind::kIdentity; });
-    const ColumnDefinitions filled =
-        by_identity ? TableColumns(target_->table, &task.file) : ColumnDefinitions();
+    ColumnDefinitions filled = by_identity ? TableColumns(target_->table, &task.file) : ColumnDefinitions();
+    if (by_identity && columns.size() > first_leaf) AddLeafColumns(filled, target_->table, &task.file);
     // DuckDB identifies rows by this, and a position in the list differs between scans that pruned
     // differently.
     file.reader->file_list_idx = FileNumberOf(file.reader->file);
@@ -261,6 +271,25 @@ TableFunction ChosenFilesFunction() {
     return bind_data;
   };
   return {kChosenFilesScan, {}, nullptr, bind};
+}
+
+duckdb::idx_t OfferLeaf(duckdb::LogicalGet& scan, const iceberg::Field& leaf) {
+  auto& bound = scan.bind_data->Cast<MultiFileBindData>();
+  const ScanTarget& target = TargetOf(bound);
+  const std::size_t first_leaf = target.table.schema().fields.size();
+  ColumnDefinitions& columns = bound.reader_bind.schema;
+  if (columns.size() == first_leaf) {
+    AddLeafColumns(columns, target.table);
+    for (const MultiFileColumnDefinition& column : columns | std::views::drop(first_leaf)) {
+      bound.columns.push_back(column);
+      bound.names.push_back(column.name);
+      bound.types.push_back(column.type);
+    }
+    scan.names = bound.names;
+    scan.returned_types = bound.types;
+  }
+  const auto is_it = [&](const FieldPath& path) { return path.back()->id == leaf.id; };
+  return first_leaf + (std::ranges::find_if(target.leaves, is_it) - target.leaves.begin());
 }
 
 const iceberg::TableMetadata* ScannedTable(const TableFunction& scan) {

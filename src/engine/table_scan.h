@@ -19,6 +19,9 @@ duckdb::TableFunction ChosenFilesFunction();
 /// Null unless `scan` is from BindTableScan().
 const iceberg::TableMetadata* ScannedTable(const duckdb::TableFunction& scan);
 
+/// The number under which such a scan reads one of its table's StructLeaves() as a column.
+duckdb::idx_t OfferLeaf(duckdb::LogicalGet& scan, const iceberg::Field& leaf);
+
 /// Athena's "$path", and the two columns that identify a row, under names that no query hits by accident.
 duckdb::virtual_column_map_t VirtualColumns();
 

@@ -7,9 +7,9 @@
 #include <duckdb/planner/expression/bound_operator_expression.hpp>
 
 #include "base/crypto.h"
+#include "engine/plans.h"
 #include "policy/windows.h"
 #include "query/access/cell_functions.h"
-#include "query/access/plans.h"
 #include "query/access/row_condition.h"
 #include "query/lake_catalog.h"
 
@@ -87,7 +87,7 @@ Bound Cells::Stored(const SourceField& field) const {
     duckdb::vector<Bound> arguments;
     arguments.push_back(std::move(value));
     arguments.push_back(make_uniq<duckdb::BoundConstantExpression>(name));
-    value = BindCall(binder_, "struct_extract", std::move(arguments));
+    value = engine::BindCall(binder_, "struct_extract", std::move(arguments));
   }
   return value;
 }
@@ -134,7 +134,7 @@ Bound Cells::Shown(const SourceField& field, const duckdb::vector<duckdb::Column
     }
     members.back()->SetAlias(member.field->name);
   }
-  Bound packed = BindCall(binder_, "struct_pack", std::move(members));
+  Bound packed = engine::BindCall(binder_, "struct_pack", std::move(members));
   if (!any_present) return packed;
   // Whether the stored struct is NULL would tell of its hidden fields.
   Bound null = Null(packed->return_type);

@@ -4,9 +4,7 @@
 
 #include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
 #include <duckdb/catalog/catalog_entry/table_catalog_entry.hpp>
-#include <duckdb/main/config.hpp>
 #include <duckdb/optimizer/optimizer.hpp>
-#include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
@@ -15,11 +13,11 @@
 #include <duckdb/planner/operator/logical_filter.hpp>
 
 #include "engine/errors.h"
+#include "engine/plans.h"
 #include "query/access/cell_functions.h"
 #include "query/access/cells.h"
 #include "query/access/gate.h"
 #include "query/access/noted_columns.h"
-#include "query/access/plans.h"
 #include "query/access/scan_errors.h"
 #include "query/access/sources.h"
 
@@ -63,8 +61,8 @@ Plan PlanVisibleRows(duckdb::Binder& binder, const LogicalGet& placeholder, cons
   if (columns.empty())
     columns.push_back(make_uniq<duckdb::BoundConstantExpression>(duckdb::Value::BOOLEAN(true)));
   return duckdb::Optimizer(binder, binder.context)
-      .Optimize(
-          Project(binder.GenerateTableIndex(), std::move(columns), Filter(scan, cells, std::move(source))));
+      .Optimize(engine::Project(binder.GenerateTableIndex(), std::move(columns),
+                                Filter(scan, cells, std::move(source))));
 }
 
 Plan Expand(duckdb::Binder& binder, LogicalGet& placeholder, const GovernedScan& scan) {
@@ -88,7 +86,7 @@ Plan Expand(duckdb::Binder& binder, LogicalGet& placeholder, const GovernedScan&
   for (const duckdb::ColumnBinding& column : rows->GetColumnBindings())
     columns.push_back(
         Sealed(make_uniq<duckdb::BoundColumnRefExpression>(rows->types[columns.size()], column)));
-  Plan sealed = Project(placeholder.table_index, std::move(columns), std::move(rows));
+  Plan sealed = engine::Project(placeholder.table_index, std::move(columns), std::move(rows));
   sealed->SetEstimatedCardinality(placeholder.EstimateCardinality(binder.context));
   return sealed;
 }
@@ -141,14 +139,12 @@ void NoteColumns(policy::Activity& activity, const LogicalGet& scan) {
 }
 
 void ExpandGovernedScans(duckdb::DatabaseInstance& database) {
-  duckdb::OptimizerExtension extension;
-  extension.optimize_function = [](duckdb::OptimizerExtensionInput& input, Plan& plan) {
+  engine::AfterOptimiser(database, [](duckdb::OptimizerExtensionInput& input, Plan& plan) {
     Gate* gate = Gate::Find(input.context);
     if (gate == nullptr || !gate->in_statement()) return;
     const auto* explain = dynamic_cast<const duckdb::LogicalExplain*>(plan.get());
     engine::InsideDuckDb([&] { Visit(input.optimizer.binder, *gate, explain, plan); });
-  };
-  duckdb::OptimizerExtension::Register(duckdb::DBConfig::GetConfig(database), std::move(extension));
+  });
 }
 
 }  // namespace tarn::query

@@ -3,13 +3,12 @@
 #include <duckdb/common/vector_operations/unary_executor.hpp>
 #include <duckdb/function/cast/cast_function_set.hpp>
 #include <duckdb/function/function_binder.hpp>
-#include <duckdb/main/config.hpp>
-#include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 #include <duckdb/planner/logical_operator_visitor.hpp>
 
 #include "base/address.h"
 #include "base/error.h"
+#include "engine/plans.h"
 #include "query/athena/function_list.h"
 #include "query/athena/network.h"
 #include "query/athena/rules.h"
@@ -136,12 +135,10 @@ void AddCasts(duckdb::DatabaseInstance& database) {
     casts.RegisterCastFunction(type, LogicalType::VARCHAR, duckdb::DefaultCasts::ReinterpretCast,
                                /*implicit_cast_cost=*/1);
 
-  duckdb::OptimizerExtension zoned;
-  zoned.pre_optimize_function = [](duckdb::OptimizerExtensionInput& input,
-                                   duckdb::unique_ptr<duckdb::LogicalOperator>& plan) {
+  engine::BeforeOptimiser(database, [](duckdb::OptimizerExtensionInput& input,
+                                       duckdb::unique_ptr<duckdb::LogicalOperator>& plan) {
     ZonedCasts(input.context).VisitOperator(*plan);
-  };
-  duckdb::OptimizerExtension::Register(duckdb::DBConfig::GetConfig(database), std::move(zoned));
+  });
 }
 
 }  // namespace tarn::query::athena

@@ -3,14 +3,13 @@
 // and a condition may as well come before them.
 
 #include <algorithm>
-#include <duckdb/main/config.hpp>
-#include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <duckdb/planner/expression_iterator.hpp>
 #include <duckdb/planner/operator/logical_filter.hpp>
 #include <duckdb/planner/operator/logical_join.hpp>
 
+#include "engine/plans.h"
 #include "query/athena/function_list.h"
 
 namespace tarn::query::athena {
@@ -73,10 +72,8 @@ void LowerFilters(LogicalOperator& step) {
 }  // namespace
 
 void FilterBeforeUnnest(duckdb::DatabaseInstance& database) {
-  duckdb::OptimizerExtension extension;
-  extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& /*input*/,
-                                       duckdb::unique_ptr<LogicalOperator>& plan) { LowerFilters(*plan); };
-  duckdb::OptimizerExtension::Register(duckdb::DBConfig::GetConfig(database), std::move(extension));
+  engine::BeforeOptimiser(database, [](duckdb::OptimizerExtensionInput& /*input*/,
+                                       duckdb::unique_ptr<LogicalOperator>& plan) { LowerFilters(*plan); });
 }
 
 }  // namespace tarn::query::athena

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include <duckdb/function/scalar/struct_utils.hpp>
-#include <duckdb/main/config.hpp>
 #include <duckdb/optimizer/optimizer.hpp>
-#include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
 #include <duckdb/planner/expression/bound_comparison_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
@@ -18,8 +16,8 @@
 #include <duckdb/planner/operator/logical_set_operation.hpp>
 
 #include "engine/errors.h"
+#include "engine/plans.h"
 #include "engine/statement_io.h"
-#include "query/access/plans.h"
 #include "query/access/sources.h"
 #include "query/ocsf/columns.h"
 #include "query/ocsf/view.h"
@@ -77,7 +75,7 @@ class Branch {
                             ? Constant(Value::BOOLEAN(true))
                             : Shown(Column(column.GetPrimaryIndex()), column.GetChildIndexes()));
     }
-    return Project(binder_.GenerateTableIndex(), std::move(columns), std::move(source_));
+    return engine::Project(binder_.GenerateTableIndex(), std::move(columns), std::move(source_));
   }
 
  private:
@@ -110,7 +108,7 @@ class Branch {
       duckdb::vector<Bound> arguments;
       arguments.push_back(parent.stored->Copy());
       arguments.push_back(Constant(Value(StructType::GetChildName(own, *place))));
-      field.stored = BindCall(binder_, "struct_extract", std::move(arguments));
+      field.stored = engine::BindCall(binder_, "struct_extract", std::move(arguments));
     }
     return field;
   }
@@ -130,7 +128,7 @@ class Branch {
                             : Shown(MemberOf(field, members.size()), index->GetChildIndexes()));
       members.back()->SetAlias(name);
     }
-    return BindCall(binder_, "struct_pack", std::move(members));
+    return engine::BindCall(binder_, "struct_pack", std::move(members));
   }
 
   std::optional<Field> AsField(const duckdb::Expression& expression) const {
@@ -199,7 +197,7 @@ Plan Expand(duckdb::Binder& binder, const LogicalExplain* explain, LogicalGet& p
   for (const duckdb::ColumnBinding& column : rows->GetColumnBindings())
     columns.push_back(
         make_uniq<duckdb::BoundColumnRefExpression>(placeholder.types.at(columns.size()), column));
-  return Project(placeholder.table_index, std::move(columns), std::move(rows));
+  return engine::Project(placeholder.table_index, std::move(columns), std::move(rows));
 }
 
 void Visit(duckdb::Binder& binder, const LogicalExplain* explain, Plan& step) {
@@ -212,12 +210,10 @@ void Visit(duckdb::Binder& binder, const LogicalExplain* explain, Plan& step) {
 }  // namespace
 
 void ExpandViews(duckdb::DatabaseInstance& database) {
-  duckdb::OptimizerExtension extension;
-  extension.optimize_function = [](duckdb::OptimizerExtensionInput& input, Plan& plan) {
+  engine::AfterOptimiser(database, [](duckdb::OptimizerExtensionInput& input, Plan& plan) {
     const auto* explain = dynamic_cast<const LogicalExplain*>(plan.get());
     engine::InsideDuckDb([&] { Visit(input.optimizer.binder, explain, plan); });
-  };
-  duckdb::OptimizerExtension::Register(duckdb::DBConfig::GetConfig(database), std::move(extension));
+  });
 }
 
 }  // namespace tarn::query::ocsf
