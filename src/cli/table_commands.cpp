@@ -49,6 +49,9 @@ void AddTableCommands(CommandList& commands) {
   CLI::App* table = commands.Add(
       "table", "Locate or register a table",
       [arguments](const CommonArguments& common, Output& out) { return RunTable(common, *arguments, out); });
+  // Each may stand both before the verb and after it.
+  for (const char* option : {"--lake", "--format", "--as", "--server"})
+    table->get_option(option)->take_last();
   AddVerb(table, "metadata-location", "Print its current metadata file, for other Iceberg readers")
       ->add_option("DB.TABLE", arguments->table, "Such as logs.aws_cloudtrail")
       ->required()

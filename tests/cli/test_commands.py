@@ -166,3 +166,9 @@ def test_a_closed_standard_output_is_a_failure(lake, flows):
     done = subprocess.run(command, preexec_fn=lambda: os.close(1), stderr=subprocess.PIPE, env=lake.env)
     assert done.returncode == 1 and b"standard output" in done.stderr
     assert lake.value("SELECT count(*) FROM aws_vpcflow") == 24
+
+
+def test_the_table_command_takes_an_option_on_both_sides_of_its_verb(lake):
+    lake.run("sql", "CREATE TABLE t (a int)")
+    done = lake.run("table", "--format", "csv", "metadata-location", "--format", "jsonl", "logs.t")
+    assert json.loads(done.stdout) == {"metadata_location": lake.metadata_location("logs.t")}
