@@ -65,10 +65,13 @@ duckdb::unique_ptr<TableFilter> Trusted(const TableFilter& filter) {
   return Misleads(filter) ? RequiredPart(filter) : filter.Copy();
 }
 
-/// Leaves a join's range of texts to skip row groups. Testing each row by it takes longer than the join does.
+/// Has a condition run for each distinct value, and a join's range of texts for each row group. Testing each
+/// row by that range takes longer than the join does.
 void SpareRows(duckdb::unique_ptr<TableFilter>& filter) {
   if (filter->filter_type == TableFilterType::CONJUNCTION_AND) {
     for (auto& part : filter->Cast<duckdb::ConjunctionAndFilter>().child_filters) SpareRows(part);
+  } else if (filter->filter_type == TableFilterType::EXPRESSION_FILTER) {
+    TestOncePerValue(filter->Cast<duckdb::ExpressionFilter>().expr);
   } else if (filter->filter_type == TableFilterType::OPTIONAL_FILTER) {
     auto& hint = filter->Cast<duckdb::OptionalFilter>().child_filter;
     if (hint && hint->filter_type == TableFilterType::CONSTANT_COMPARISON &&
@@ -104,8 +107,6 @@ duckdb::TableFilterSet FiltersForFile(const duckdb::TableFilterSet& filters,
                        : Adapt(*filter, table_columns[column.GetPrimaryIndex()], file_columns);
     if (!adapted) continue;
     SpareRows(adapted);
-    if (adapted->filter_type == TableFilterType::EXPRESSION_FILTER)
-      TestOncePerValue(adapted->Cast<duckdb::ExpressionFilter>().expr);
     result.filters.emplace(position, std::move(adapted));
   }
   return result;

@@ -1,7 +1,9 @@
 #include "engine/struct_dictionaries.h"
 
+#include <algorithm>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
+#include <duckdb/planner/filter/conjunction_filter.hpp>
 #include <duckdb/planner/filter/expression_filter.hpp>
 #include <duckdb/planner/table_filter.hpp>
 
@@ -14,6 +16,14 @@ void SelectAll(duckdb::DataChunk& input, duckdb::ExpressionState& /*state*/, duc
   result.Slice(input.data[0], kAll, input.size());
 }
 
+bool CanFail(const duckdb::TableFilter& filter) {
+  if (filter.filter_type == duckdb::TableFilterType::EXPRESSION_FILTER)
+    return filter.Cast<duckdb::ExpressionFilter>().expr->CanThrow();
+  return filter.filter_type == duckdb::TableFilterType::CONJUNCTION_AND &&
+         std::ranges::any_of(filter.Cast<duckdb::ConjunctionAndFilter>().child_filters,
+                             [](const auto& part) { return CanFail(*part); });
+}
+
 }  // namespace
 
 void KeepStructDictionaries(duckdb::BaseFileReader& reader, bool one_row_group) {
@@ -22,10 +32,10 @@ void KeepStructDictionaries(duckdb::BaseFileReader& reader, bool one_row_group) 
     const duckdb::idx_t place = reader.column_ids[duckdb::MultiFileLocalIndex(position)].GetId();
     if (place >= reader.columns.size() || reader.expression_map.contains(place)) continue;
     const duckdb::LogicalType& type = reader.columns[place].type;
-    const bool general = filter->filter_type == duckdb::TableFilterType::EXPRESSION_FILTER;
-    const bool gains = type.id() == duckdb::LogicalTypeId::STRUCT
-                           ? general || one_row_group
-                           : general && filter->Cast<duckdb::ExpressionFilter>().expr->CanThrow();
+    const bool gains =
+        type.id() == duckdb::LogicalTypeId::STRUCT
+            ? one_row_group || filter->filter_type == duckdb::TableFilterType::EXPRESSION_FILTER
+            : CanFail(*filter);
     if (!gains) continue;
     duckdb::vector<duckdb::unique_ptr<duckdb::Expression>> column;
     column.push_back(duckdb::make_uniq<duckdb::BoundReferenceExpression>(type, 0));

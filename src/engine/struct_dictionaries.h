@@ -9,7 +9,7 @@ namespace tarn::engine {
 /// reader has its filters.
 ///
 /// Likewise for a column whose condition can fail, which is left to TestOncePerValue(): DuckDB would test its
-/// whole dictionary, and then choose rows by a branch for each.
+/// whole dictionary and a NULL that no row may have, and then choose rows by a branch for each.
 ///
 /// It then has no statistics of the struct, so a filter that could skip one of several row groups stays as it
 /// is.

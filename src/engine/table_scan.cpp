@@ -14,6 +14,7 @@
 #include "engine/file_leaves.h"
 #include "engine/file_list.h"
 #include "engine/file_system.h"
+#include "engine/guards.h"
 #include "engine/nested_columns.h"
 #include "engine/struct_dictionaries.h"
 #include "iceberg/deleted_rows.h"
@@ -222,6 +223,7 @@ TableFunction BindScan(ClientContext& context, duckdb::TableCatalogEntry* entry,
   scan.to_string = Explain;
   scan.dynamic_to_string = ExplainAnalyze;
   KeepDistinct(scan);
+  KeepGuardsFirst(scan);
   // Both would read the list of files before its conditions are known.
   scan.statistics = nullptr;
   scan.get_partition_stats = nullptr;

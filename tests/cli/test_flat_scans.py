@@ -2,6 +2,8 @@
 
 import pytest
 
+from support.lake import Lake
+
 NEW_ROWS = """SELECT i, if(i % 11 = 0, NULL, {{
     'ip': if(i % 13 = 0, NULL, '10.0.' || (i % 3) || '.' || (i % 40)),
     'port': (i % 5)::INT,
@@ -76,3 +78,39 @@ def test_a_join_skips_files_by_a_nested_number(lake):
     lake.run("sql", f"CREATE TABLE t AS {rows.format(22)}; {inserts} CREATE TABLE k AS SELECT 80 AS port")
     rows, stats = lake.sql_with_stats("SELECT count(*) AS n FROM t JOIN k ON t.source.port = k.port")
     assert (rows, stats["files_scanned"]) == ([{"n": 5000}], 2)
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    """Enough rows for DuckDB to try its filters in another order, and texts too varied for a dictionary."""
+    lake = Lake(tmp_path_factory.mktemp("mixed") / "lake")
+    lake.run(
+        "sql",
+        """CREATE TABLE t AS SELECT {'kind': if(i % 2 = 0, 'json', 'text'), 'digit': (i % 9)::VARCHAR,
+            'body': if(i % 2 = 0, '{"a":' || i || '}', md5(i::VARCHAR) || '!'),
+            'number': if(i % 2 = 0, i::VARCHAR, 'x' || i),
+            'time': if(i % 2 = 0, i, 9223372036854775807 - i)} s
+        FROM range(200000) r(i)""",
+    )
+    return lake
+
+
+@pytest.mark.parametrize(
+    "guard", ["s.kind = 'json'", "s.kind LIKE '%so%'", "(s.kind = 'json' OR s.body = '')"]
+)
+@pytest.mark.parametrize(
+    "condition", ["s.body->>'a' = '2'", "CAST(s.number AS INT) = 2", "epoch_ms(s.time) = epoch_ms(2)"]
+)
+def test_a_condition_on_one_field_guards_one_on_another(mixed, guard, condition):
+    assert mixed.column(f"SELECT s.digit FROM t WHERE {guard} AND {condition}") == ["2"]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT s.digit FROM t WHERE {} ORDER BY s.digit LIMIT 1",
+        "SELECT DISTINCT s.digit FROM t JOIN (VALUES ('4')) k(d) ON s.digit = d WHERE {}",
+    ],
+)
+def test_a_condition_is_not_tried_on_a_null_that_no_row_has(mixed, query):
+    assert mixed.column(query.format("CAST(coalesce(s.digit, '') AS INT) > 3")) == ["4"]
