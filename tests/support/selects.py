@@ -241,7 +241,7 @@ class Generator:
         keys = self.pick(c, c, a, f"{a}, {c}", "")
         part = f"PARTITION BY {keys} " if keys else ""
         # Rows that tie are alike in all that is selected.
-        total = f"{part}ORDER BY {self.order(a) if c in keys else self.order(a, c)}"
+        total = f"{part}ORDER BY {self.order(a) if keys not in (a, '') else self.order(a, c)}"
         loose = f"{part}ORDER BY {self.order(self.number(scope))}"
         call = self.one_of(
             lambda: f"row_number() OVER ({total})",
