@@ -66,7 +66,7 @@ void PrintForPeople(const Summary& summary, double seconds, Output& out) {
   PrintCounts("records", {FormatCount(summary.records) + " read"},
               {{summary.quarantined, "quarantined"},
                {summary.dropped, "dropped"},
-               {summary.duplicates, "stored already"},
+               {summary.duplicates, "stored before"},
                {summary.originals_kept, "originals kept"}},
               out);
   PrintCounts("fields", {},
