@@ -1,5 +1,4 @@
 #include "engine/early_filters.h"
-#include "engine/plans.h"
 
 #include <algorithm>
 #include <duckdb/planner/operator/logical_comparison_join.hpp>
@@ -7,6 +6,8 @@
 #include <duckdb/planner/operator/logical_set_operation.hpp>
 #include <duckdb/planner/operator/logical_top_n.hpp>
 #include <set>
+
+#include "engine/plans.h"
 
 namespace tarn::engine {
 namespace {

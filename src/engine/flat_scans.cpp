@@ -92,9 +92,9 @@ class Flattener {
     for (idx_t position = 0, count = columns.size(); position < count; ++position) {
       const duckdb::LogicalType type = columns[position]->return_type;
       Path ignored;
-      if (!type.IsNested() || !IsColumn(*Origin(columns[position], ignored))) continue;
+      if (type.id() != LogicalTypeId::STRUCT || !IsColumn(*Origin(columns[position], ignored))) continue;
       const Uses& uses = uses_[{projection.table_index, position}];
-      if (uses.nested || type.id() != LogicalTypeId::STRUCT) continue;
+      if (uses.nested) continue;
       for (const auto& [path, places] : uses.leaves) {
         Bound leaf = (*places[0])->Copy();
         Origin(leaf, ignored) = columns[position]->Copy();
