@@ -97,6 +97,14 @@ void KeepPeeksFromReads(Request& request) {
   };
 }
 
+void SkipBody(const Request& request) {
+  try {
+    request.read_body([](std::string_view /*bytes*/) {});
+  } catch (
+      const Error&) {  // NOLINT(bugprone-empty-catch): the work is done, and its reply ends the connection.
+  }
+}
+
 void Serve(const HttpServer::Handler& handler, const httplib::Request& in, httplib::Response& out,
            const httplib::ContentReader* reader) {
   const std::size_t mark = in.target.find('?');
@@ -107,7 +115,8 @@ void Serve(const HttpServer::Handler& handler, const httplib::Request& in, httpl
                                         .peer = in.remote_addr,
                                         .read_body =
                                             [&](const Sink& sink) {
-                                              if (reader != nullptr) ReadBody(*reader, sink, out);
+                                              if (reader != nullptr)
+                                                ReadBody(*std::exchange(reader, nullptr), sink, out);
                                             },
                                         .abandoned = in.is_connection_closed});
   KeepPeeksFromReads(*request);
@@ -115,6 +124,9 @@ void Serve(const HttpServer::Handler& handler, const httplib::Request& in, httpl
     request->headers.emplace(ToLower(name.substr(name.find(':') + 1)), value);
 
   Response response = handler(request);
+  // The library would skip an unread body after the reply, and with it what had come of the next request.
+  // After a refusal it tells the client to close.
+  if (response.status < 400) SkipBody(*request);
   out.status = response.status;
   for (const auto& [name, value] : response.headers) out.set_header(name, value);
   if (response.stream) {
