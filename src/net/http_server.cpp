@@ -41,15 +41,13 @@ class ThreadForEach final : public httplib::TaskQueue {
 };
 
 /// Keeps the library from decoding, parsing or cutting bodies.
-httplib::Server::HandlerResponse HideHeaders(const httplib::Request& given, httplib::Response& /*response*/) {
-  auto& request = const_cast<httplib::Request&>(given);
+void HideHeaders(httplib::Request& request) {
   for (const char* name : {"Content-Encoding", "Content-Type"}) {
     if (request.has_header(name))
       request.headers.emplace(kKeptPrefix + std::string(name), request.get_header_value(name));
     request.headers.erase(name);
   }
   request.ranges.clear();
-  return httplib::Server::HandlerResponse::Unhandled;
 }
 
 void ReadBody(const httplib::ContentReader& reader, const Sink& sink, httplib::Response& response) {
@@ -140,6 +138,27 @@ void Serve(const HttpServer::Handler& handler, const httplib::Request& in, httpl
   }
 }
 
+/// Sees to it that the library holds no body, and reads nothing past one. True if `out` is the answer.
+bool Prepare(const HttpServer::Handler& handler, httplib::Request& in, httplib::Response& out) {
+  HideHeaders(in);
+  const bool coded = in.has_header("Transfer-Encoding");
+  if (coded && !EqualsIgnoreCase(in.get_header_value("Transfer-Encoding"), "chunked")) {
+    out.status = httplib::NotImplemented_501;
+    out.set_content("the only Transfer-Encoding that this server takes is chunked\n", "text/plain");
+    return true;
+  }
+  // Or it would take all that follows for the body.
+  if (!coded && !in.has_header("Content-Length")) in.set_header("Content-Length", "0");
+  const bool has_reader =
+      in.method == "POST" || in.method == "PUT" || in.method == "PATCH" || in.method == "DELETE";
+  if (has_reader || (!coded && in.get_header_value_u64("Content-Length") == 0)) return false;
+  // With no reader, the body can only be skipped after the reply.
+  in.headers.erase("Connection");
+  in.set_header("Connection", "close");
+  Serve(handler, in, out, nullptr);
+  return true;
+}
+
 std::unique_ptr<httplib::Server> NewServer(const ServerOptions& options) {
   if (options.certificate.empty()) return std::make_unique<httplib::Server>();
   auto server =
@@ -179,8 +198,11 @@ HttpServer::HttpServer(const ServerOptions& options, Handler handler)
       .set_keep_alive_timeout(75)  // Longer than load balancers keep theirs.
       .set_read_timeout(std::chrono::seconds(60))
       .set_write_timeout(std::chrono::minutes(10))
-      .set_payload_max_length(options.most_skipped)
-      .set_pre_routing_handler(HideHeaders);
+      .set_payload_max_length(options.longest_body)
+      .set_pre_routing_handler([this](const httplib::Request& in, httplib::Response& out) {
+        using enum httplib::Server::HandlerResponse;
+        return Prepare(state_->handler, const_cast<httplib::Request&>(in), out) ? Handled : Unhandled;
+      });
 
   const httplib::Server::Handler plain = [this](const httplib::Request& in, httplib::Response& out) {
     Serve(state_->handler, in, out, nullptr);
@@ -191,7 +213,6 @@ HttpServer::HttpServer(const ServerOptions& options, Handler handler)
       };
   const std::string any = R"([\s\S]*)";
   server.Get(any, plain).Options(any, plain);
-  server.Post(any, plain).Put(any, plain).Patch(any, plain).Delete(any, plain);
   server.Post(any, reading).Put(any, reading).Patch(any, reading).Delete(any, reading);
 
   const auto& [host, port] = options.address;

@@ -37,8 +37,8 @@ struct ServerOptions {
   std::filesystem::path certificate;
   std::filesystem::path private_key;
   std::size_t most_connections = 0;
-  /// How much of a body that nobody read is skipped to keep its connection.
-  std::size_t most_skipped = 0;
+  /// A longer one is neither read nor skipped, and ends its connection.
+  std::size_t longest_body = 0;
 };
 
 /// HTTP/1.1, with a thread for each connection.
