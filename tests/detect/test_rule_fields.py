@@ -99,6 +99,36 @@ def test_paths_go_through_objects_arrays_and_json_text(lake, tmp_path):
     ]
 
 
+def test_a_second_key_does_not_hide_a_field(lake, tmp_path):
+    define(lake, "app", SHARED + "      actor: [login, alias]")
+    members = [
+        '"kind": "evil", "kind": "good"',
+        '"kind": "evil", "KIND": {}',
+        '"size": 666, "Size": "none"',
+        '"login": "evil", "Login": "good"',
+        '"kind": "mail", "sender": "evil", "Kind": "call"',
+        '"cmd": "good", "cmd": "evil"',
+        '"Proc": {"id": 1}, "PROC": {"name": "evil"}',
+        '"size": "0666", "login": "good", "alias": "good"',
+    ]
+    lake.ingest(
+        "app",
+        "-",
+        stdin="".join(f'{{"at": "2026-03-10T09:00:0{n}Z", {m}}}\n' for n, m in enumerate(members)).encode(),
+    )
+    rules = [sigma(name, {name: "evil"}, APP) for name in ("kind", "login", "sender", "cmd", "proc.name")]
+    rules += [sigma("size", {"size": "666"}, APP), sigma("second", {"kind": "good"}, APP)]
+    assert matching(lake, tmp_path, *rules) == {
+        "kind": [0, 1],
+        "size": [2],
+        "login": [3],
+        "sender": [4],
+        "cmd": [5],
+        "proc.name": [6],
+        "second": [0],
+    }
+
+
 def test_columns_are_fields_too(lake, tmp_path):
     define(lake, "app", SHARED)
     ingest_app(
@@ -303,6 +333,14 @@ def test_a_mistake_in_one_definition_stops_only_its_own_table(lake, tmp_path, mi
     found = standings(lake, tmp_path / "rules")["app"]
     assert found["state"] == "cannot_run"
     assert "sources/app.yml:2: unknown key" in found["reason"]
+
+
+def test_a_rule_with_no_source_is_told_of_a_definition_that_cannot_be_read(lake, tmp_path):
+    define(lake, "app", "extends: nosuch\nsigma: {serves: {product: acme}}")
+    rules = write_rules(tmp_path / "rules", sigma("acme", {"kind": "mail"}, {"product": "acme"}))
+    reason = standings(lake, rules)["acme"]["reason"]
+    assert "the source app might, but its definition has a mistake" in reason
+    assert "nosuch" in reason
 
 
 def test_ocsf_classes_and_columns_work_across_sources(lake, tmp_path):

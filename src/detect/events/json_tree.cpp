@@ -152,28 +152,25 @@ void JsonTree::FindMember(NodeId object, std::string_view path, Spelling spellin
   const std::uint8_t start = StartOf(path);
   if (((nodes_[object].starts >> start) & 1) == 0) return;
   const std::size_t before = found.size();
-  const auto enter = [&](NodeId member, std::size_t size) {
-    size == path.size() ? found.push_back(member) : Find(member, path.substr(size + 1), spelling, found);
-    return found.size() > before;
-  };
-  NodeId alike = kNowhere;
-  std::size_t alike_size = 0;
-  for (NodeId member = object + 1; member < nodes_[object].end; member = nodes_[member].end) {
-    if (nodes_[member].start != start) continue;
-    const std::string_view name = nodes_[member].name;
-    const bool fits = name.size() == path.size() || (name.size() < path.size() && path[name.size()] == '.');
-    if (fits && path.starts_with(name)) {
-      if (enter(member, name.size())) return;
-    } else if (alike_size == 0 && spelling != Spelling::kExact) {
-      alike = member;
-      if (fits && ingest::SameFieldName(path.substr(0, name.size()), name)) {
-        alike_size = name.size();
-      } else if (spelling == Spelling::kLoose) {
-        alike_size = UnspacedLength(name, path);
-      }
+  bool any_alike = false;
+  const auto enter_members = [&](bool exact) {
+    for (NodeId member = object + 1; member < nodes_[object].end; member = nodes_[member].end) {
+      if (nodes_[member].start != start) continue;
+      const std::string_view name = nodes_[member].name;
+      const bool fits = name.size() == path.size() || (name.size() < path.size() && path[name.size()] == '.');
+      const bool is_exact = fits && path.starts_with(name);
+      any_alike = any_alike || !is_exact;
+      if (is_exact != exact) continue;
+      std::size_t size = name.size();
+      if (!exact && !(fits && ingest::SameFieldName(path.substr(0, size), name)))
+        size = spelling == Spelling::kLoose ? UnspacedLength(name, path) : 0;
+      if (!exact && size == 0) continue;
+      size == path.size() ? found.push_back(member) : Find(member, path.substr(size + 1), spelling, found);
+      if (found.size() > before && spelling != Spelling::kLoose) return;
     }
-  }
-  if (alike_size > 0) enter(alike, alike_size);
+  };
+  enter_members(true);
+  if (found.size() == before && any_alike && spelling != Spelling::kExact) enter_members(false);
 }
 
 Value JsonTree::ValueOf(NodeId node) { return ingest::ReadJsonValue(nodes_[node].json, arena_); }

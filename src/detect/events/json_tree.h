@@ -20,7 +20,8 @@ class JsonTree {
   using NodeId = std::uint32_t;
   static constexpr NodeId kNowhere = std::numeric_limits<NodeId>::max();
 
-  /// kLoose is kAlike, and a path may also leave out a key's spaces, as Sigma has rules do.
+  /// kLoose is kAlike, and a path may also leave out a key's spaces, as Sigma has rules do. It finds each
+  /// of a repeated key's values, and the others only the first.
   enum class Spelling : std::uint8_t { kExact, kAlike, kLoose };
 
   JsonTree();

@@ -199,6 +199,10 @@ void SigmaScanner::State::ExplainUnserved(const std::vector<Table*>& seen,
     } else if (standing.state == Standing::kNoSource) {
       standing.reason = "no source serves " + Described(rules[rule].logsource) +
                         SourceMeant(rules[rule].logsource, shelf.Names());
+      if (rules[rule].logsource.product == "tarn") continue;
+      for (const auto& [source, mistake] : shelf.UnreadSections())
+        AddReason(fmt::format("the source {} might, but its definition has a mistake: {}", source, mistake),
+                  standing);
     }
   }
 }

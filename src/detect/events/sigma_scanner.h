@@ -5,18 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "detect/events/log_source.h"
 #include "detect/events/rows.h"
 #include "detect/match.h"
 #include "detect/sigma/condition.h"
 
 namespace tarn::detect {
-
-/// In lower case. What a rule leaves out is empty.
-struct LogSource {
-  std::string product;
-  std::string category;
-  std::string service;
-};
 
 struct SigmaRule {
   RulePtr rule;

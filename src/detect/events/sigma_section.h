@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "detect/events/sigma_scanner.h"
+#include "detect/events/log_source.h"
+#include "detect/sigma/condition.h"
 #include "ingest/definition/source_definition.h"
 #include "ingest/definition/source_library.h"
 

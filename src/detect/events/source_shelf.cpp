@@ -35,6 +35,7 @@ struct SourceShelf::Stock {
   std::map<std::string, SourcePtr> last_sound;
   std::map<std::string, Entry> entries;
   std::map<std::string, SigmaSection> sections;
+  std::map<std::string, std::string> unread_sections;
   std::optional<std::set<std::string>> names;
 };
 
@@ -94,14 +95,22 @@ const SigmaSection& SourceShelf::SectionOf(const std::string& name) {
   const std::scoped_lock lock(stock_->mutex);
   const auto [known, added] = stock_->sections.try_emplace(name);
   if (!added) return known->second;
+  std::string mistake;
   for (const ingest::SourceLibrary& library : {stock_->library, ingest::SourceLibrary()}) {
     try {
       return known->second = ReadSigmaSection(library, name);
-    } catch (const Error&) {
-      // Load() tells of the mistake.
+    } catch (const Error& error) {
+      if (mistake.empty()) mistake = error.what();
     }
   }
+  // A table outlives its source's file.
+  if (stock_->library.Names().contains(name)) stock_->unread_sections[name] = mistake;
   return known->second;
+}
+
+std::map<std::string, std::string> SourceShelf::UnreadSections() {
+  const std::scoped_lock lock(stock_->mutex);
+  return stock_->unread_sections;
 }
 
 }  // namespace tarn::detect

@@ -42,6 +42,8 @@ class SourceShelf {
   const std::set<std::string>& Names();
   /// Without reading the rest. If it has a mistake, that of the built-in source, or an empty one.
   const SigmaSection& SectionOf(const std::string& name);
+  /// By source, the mistake for which SectionOf() gave an empty one.
+  std::map<std::string, std::string> UnreadSections();
 
  private:
   struct Stock;
