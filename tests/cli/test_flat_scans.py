@@ -114,3 +114,24 @@ def test_a_condition_on_one_field_guards_one_on_another(mixed, guard, condition)
 )
 def test_a_condition_is_not_tried_on_a_null_that_no_row_has(mixed, query):
     assert mixed.column(query.format("CAST(coalesce(s.digit, '') AS INT) > 3")) == ["4"]
+
+
+def test_fields_of_each_type_are_found_by_value(lake):
+    values = [
+        "UUID '80000000-0000-0000-0000-00000000000{}'",
+        "UUID '0{}000000-0000-0000-0000-000000000000'",
+        "'-{}.25'::DECIMAL(9, 2)",
+        "'{}.5'::DECIMAL(30, 3)",
+        "DATE '1969-01-0{}'",
+        "TIME '01:00:0{}'",
+        "TIMESTAMP '2026-01-01 00:00:0{}'",
+        "TIMESTAMPTZ '2026-01-01 00:00:0{}+02'",
+        r"'\xFF{}'::BLOB",
+    ]
+    members = ", ".join(f"f{place} := {value}" for place, value in enumerate(values))
+    rows = [f"SELECT {n} AS n, struct_pack({members.replace('{}', str(n))}) AS s" for n in (1, 2, 3)]
+    lake.run("sql", f"CREATE TABLE t AS {rows[0]}; INSERT INTO t {rows[1]} UNION ALL {rows[2]}")
+    tests = [f"SELECT n FROM t WHERE s.f{place} = {value.format(2)};" for place, value in enumerate(values)]
+    assert lake.column("".join(tests)) == [2] * len(values)
+    fields = f"SELECT {', '.join(f's.f{place}' for place in range(len(values)))} FROM t ORDER BY n"
+    assert lake.sql(fields) == lake.sql(WHOLE + fields)

@@ -2,13 +2,13 @@
 
 #include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
 #include <duckdb/catalog/catalog_entry/table_catalog_entry.hpp>
-#include <duckdb/function/scalar/struct_utils.hpp>
 #include <duckdb/parser/parsed_data/create_table_info.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
 #include <duckdb/planner/expression_iterator.hpp>
 
+#include "engine/plans.h"
 #include "engine/stand_in_table.h"
 #include "policy/windows.h"
 #include "query/access/leakproof.h"
@@ -28,11 +28,12 @@ std::optional<SourceField> AsField(const Expression& expression, const LogicalGe
     if (column->binding.table_index != scan.table_index) return std::nullopt;
     return VisibleFields(reading).at(scan.GetColumnIds().at(column->binding.column_index).GetPrimaryIndex());
   }
-  const auto* call = dynamic_cast<const duckdb::BoundFunctionExpression*>(&expression);
-  if (call == nullptr || call->function.name != "struct_extract") return std::nullopt;
-  const std::optional<SourceField> parent = AsField(*call->children[0], scan, reading);
+  const std::optional<duckdb::idx_t> member = engine::MemberTaken(expression);
+  if (!member) return std::nullopt;
+  const std::optional<SourceField> parent =
+      AsField(*expression.Cast<duckdb::BoundFunctionExpression>().children[0], scan, reading);
   if (!parent || parent->field->type.id != iceberg::TypeId::kStruct) return std::nullopt;
-  return VisibleFields(reading, &*parent).at(call->bind_info->Cast<duckdb::StructExtractBindData>().index);
+  return VisibleFields(reading, &*parent).at(*member);
 }
 
 /// False if it reads anything but fields that are always clear.

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <duckdb/function/scalar/struct_utils.hpp>
 #include <duckdb/optimizer/optimizer.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
 #include <duckdb/planner/expression/bound_comparison_expression.hpp>
@@ -134,14 +133,12 @@ class Branch {
   std::optional<Field> AsField(const duckdb::Expression& expression) const {
     if (const auto* column = dynamic_cast<const duckdb::BoundReferenceExpression*>(&expression))
       return Column(column->index);
-    const auto* call = dynamic_cast<const duckdb::BoundFunctionExpression*>(&expression);
-    if (call == nullptr ||
-        (call->function.name != "struct_extract" && call->function.name != "array_extract") ||
-        call->children[0]->return_type.id() != LogicalTypeId::STRUCT)
-      return std::nullopt;
-    const std::optional<Field> parent = AsField(*call->children[0]);
+    const std::optional<duckdb::idx_t> member = engine::MemberTaken(expression);
+    if (!member) return std::nullopt;
+    const std::optional<Field> parent =
+        AsField(*expression.Cast<duckdb::BoundFunctionExpression>().children[0]);
     if (!parent) return std::nullopt;
-    return MemberOf(*parent, call->bind_info->Cast<duckdb::StructExtractBindData>().index);
+    return MemberOf(*parent, *member);
   }
 
   void Translate(Bound& expression) const {

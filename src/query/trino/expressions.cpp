@@ -5,7 +5,6 @@
 #include <fmt/ranges.h>
 
 #include <duckdb/execution/expression_executor.hpp>
-#include <duckdb/function/scalar/struct_utils.hpp>
 #include <duckdb/planner/expression/bound_between_expression.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
@@ -16,6 +15,7 @@
 
 #include "base/limits.h"
 #include "base/sql_text.h"
+#include "engine/plans.h"
 #include "query/access/cell_functions.h"
 #include "query/trino/text.h"
 #include "query/trino/unfit.h"
@@ -120,10 +120,8 @@ std::string SpellCall(const duckdb::BoundFunctionExpression& call, const Texts& 
   if (const policy::Mask* mask = MaskOf(call)) return SpellMask(*mask, in.at(0));
   if (name == "struct_pack")
     return fmt::format("CAST(ROW({}) AS {})", fmt::join(in, ", "), SpellType(call.return_type));
-  if (name == "struct_extract") {
-    const duckdb::idx_t member = call.bind_info->Cast<duckdb::StructExtractBindData>().index;
-    return in.at(0) + "." + SqlIdentifier(duckdb::StructType::GetChildName(types.at(0), member));
-  }
+  if (const std::optional<duckdb::idx_t> member = engine::MemberTaken(call))
+    return in.at(0) + "." + SqlIdentifier(duckdb::StructType::GetChildName(types.at(0), *member));
   if ((name == "list_contains" || name == "array_contains" || name == "contains") &&
       types.at(0).id() == Id::LIST && ComparesAlike(types.at(1)))
     return Fill("IF({0} IS NOT NULL AND {1} IS NOT NULL, coalesce(contains({0}, {1}), false))", in);
