@@ -2,10 +2,11 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from demo.intrusion import INTRUDER, STOLEN_ACCOUNT
-from support.detect import rows_of
+from support.lake import rows_of
 
 
 def found(lake, *words):
@@ -175,3 +176,15 @@ def test_a_tables_own_column_named_table_does_not_narrow_its_sql(admin, shop):
     admin.press("Open in SQL")
     admin.page.locator(":popover-open").get_by_role("button").click()
     expect(admin.page.get_by_role("grid", name="Result")).to_contain_text("lone.example")
+
+
+@pytest.mark.parametrize("typed", ["198.18.7.0/24", "198.18.7[.]9"])
+def test_the_sql_of_a_timeline_finds_a_long_text_in_a_column_with_a_dot(admin, shop, typed):
+    shop.sql(
+        """CREATE TABLE IF NOT EXISTS notes AS
+        SELECT now() AS ts, repeat('before ', 40) || '198.18.7.9' || repeat(' after', 40) AS "note.text" """
+    )
+    admin.open("explore", q=typed, deep="1", **{"is": "table=logs.notes"})
+    admin.press("Open in SQL")
+    admin.page.locator(":popover-open").get_by_role("button").click()
+    expect(admin.page.get_by_role("grid", name="Result")).to_contain_text("before before")

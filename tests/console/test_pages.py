@@ -8,15 +8,44 @@ from playwright.sync_api import expect
 from demo.__main__ import CONSOLE_USER
 from demo.intrusion import INTRUDER
 from support.alerts import alerts, arrive, watch
-from support.detect import call, rows_of, sigma, standings, write_rules
-from support.lake import Lake
+from support.detect import call, sigma, standings, write_rules
+from support.lake import Lake, rows_of
 from support.server import serving
 
 STOPPED = "CloudTrail stopped or deleted"
+UNAVAILABLE = {"status": 503, "json": {"error": {"code": "UNAVAILABLE", "message": "it is resting"}}}
 
 
 def rows(console, table):
     return console.page.get_by_role("table", name=table).locator("tbody tr")
+
+
+def test_a_dialog_stays_until_its_failure_is_shown(admin):
+    held = []
+    admin.open("alerts")
+    admin.follow(STOPPED)
+    admin.page.route("**/alerts/triage*", lambda route: held.append(route))
+    admin.press("Close alert")
+    with admin.page.expect_request("**/alerts/triage*"):
+        admin.press("Close alert", admin.dialog)
+    expect(admin.dialog.get_by_role("button", name="Cancel")).to_be_disabled()
+    admin.page.keyboard.press("Escape")
+    expect(admin.dialog).to_contain_text("Working…")
+    held[0].fulfill(**UNAVAILABLE)
+    expect(admin.dialog).to_contain_text("it is resting")
+    expect(admin.dialog).to_be_visible()
+
+
+def test_a_comment_outlasts_a_failure_to_read_its_alert_again(admin):
+    admin.open("alerts")
+    admin.follow(STOPPED)
+    comment = admin.drawer.get_by_role("textbox", name="Comment")
+    comment.fill("Half a thought")
+    admin.page.route("**/alerts/triage*", lambda route: route.fulfill(json={"alerts": []}))
+    admin.page.route(re.compile(r"/alerts/[0-9a-f]{8}"), lambda route: route.fulfill(**UNAVAILABLE))
+    admin.press("Assign to me")
+    expect(admin.drawer).to_contain_text("it is resting")
+    expect(comment).to_have_value("Half a thought")
 
 
 def test_the_queue_filters_and_an_alert_is_assigned_and_discussed(admin, shop):

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { isIndicator, isSql, readTerms, spellTerm, splitAtIndicators } from "../src/lib/indicators.ts";
 import { href, parseRoute } from "../src/lib/route.ts";
-import { isOrdered, quotePath, quoteTable, quoteText } from "../src/lib/sql.ts";
+import { explained, isOrdered, quotePath, quoteTable, quoteText, splitField } from "../src/lib/sql.ts";
 import { printable } from "../src/lib/text.ts";
 
 const awkward = [
@@ -63,4 +63,23 @@ test("SQL is told by its first word, and its order by its own clause", () => {
   ]);
   expect(isOrdered("FROM t ORDER BY count(*)")).toBe(true);
   expect(isOrdered("SELECT 'order by', rank() OVER (ORDER BY a) FROM t -- order by a")).toBe(false);
+});
+
+test("a dot in a field's name parts it only after another field", () => {
+  const fields = ["id.orig_h", "user", "user.a.b", "files", "files[].name"].map((column_name) => ({
+    column_name,
+  }));
+  expect(fields.map(({ column_name }) => splitField(column_name, fields))).toEqual([
+    ["id.orig_h"],
+    ["user"],
+    ["user", "a.b"],
+    ["files"],
+    ["files[]", "name"],
+  ]);
+});
+
+test("each statement of a script is explained", () => {
+  expect(explained("-- a;b\nSELECT ';' -- c\n; ;DROP TABLE t;")).toBe(
+    "EXPLAIN SELECT ';' -- c\n\n;EXPLAIN DROP TABLE t",
+  );
 });

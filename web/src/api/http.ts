@@ -70,11 +70,19 @@ export async function send(path: string, call: Call = {}): Promise<Response> {
   throw new ApiError(await failureOf(response));
 }
 
-/** Whole numbers that a double cannot hold, such as ids, become their digits. */
+function losesDigits(value: number, source: string): boolean {
+  // No double is written with more than 17.
+  const digits = source.replace(/e.*/i, "").replace(".", "").replace(/^-?0*/, "");
+  return (Number.isInteger(value) && !Number.isSafeInteger(value)) || digits.length > 17;
+}
+
+/** Numbers that a double cannot hold, such as ids, become their digits. */
 export function parseJson(text: string): unknown {
-  if (!/\d{16}/.test(text)) return JSON.parse(text);
+  if (!/[\d.]{16}/.test(text)) return JSON.parse(text);
   return JSON.parse(text, (_name, value: unknown, context?: { source?: string }) =>
-    Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value,
+    typeof value === "number" && context?.source && losesDigits(value, context.source)
+      ? context.source
+      : value,
   );
 }
 

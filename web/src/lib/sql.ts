@@ -24,6 +24,19 @@ export function quotePath(path: readonly string[]): string {
   return path.map((name, index) => quoteName(name, index > 0)).join(".");
 }
 
+/** The names in a field's dotted one. A dot parts two only after another field, since a name may have dots too. */
+export function splitField(name: string, fields: readonly { column_name: string }[]): string[] {
+  const names: string[] = [];
+  let start = 0;
+  for (const { index } of name.matchAll(/\./g)) {
+    const outer = name.slice(0, index).replace(/(\[\])+$/, "");
+    if (!fields.some(({ column_name }) => column_name === outer)) continue;
+    names.push(name.slice(start, index));
+    start = index + 1;
+  }
+  return [...names, name.slice(start)];
+}
+
 export function quoteText(text: string): string {
   // SQL text may hold no NUL.
   const quoted = `'${text.replaceAll("'", "''").replaceAll("\0", "' || chr(0) || '")}'`;
@@ -60,6 +73,14 @@ export function outline(sql: string): string {
   return sql.replace(/'[^']*'|"[^"]*"|--[^\n]*|\/\*[^]*?\*\//g, (part) =>
     (/^['"]/.test(part) ? "_" : " ").repeat(part.length),
   );
+}
+
+/** Asks for the plan of each of the script's statements, so that none of them runs. */
+export function explained(script: string): string {
+  const statements = [...outline(script).matchAll(/[^;\s][^;]*/g)];
+  return statements
+    .map(({ 0: { length }, index }) => `EXPLAIN ${script.slice(index, index + length)}`)
+    .join("\n;");
 }
 
 /** Whether the query itself, and not only a subquery or a window, has ORDER BY. */

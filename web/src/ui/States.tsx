@@ -91,7 +91,14 @@ interface AwaitProps<T> {
 }
 
 export function Await<T>({ query, what, children }: AwaitProps<T>) {
-  if (query.isError) return <Problem error={query.error} retry={() => void query.refetch()} />;
   if (query.isPending) return <Loading>{capital(`loading ${what}…`)}</Loading>;
-  return children(query.data);
+  // What is shown may hold typed text, so it outlasts a failure to read it again, but not a refusal.
+  const shown =
+    query.isSuccess || (query.isRefetchError && !hasCode(query.error, "PERMISSION_DENIED", "NOT_FOUND"));
+  return (
+    <>
+      {query.isError && <Problem error={query.error} retry={() => void query.refetch()} />}
+      {shown && children(query.data)}
+    </>
+  );
 }

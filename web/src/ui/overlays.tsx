@@ -8,10 +8,13 @@ import { Problem } from "./States.tsx";
 
 export function Dialog({
   title,
+  held = false,
   onClose,
   children,
 }: {
   title: string;
+  /** It cannot be closed. */
+  held?: boolean;
   onClose: () => void;
   children: ReactNode;
 }) {
@@ -25,10 +28,10 @@ export function Dialog({
     };
   }, []);
   return (
-    <dialog ref={dialog} aria-label={title} onClose={onClose}>
+    <dialog ref={dialog} aria-label={title} onClose={() => (held ? dialog.current?.showModal() : onClose())}>
       <div className="row">
         <h2 className="grow">{title}</h2>
-        <IconButton icon={X} label="Close" onClick={onClose} />
+        {!held && <IconButton icon={X} label="Close" onClick={onClose} />}
       </div>
       {children}
     </dialog>
@@ -46,7 +49,7 @@ interface ConfirmProps<T> {
   children: ReactNode;
 }
 
-/** A dialog that changes the lake, and then has every view read again. */
+/** A dialog that changes the lake, and then has every view read again. It stays until the outcome is known. */
 export function Confirm<T>({ title, verb, act, report, onClose, children }: ConfirmProps<T>) {
   const client = useQueryClient();
   const action = useMutation({ mutationFn: act, onSuccess: () => report ?? close(true) });
@@ -55,7 +58,7 @@ export function Confirm<T>({ title, verb, act, report, onClose, children }: Conf
     onClose();
   };
   return (
-    <Dialog title={title} onClose={() => close(!action.isIdle)}>
+    <Dialog title={title} held={action.isPending} onClose={() => close(!action.isIdle)}>
       {action.isSuccess && report ? (
         <div className="stack">
           {report(action.data)}
@@ -76,8 +79,8 @@ export function Confirm<T>({ title, verb, act, report, onClose, children }: Conf
           {children}
           {action.isError && <Problem error={action.error} />}
           <div className="row end">
-            <button type="button" onClick={() => close(!action.isIdle)}>
-              {action.isPending ? "Hide" : "Cancel"}
+            <button type="button" disabled={action.isPending} onClick={() => close(!action.isIdle)}>
+              Cancel
             </button>
             <button className="primary" aria-disabled={action.isPending}>
               {action.isPending ? "Working…" : verb}
@@ -97,16 +100,15 @@ export function textIn(form: FormData, name: string): string {
 interface PopoverProps {
   icon?: LucideIcon;
   label: string;
-  disabled?: boolean;
   children: (close: () => void) => ReactNode;
 }
 
-export function Popover({ icon: Icon, label, disabled = false, children }: PopoverProps) {
+export function Popover({ icon: Icon, label, children }: PopoverProps) {
   const id = useId();
   const [open, setOpen] = useState(false);
   return (
     <>
-      <button type="button" popoverTarget={id} disabled={disabled}>
+      <button type="button" popoverTarget={id}>
         {Icon && <Icon />}
         {label}
         <ChevronDown className="faint" />

@@ -154,7 +154,7 @@ export function Queue() {
         signal,
       }),
     placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) => state.status === "success" && minute,
+    refetchInterval: ({ state }) => state.data !== undefined && minute,
   });
   const set = (name: string) => (value: string) => go(here({ [name]: value, offset: null }));
   const turn = (step: number) => go(here({ offset: String(offset + step * pageSize) }));

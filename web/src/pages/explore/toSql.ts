@@ -1,5 +1,5 @@
 import type { TableField } from "../../api/catalog.ts";
-import { quotePath, quoteTable, quoteText, where, within } from "../../lib/sql.ts";
+import { quotePath, quoteTable, quoteText, splitField, where, within } from "../../lib/sql.ts";
 import type { Span } from "../../lib/time.ts";
 import type { Hit } from "./search.ts";
 import type { Filter } from "./state.ts";
@@ -35,15 +35,24 @@ function hasText(column: string, texts: Iterable<string>): string[] {
   return [...texts].map((text) => `contains(lower(${column}::VARCHAR), ${quoteText(text.toLowerCase())})`);
 }
 
+function longestStretch(excerpt: string): string {
+  return excerpt
+    .split(/…|^\.{3}|\.{3}$/)
+    .reduce((longest, part) => (part.length > longest.length ? part : longest));
+}
+
 function matchConditions(name: string, hits: readonly Hit[], fields: readonly TableField[]): string[] {
   const values = [...new Set(hits.flatMap(({ matched }) => matched[name] ?? []))];
   const field = fields.find(({ column_name }) => column_name.replaceAll("[]", "") === name);
   const [list = "", member, deeper] = field?.column_name.split("[].") ?? [];
-  const root = quotePath(name.split(".").slice(0, 1));
-  if (values.some((value) => value.length > longestWhole || value.includes("…")))
-    return hasText(root, new Set(hits.flatMap(({ indicator }) => indicator.split(", "))));
+  const root = quotePath(splitField(name, fields).slice(0, 1));
+  if (values.some((value) => value.length > longestWhole || value.includes("…"))) {
+    // An indicator may be a network or defanged, and an excerpt may have had its escapes undone.
+    const indicators = hits.flatMap(({ indicator }) => indicator.split(", "));
+    return hasText(root, new Set([...indicators, ...values.map(longestStretch)]));
+  }
   if (!field || deeper !== undefined) return hasText(root, values);
-  const path = quotePath(list.split("."));
+  const path = quotePath(splitField(list, fields));
   if (member === undefined && !field.column_type.endsWith("[]")) return [`${path} ${oneOf(values)}`];
   const items =
     member === undefined ? path : `transform(${path}, item -> ${quotePath(["item", ...member.split(".")])})`;
@@ -64,13 +73,13 @@ export function timelineSql(
     : fields.find(({ column_type }) => /^(TIMESTAMP|DATE)/.test(column_type))?.column_name;
   const names = new Set(hits.flatMap(({ matched }) => Object.keys(matched)));
   const alternatives = [...new Set([...names].flatMap((name) => matchConditions(name, hits, fields)))];
-  const column = time && quotePath(time.split("."));
+  const column = time && quotePath(splitField(time, fields));
   const conditions = [
     alternatives.length > 1 ? `(${alternatives.join("\n    OR ")})` : alternatives.join(),
     ...(column ? within(column, span) : []),
     ...filterConditions(
       filters.filter(({ field }) => has(field) && !timelineFields.includes(field)),
-      (field) => quotePath(field.split(".")),
+      (field) => quotePath(splitField(field, fields)),
     ),
   ];
   return `SELECT *\nFROM ${quoteTable(table)}${where(conditions)}${column ? `\nORDER BY ${column}` : ""}`;

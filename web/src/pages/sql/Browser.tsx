@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, Play } from "lucide-react";
 import { useState } from "react";
 import { fieldsQuery, queryableQuery } from "../../api/catalog.ts";
-import { quotePath, quoteTable } from "../../lib/sql.ts";
+import { quoteName, splitField, quoteTable } from "../../lib/sql.ts";
 import { printable } from "../../lib/text.ts";
 import { IconButton } from "../../ui/controls.tsx";
 import { FieldMarks } from "../../ui/FieldMarks.tsx";
@@ -21,11 +21,16 @@ function Fields({ table, onInsert }: { table: string } & Pick<Actions, "onInsert
       {(fields) => (
         <ul className="fields">
           {fields.map((field) => {
-            const path = field.column_name.split(".");
-            const sql = field.column_name
-              .split("[].")
-              .map((part) => quotePath(part.split(".")))
-              .join("[1].");
+            const path = splitField(field.column_name, fields);
+            const sql = path
+              .map((name, index) =>
+                name.replace(
+                  /^(.*?)((?:\[\])*)$/s,
+                  (_all, bare: string, lists: string) =>
+                    quoteName(bare, index > 0) + lists.replaceAll("[]", "[1]"),
+                ),
+              )
+              .join(".");
             return (
               <li key={field.column_name}>
                 <button

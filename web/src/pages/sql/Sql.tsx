@@ -2,6 +2,7 @@ import { Link, Play, Save, Square } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { useMe } from "../../api/me.ts";
 import { go, here, href, useParam } from "../../lib/route.ts";
+import { explained } from "../../lib/sql.ts";
 import { printable } from "../../lib/text.ts";
 import { CopyButton, Tabs } from "../../ui/controls.tsx";
 import { Page } from "../../ui/layout.tsx";
@@ -60,7 +61,7 @@ export function Sql() {
           </button>
           <button
             disabled={empty || running}
-            onClick={() => void launch(`EXPLAIN ${chosen()}`, true)}
+            onClick={() => void launch(explained(chosen()), true)}
             title="Show the plan, and which files it skips"
           >
             Explain

@@ -1,7 +1,7 @@
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 import { syntaxTree } from "@codemirror/language";
 import type { TableField, TableName } from "../../api/catalog.ts";
-import { quoteName, quoteTable } from "../../lib/sql.ts";
+import { quoteName, splitField, quoteTable } from "../../lib/sql.ts";
 
 export interface Schema {
   tables: () => Promise<TableName[]>;
@@ -38,8 +38,8 @@ function fieldOptions(fields: readonly TableField[], parent: string): Completion
     ({ column_name: full, column_type: type, partitioned_by: partition, indexed_as: indexed }) => {
       const rest = full.slice(start.length);
       if (!full.toLowerCase().startsWith(start) || rest.includes("[]")) return [];
-      const apply = rest
-        .split(".")
+      const apply = splitField(full, fields)
+        .slice(start ? splitField(full.slice(0, start.length), fields).length - 1 : 0)
         .map((part, index) => quoteName(part, index > 0 || start !== ""))
         .join(".");
       const detail = [type.toLowerCase(), partition && "partition", indexed && "indexed"]
