@@ -48,7 +48,9 @@ def test_tarn_gives_the_true_answers(inputs, tmp_path, name):
 
 # These take their answers from DuckDB, which only the benchmarks' own environment has.
 @pytest.mark.parametrize("task", [task for task in TASKS if task not in ("needle", "queries", "queries-s3")])
-def test_each_task_finds_the_right_rows_and_files(tmp_path, monkeypatch, task):
+def test_each_task_finds_the_right_rows_and_files(request, tmp_path, monkeypatch, task):
+    if task == "sigma":
+        request.getfixturevalue("corpus")
     monkeypatch.setattr(lakehouse, "PLANNING_TARGET_MS", math.inf)
     monkeypatch.setattr(governance, "SLOWDOWN_TARGET", math.inf)
     monkeypatch.setattr(governance, "DECISION_TARGET_MS", math.inf)

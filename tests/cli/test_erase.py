@@ -9,9 +9,10 @@ from random import Random
 import pytest
 
 from demo.logs import DAY_START
+from support.lake import rows_of
 from support.numbered_logs import api_call_line
 from support.traces import erase, item, lake_files, traces
-from support.upkeep import rows_of, run_sql
+from support.upkeep import run_sql
 
 NAME = "zyxmira"
 YEAR_2200 = 7_258_118_400

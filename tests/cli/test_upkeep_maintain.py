@@ -8,7 +8,8 @@ import pyarrow as pa
 import pytest
 
 from support.iceberg import assert_same_rows, load_table, new_pyiceberg_table, read_with_pyiceberg
-from support.upkeep import KEEP_NOTHING, TableFolder, plain_path, rows_of, run_sql
+from support.lake import rows_of
+from support.upkeep import KEEP_NOTHING, TableFolder, plain_path, run_sql
 
 DAY = 86_400
 

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pytest
 
 from support.iceberg import assert_same_rows, load_table, new_pyiceberg_table, read_with_pyiceberg
-from support.lake import Lake
+from support.lake import Lake, rows_of
 from support.numbered_logs import write_numbered_logs
-from support.upkeep import KEEP_NOTHING, TableFolder, edit_metadata, plain_path, rows_of, run_sql
+from support.upkeep import KEEP_NOTHING, TableFolder, edit_metadata, plain_path, run_sql
 
 DAY_MS = 86_400_000
 

@@ -11,8 +11,8 @@ from pyiceberg.avro.file import AvroFile, AvroOutputFile
 from pyiceberg.io import load_file_io
 
 from support.iceberg import load_table
-from support.lake import Lake
-from support.upkeep import TableFolder, edit_metadata, open_catalog, plain_path, rows_of, run_sql
+from support.lake import Lake, rows_of
+from support.upkeep import TableFolder, edit_metadata, open_catalog, plain_path, run_sql
 
 N = 2  # The field id of the column n.
 

@@ -91,10 +91,12 @@ def views(console):
     yield "access-view-as"
 
 
-def serious_findings(page):
+def serious_findings(page, **options):
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE.read_text())
-    violations = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
+    violations = page.evaluate(
+        "(options) => axe.run(options)", options | {"resultTypes": ["violations"], "preload": False}
+    )["violations"]
     return [
         f"{violation['id']}: {node['html'][:200]}"
         for violation in violations
@@ -103,17 +105,27 @@ def serious_findings(page):
     ]
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_every_view(new_console, server, theme):
-    console, findings = new_console(server, color_scheme=theme), {}
+def test_every_view(new_console, server):
+    console, findings = new_console(server), {}
     for name in views(console):
         console.settle()
-        assert console.page.locator("html").get_attribute("data-theme") == theme
-        if folder := os.environ.get("SCREENSHOTS"):
-            console.page.screenshot(path=Path(folder) / f"{name}-{theme}.png", caret="initial")
-        if found := serious_findings(console.page):
-            findings[name] = found
+        # A theme changes only colours.
+        for theme, options in [
+            ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}),
+            ("light", {}),
+        ]:
+            console.page.evaluate("(theme) => document.documentElement.dataset.theme = theme", theme)
+            if folder := os.environ.get("SCREENSHOTS"):
+                console.page.screenshot(path=Path(folder) / f"{name}-{theme}.png", caret="initial")
+            if found := serious_findings(console.page, **options):
+                findings[name, theme] = found
     assert findings == {}
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_theme_follows_the_systems(new_console, server, theme):
+    console = new_console(server, "admin", color_scheme=theme)
+    assert console.page.locator("html").get_attribute("data-theme") == theme
 
 
 def test_the_check_can_fail(admin):

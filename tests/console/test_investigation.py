@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from demo.intrusion import INTRUDER, STOLEN_ACCOUNT
 from demo.ordinary import DATABASE
 from support.alerts import alerts, grant_alerts
-from support.detect import rows_of
+from support.lake import rows_of
 
 FIREWALL_ALERT = "Web firewall blocks one client again and again"
 THEFT_ALERT = "Over a gigabyte left for one outside address"

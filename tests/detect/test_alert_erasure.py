@@ -4,10 +4,10 @@ import shutil
 
 from support.access.flow_twins import flow
 from support.alerts import alerts, arrive, shown, watch
-from support.detect import call, rows_of, sigma, write_rules
-from support.lake import Lake
+from support.detect import call, sigma, write_rules
+from support.lake import Lake, rows_of
+from support.processes import killed_ever_later
 from support.traces import erase, item, traces
-from support.upkeep import killed_ever_later
 
 HERS = "203.0.113.77"
 MIRA = "actor.user.name = 'mirabel'"

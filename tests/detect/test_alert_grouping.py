@@ -9,8 +9,9 @@ import pytest
 from sources import ocsf
 from sources.events import without_nulls
 from support.alerts import ALERT_TABLES, alerts, arrive, shown, watch
-from support.detect import backtest, call, rows_of, sigma, standings, time_at, write_rules
+from support.detect import backtest, call, sigma, standings, time_at, write_rules
 from support.iceberg import assert_same_rows, read_with_pyiceberg
+from support.lake import rows_of
 
 USER = "userIdentity.userName"
 

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from support.alerts import alerts, arrive, shown, watch
-from support.detect import call, rows_of, sigma
+from support.detect import call, sigma
+from support.lake import rows_of
 from support.traces import erase, traces
 
 USER = "userIdentity.userName"

@@ -7,7 +7,8 @@ import jsonschema
 import pytest
 
 from support.alerts import alerts, arrive, grant_alerts, shown, watch
-from support.detect import call, ingest_calls, rows_of, sigma, time_at
+from support.detect import call, ingest_calls, sigma, time_at
+from support.lake import rows_of
 from support.server import serving
 
 USER = "userIdentity.userName"

@@ -9,8 +9,8 @@ from contextlib import closing
 
 import pytest
 
-from support.detect import backtest, call, ingest_calls, rows_of, write_rules
-from support.lake import Lake
+from support.detect import backtest, call, ingest_calls, write_rules
+from support.lake import Lake, rows_of
 from support.minio import free_port
 from support.moto import running_moto
 from support.receiver import receiving

@@ -9,7 +9,8 @@ from random import Random
 
 import pytest
 
-from support.detect import backtest, call, ingest_calls, rows_of, sigma, write_rules
+from support.detect import backtest, call, ingest_calls, sigma, write_rules
+from support.lake import rows_of
 from support.live import caught_up, create, every_row, insert, matched, once, status, switch_on
 from support.postgres import another_folder
 from support.postgres_proxy import Loss, running_postgres_proxy

@@ -5,18 +5,8 @@ import json
 import pytest
 import yaml
 
-from support.detect import (
-    CLOUDTRAIL,
-    backtest,
-    call,
-    ingest_calls,
-    rows_of,
-    sigma,
-    standings,
-    time_at,
-    write_rules,
-)
-from support.lake import REPOSITORY
+from support.detect import CLOUDTRAIL, backtest, call, ingest_calls, sigma, standings, time_at, write_rules
+from support.lake import REPOSITORY, rows_of
 
 STOP = sigma("stop", {"eventName": "StopLogging"}, id="id-1", level="High")
 

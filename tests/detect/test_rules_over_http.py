@@ -3,8 +3,8 @@
 import pytest
 import yaml
 
-from support.detect import backtest, call, ingest_calls, rows_of, sigma, standings, time_at, write_rules
-from support.lake import Lake
+from support.detect import backtest, call, ingest_calls, sigma, standings, time_at, write_rules
+from support.lake import Lake, rows_of
 from support.server import serving
 
 STOP = sigma("stop", {"eventName": "StopLogging"})

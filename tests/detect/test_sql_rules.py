@@ -6,7 +6,8 @@ from collections import Counter
 
 import pytest
 
-from support.detect import backtest, call, ingest_calls, rows_of, standings, time_at, write_rules
+from support.detect import backtest, call, ingest_calls, standings, time_at, write_rules
+from support.lake import rows_of
 
 ALL = "SELECT ts FROM new_events"
 USER = "actor.user.name"

@@ -16,7 +16,7 @@ from demo import ordinary
 from support.faults.harness import Trial, Work
 from support.faults.sites import DiskSite, PostgresSite, S3Site
 from support.flaky_proxy import running_proxy
-from support.lake import Lake
+from support.lake import Lake, rows_of
 from support.numbered_logs import write_numbered_logs
 from support.postgres_proxy import running_postgres_proxy
 
@@ -76,7 +76,8 @@ def ingest(site):
     site.lake.ingest(SOURCE, first, "--archive", status=3)
 
     def check_raw_zone():
-        site.lake.run("replay", SOURCE, "--raw", status=None)
+        (replay,) = rows_of(site.lake, "replay", SOURCE, "--raw", status=None)
+        assert (replay["records"], replay["stored"], replay["failed_files"]) == (40, 0, 0)
         assert site.lake.value(f"SELECT count(*) FROM {SOURCE}") == 36
 
     command = ["ingest", SOURCE, second, "--archive", "--threads", "1"]

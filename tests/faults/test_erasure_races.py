@@ -10,15 +10,9 @@ import pytest
 from demo.logs import DAY_START
 from support.lake import Lake
 from support.numbered_logs import api_call_line
+from support.processes import killed_ever_later, resume, running, stopped_before_commit
 from support.traces import erase, item, traces
-from support.upkeep import (
-    TableFolder,
-    killed_ever_later,
-    resume,
-    run_sql,
-    running,
-    stopped_before_commit,
-)
+from support.upkeep import TableFolder, run_sql
 
 NAME = "zyxmira"
 HERS = f"name = '{NAME}'"

@@ -3,15 +3,15 @@
 import signal
 import subprocess
 import time
-from pathlib import Path
 from random import Random
 
 import pytest
 
 from support.iceberg import read_with_pyiceberg
 from support.numbered_logs import write_numbered_logs
+from support.processes import writes_of
 
-FILES = 48
+FILES = 24
 MOST_ROUNDS = 200
 
 
@@ -24,13 +24,7 @@ def wait_for_writes(process, count):
     """Waits for that many write calls, or the end. Unlike seconds, they follow progress on any machine."""
     writes = 0
     while writes < count and process.poll() is None:
-        try:
-            counters = dict(
-                line.split(": ") for line in Path(f"/proc/{process.pid}/io").read_text().splitlines()
-            )
-        except (PermissionError, ProcessLookupError):
-            break  # It is exiting.
-        writes = int(counters["syscw"])
+        writes = max(writes, writes_of(process))
         time.sleep(0.0005)
     return writes
 

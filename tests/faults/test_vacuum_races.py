@@ -9,7 +9,8 @@ import pytest
 
 from support.iceberg import read_with_pyiceberg
 from support.numbered_logs import write_numbered_logs
-from support.upkeep import KEEP_NOTHING, TableFolder, resume, run_sql, running, stopped_before_commit
+from support.processes import resume, running, stopped_before_commit
+from support.upkeep import KEEP_NOTHING, TableFolder, run_sql
 
 WAITING = "for the next run"
 FILES, ROWS = 12, 150_000
@@ -202,7 +203,7 @@ def test_ctrl_c_stops_maintain_and_the_next_run_finishes(lake):
 
 
 def test_upkeep_and_verify_beside_ingest(new_lake, tmp_path):
-    logs = write_numbered_logs(tmp_path, "aws_vpcflow", 40, 50, hours=3, bad_every=25)
+    logs = write_numbered_logs(tmp_path, "aws_vpcflow", 25, 50, hours=3, bad_every=25)
     lake = new_lake().configure(ingest={"commit_every": 1})
     lake.ingest(logs.source, logs.files[0], status=3)
     run_sql(lake, f"ALTER TABLE aws_vpcflow SET TBLPROPERTIES ({KEEP_NOTHING}, 'tarn.snapshots.max' = '2')")

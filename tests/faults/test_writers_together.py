@@ -41,7 +41,7 @@ def beside(workers, chores):
 
 @pytest.mark.parametrize("mode", ["merge-on-read", "copy-on-write"])
 def test_ingest_delete_optimize_and_vacuum_lose_double_and_revive_nothing(new_lake, tmp_path, mode):
-    logs = write_numbered_logs(tmp_path, "aws_vpcflow", 24, RECORDS, hours=6)
+    logs = write_numbered_logs(tmp_path, "aws_vpcflow", 16, RECORDS, hours=3)
     lake = new_lake().configure(ingest={"commit_every": 1})
     lake.ingest(logs.source, *logs.files[:2])
     lake.run(

@@ -8,15 +8,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from support.index_folder import DAMAGES, find, index_objects, index_of, ingest_hours, needle
+from support.lake import rows_of
+from support.processes import killed_ever_later
 from support.traces import erase, item, lake_files
-from support.upkeep import (
-    KEEP_NOTHING,
-    TableFolder,
-    killed_ever_later,
-    plain_path,
-    rows_of,
-    run_sql,
-)
+from support.upkeep import KEEP_NOTHING, TableFolder, plain_path, run_sql
 
 HOURS = 6
 ABSENT = "198.19.0.1"

@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.detect import call, ingest_calls, rows_of
+from support.detect import call, ingest_calls
+from support.lake import rows_of
 from support.postgres import another_folder
 from support.search import counts, flow, ingest_zeek, search_stats
 from support.server import serving

@@ -8,6 +8,9 @@ from support.flaky_proxy import Fault, running_proxy
 from support.iceberg import read_with_pyiceberg
 from support.numbered_logs import write_numbered_logs
 
+# The SDK then waits milliseconds where it would wait a second.
+SHORT_BACK_OFF = {"AWS_NEW_RETRIES_2026": "true"}
+
 
 @pytest.fixture
 def proxy(minio):
@@ -35,6 +38,7 @@ def lake(minio, proxy, tmp_path):
 
 @pytest.mark.parametrize("fault", Fault, ids=lambda fault: fault.name)
 def test_every_request_fails_once(proxy, lake, logs, location, fault):
+    lake.env = lake.env | SHORT_BACK_OFF
     proxy.plan = lambda _request, attempt: fault if attempt == 1 else None
     summary = lake.ingest(logs.source, location, status=3)
     assert (summary["stored"], summary["failed_files"]) == (len(logs.good), 0)
@@ -47,6 +51,7 @@ def test_every_request_fails_once(proxy, lake, logs, location, fault):
 
 @pytest.mark.parametrize("fault", [Fault.SLOW_DOWN, Fault.LOST_RESPONSE], ids=lambda fault: fault.name)
 def test_every_step_of_an_upload_in_parts_fails_once(proxy, lake, large_record_log, fault):
+    lake.env = lake.env | SHORT_BACK_OFF
     proxy.plan = lambda _request, attempt: fault if attempt == 1 else None
     lake.ingest("aws_cloudtrail", large_record_log)
     assert any("partNumber=2" in request.target for request in proxy.failed)

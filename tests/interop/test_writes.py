@@ -97,17 +97,19 @@ def test_a_sort_larger_than_memory_spills(new_lake):
     assert keys == sorted(keys)
 
 
-def test_25000_tiny_files_compact_with_little_memory_and_few_descriptors(new_lake):
+def test_many_tiny_files_compact_with_little_memory_and_few_descriptors(new_lake):
     lake = new_lake().configure(query={"memory": "128MB"})
+    # MinIO takes minutes for as many as the disk.
+    count = 1500 if "storage" in lake.settings else 25000
     lake.run(
         "sql",
-        "CREATE TABLE t WITH (partitioning = ARRAY['id']) AS SELECT i AS id FROM range(25000) r(i);"
+        f"CREATE TABLE t WITH (partitioning = ARRAY['id']) AS SELECT i AS id FROM range({count}) r(i);"
         " ALTER TABLE t DROP PARTITION FIELD id",
     )
     command = lake.command("sql", "OPTIMIZE t REWRITE DATA USING BIN_PACK")
     done = subprocess.run(["prlimit", "--nofile=64", *command], env=lake.env, capture_output=True, text=True)
-    assert "rewrote 25,000 files of logs.t into 1" in done.stderr
-    assert lake.column("FROM t ORDER BY id") == list(range(25000))
+    assert f"rewrote {count:,} files of logs.t into 1" in done.stderr
+    assert lake.column("FROM t ORDER BY id") == list(range(count))
 
 
 def test_dml_reports_on_standard_error_and_stats_price_the_scan(day_of_flows):

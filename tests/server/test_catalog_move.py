@@ -2,12 +2,12 @@
 
 import pytest
 
-from support.lake import Lake
+from support.lake import Lake, rows_of
 from support.numbered_logs import write_numbered_logs
 from support.postgres import another_folder
 from support.postgres_proxy import Loss, running_postgres_proxy
 from support.server import Client, serving
-from support.upkeep import open_catalog, rows_of, run_sql
+from support.upkeep import open_catalog, run_sql
 
 
 @pytest.fixture(scope="module")

@@ -14,9 +14,10 @@ from support.lake import Lake
 from support.numbered_logs import write_numbered_logs
 from support.postgres import PASSWORD, PASSWORD_VARIABLE, USER, another_folder
 from support.postgres_proxy import Loss, running_postgres_proxy
+from support.processes import running
 from support.server import eventually, serving
 from support.traces import erase, item, traces
-from support.upkeep import run_sql, running
+from support.upkeep import run_sql
 
 
 @pytest.fixture(scope="module")

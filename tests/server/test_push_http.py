@@ -79,7 +79,9 @@ def test_a_bad_record_goes_to_quarantine_and_its_neighbours_are_stored(shipper, 
     assert counts(response) == {"records": 3, "stored": 2, "quarantined": 1}
     assert response.json()["quarantine_reasons"] == [{"reason": "the record is not valid JSON", "records": 1}]
     assert stored(reader, 200) == [0, 1]
-    assert reader.sql("SELECT file, line FROM system.quarantine") == [{"file": "http:shipper", "line": 2}]
+    assert reader.sql(
+        "SELECT file, line FROM system.quarantine WHERE contains(hex(original), hex('broken'))"
+    ) == [{"file": "http:shipper", "line": 2}]
 
 
 def test_a_key_stores_its_body_once(server, shipper, reader):

@@ -110,7 +110,9 @@ def test_what_is_no_event_goes_to_quarantine_whole(server, reader):
     await_numbers(reader, 500, 1)
     sizes = numbers_in(reader, "SELECT octet_length(original) FROM system.quarantine WHERE file = 'syslog'")
     assert sizes == [10, 10, 29, 2**20 - 3, 2**20 - 3]
-    assert metric(reader, "tarn_ingest_records_total", input="syslog", outcome="quarantined") >= 2
+    eventually(
+        lambda: metric(reader, "tarn_ingest_records_total", input="syslog", outcome="quarantined") >= 2
+    )
 
 
 @pytest.mark.parametrize("batch_size", ["64MB", "20KB"])

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from support.pushing import metric
 from support.server import eventually, serving
-from support.watching import flows, metric, watch
+from support.watching import flows, watch
 
 ENDLESS = "SELECT count(*) FROM range(1000000000000) t(n) WHERE hash(n) = 1"
 

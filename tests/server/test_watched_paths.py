@@ -10,8 +10,9 @@ import yaml
 
 from support.flaky_proxy import Fault, running_proxy
 from support.postgres import another_folder
+from support.pushing import metric
 from support.server import eventually, serving
-from support.watching import await_flows, flows, metric, stored, watch, watches_of
+from support.watching import await_flows, flows, stored, watch, watches_of
 
 OFTEN = {"every": "200ms"}
 

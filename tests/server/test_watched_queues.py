@@ -16,8 +16,9 @@ from botocore.credentials import Credentials
 from support.flaky_proxy import running_proxy
 from support.minio import ACCESS_KEY, SECRET_KEY
 from support.moto import running_moto
+from support.pushing import metric
 from support.server import eventually, serving
-from support.watching import await_flows, flows, metric, stored, watch
+from support.watching import await_flows, flows, stored, watch
 
 
 @pytest.fixture(scope="module")

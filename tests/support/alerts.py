@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from support.detect import call, ingest_calls, rows_of, write_rules
-from support.lake import Lake, Row
+from support.detect import call, ingest_calls, write_rules
+from support.lake import Lake, Row, rows_of
 
 ALERT_TABLES = ["system.alerts", "system.alert_events", "system.alert_rules"]
 

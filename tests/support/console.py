@@ -1,5 +1,6 @@
 """Drives the console in Chromium, as a person would."""
 
+import itertools
 import subprocess
 import sys
 from pathlib import Path
@@ -34,6 +35,7 @@ class Console:
         self.context = browser.new_context(viewport={"width": 1440, "height": 900}, **options)
         self.context.set_default_timeout(PATIENCE_MS)
         self.page = self.context.new_page()
+        self._visits = itertools.count()
         self.faults: list[str] = []
         self.origins = [server.url]
         self.page.on("pageerror", lambda error: self.faults.append(f"exception: {error}"))
@@ -58,8 +60,8 @@ class Console:
 
     def open(self, page: str, **parameters: str) -> None:
         """As by a link from elsewhere."""
-        self.page.goto("about:blank")
-        self.page.goto(f"{self.server.url}/#/{page}?{urlencode(parameters)}")
+        # A new query makes it load the page again, and about:blank would cost a new process too.
+        self.page.goto(f"{self.server.url}/?{next(self._visits)}#/{page}?{urlencode(parameters)}")
         expect(self.page.get_by_role("heading", level=1)).to_be_visible()
         self.settle()
 

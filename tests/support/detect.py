@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from support.lake import Lake, Row
+from support.lake import Lake, Row, rows_of
 
 START = datetime(2026, 3, 10, 9, tzinfo=UTC)
 CLOUDTRAIL = {"product": "aws", "service": "cloudtrail"}
@@ -72,11 +72,6 @@ def write_rules(folder: Path, *documents: Row, file: str = "rules.yml") -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / file).write_text(yaml.safe_dump_all(documents, sort_keys=False))
     return folder
-
-
-def rows_of(lake: Lake, *args: str | Path, status: int = 0) -> list[Row]:
-    printed = lake.run(*args, "--format", "jsonl", status=status).stdout
-    return [json.loads(line) for line in printed.split("\n") if line]
 
 
 def backtest(lake: Lake, rules: Path, *args: str, status: int = 0) -> list[Row]:

@@ -104,3 +104,8 @@ class Lake:
 def _rows(jsonl: str) -> list[Row]:
     # Not splitlines(), which also splits at characters that JSON strings may hold.
     return [json.loads(line) for line in jsonl.split("\n") if line]
+
+
+def rows_of(lake: Lake, *args: str | Path, status: int | None = 0) -> list[Row]:
+    printed = lake.run(*args, "--format", "jsonl", status=status).stdout
+    return [json.loads(line) for line in printed.split("\n") if line]

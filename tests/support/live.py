@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from support.detect import rows_of, write_rules
-from support.lake import Lake, Row
+from support.detect import write_rules
+from support.lake import Lake, Row, rows_of
 from support.server import Server, eventually
 
 

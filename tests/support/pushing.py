@@ -54,7 +54,7 @@ def numbers_in(reader: Client, query: str = NUMBERS) -> list[int]:
     return sorted(number for (number,) in response.json()["rows"])
 
 
-def metric(reader: Client, name: str, **labels: str) -> float:
+def metric(reader: Client, name: str, /, **labels: str) -> float:
     """The sum of the series that have these labels."""
     response = reader.get("/metrics")
     assert response.status_code == 200, response.text

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from support.detect import lines, rows_of, time_at
-from support.lake import Lake, Row
+from support.detect import lines, time_at
+from support.lake import Lake, Row, rows_of
 
 EPOCH = 1773133200  # support.detect.START
 

@@ -18,10 +18,11 @@ from support.lake import Lake, Row
 
 def eventually[T](look: Callable[[], T], what: str = "it", patience: float = 180) -> T:
     """The first true value of `look()`. The patience only ends a hung test."""
-    deadline = time.monotonic() + patience
+    deadline, pause = time.monotonic() + patience, 0.02
     while not (found := look()):
         assert time.monotonic() < deadline, f"{what} never happened"
-        time.sleep(0.1)
+        time.sleep(pause)
+        pause = min(1.5 * pause, 0.1)
     return found
 
 
@@ -62,7 +63,11 @@ class Server:
             self.process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=out, stderr=log, env=lake.env
             )
-        self.url: str = eventually(self._listening, "the server's start")[0]["url"]
+        try:
+            self.url: str = eventually(self._listening, "the server's start")[0]["url"]
+        except AssertionError:
+            self.kill()
+            raise
         self.port = int(self.url.rpartition(":")[2])
 
     def _listening(self) -> list[Row]:
@@ -108,7 +113,7 @@ class Server:
     def stop(self) -> None:
         """Asks it to stop, and requires that it does so cleanly."""
         self.process.send_signal(signal.SIGTERM)
-        assert self.process.wait() == 0, self.log_file.read_text()[-4000:]
+        assert self.process.wait(timeout=180) == 0, self.log_file.read_text()[-4000:]
 
 
 @contextmanager

@@ -16,8 +16,8 @@ from pyiceberg.io import load_file_io
 from pyiceberg.typedef import Record
 
 from support.iceberg import io_properties
-from support.lake import Lake, Row
-from support.upkeep import plain_path, rows_of
+from support.lake import Lake, Row, rows_of
+from support.upkeep import plain_path
 
 
 def erase(lake: Lake, where: str, *args: str, status: int = 0) -> list[Row]:

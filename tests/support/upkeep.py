@@ -1,11 +1,8 @@
-"""Looks at a table's folder, on disk or on S3, and holds tarn still at chosen moments."""
+"""Looks at a table's folder, on disk or on S3, and at the catalog."""
 
 import json
-import shutil
-import signal
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +11,7 @@ from typing import Any
 from pyarrow import fs
 
 from support.iceberg import io_properties, load_table
-from support.lake import Lake, Row
+from support.lake import Lake
 
 # The most that VACUUM can be asked to remove.
 KEEP_NOTHING = "'vacuum_max_snapshot_age_seconds' = '0', 'tarn.vacuum.orphan-age-seconds' = '0'"
@@ -23,11 +20,6 @@ KEEP_NOTHING = "'vacuum_max_snapshot_age_seconds' = '0', 'tarn.vacuum.orphan-age
 def run_sql(lake: Lake, *statements: str) -> str:
     """Returns what the statements said on standard error."""
     return lake.run("sql", ";\n".join(statements)).stderr
-
-
-def rows_of(lake: Lake, *args: str, status: int = 0) -> list[Row]:
-    rows: list[Row] = json.loads(lake.run(*args, "--format", "json", status=status).stdout)
-    return rows
 
 
 def plain_path(location: str) -> str:
@@ -102,69 +94,3 @@ def open_catalog(lake: Lake) -> Iterator[Callable[[str], Any]]:
             return json.loads(shell.stdout.readline())
 
         yield execute
-
-
-@contextmanager
-def running(lake: Lake, *args: str | Path) -> Iterator[subprocess.Popen[str]]:
-    pipe = subprocess.PIPE
-    with subprocess.Popen(lake.command(*args), env=lake.env, stdout=pipe, stderr=pipe, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-@contextmanager
-def stopped_before_commit(folder: TableFolder, *args: str | Path) -> Iterator[subprocess.Popen[str]]:
-    """Runs tarn until it has written all that its first commit to the table needs, and stops it there."""
-    lake, before = folder.lake, folder.files()
-    with open_catalog(lake) as execute:
-        # The catalog cannot be locked until the start is audited. A commit that is quicker than that loses.
-        execute("CREATE TRIGGER lose BEFORE UPDATE ON tables BEGIN SELECT RAISE(IGNORE); END")
-        audited = execute("SELECT max(sequence) FROM audit")
-        with running(lake, *args) as process:
-            while execute("SELECT max(sequence) FROM audit") == audited:
-                assert process.poll() is None, process.communicate()
-            execute("BEGIN IMMEDIATE")
-            execute("DROP TRIGGER lose")
-            # One that has lost is about to remove its files.
-            earlier: set[str] = set()
-            while not earlier & (
-                written := {f for f in folder.files() - before if f.endswith(".metadata.json")}
-            ):
-                assert process.poll() is None, process.communicate()
-                earlier = written
-                time.sleep(0.1)
-            process.send_signal(signal.SIGSTOP)
-            while Path(f"/proc/{process.pid}/stat").read_text().rsplit(") ", 1)[1][0] != "T":
-                time.sleep(0.001)
-            execute("COMMIT")
-            yield process
-
-
-def writes_of(process: subprocess.Popen[str]) -> int:
-    try:
-        return int(Path(f"/proc/{process.pid}/io").read_text().split("syscw: ")[1].split()[0])
-    except (PermissionError, ProcessLookupError):
-        return 0  # It is exiting.
-
-
-def killed_ever_later(lake: Lake, original: Path, *args: str, step: int = 30) -> Iterator[None]:
-    """Restores the lake and kills the command, `step` writes later each time, until it finishes."""
-    for writes in range(5, 10_000, step):
-        shutil.rmtree(lake.path)
-        shutil.copytree(original, lake.path)
-        with running(lake, *args) as process:
-            while process.poll() is None and writes_of(process) < writes:
-                time.sleep(0.0002)
-        if process.returncode != -signal.SIGKILL:
-            return
-        yield
-
-
-def resume(process: subprocess.Popen[str], status: int = 0) -> str:
-    """Lets a stopped process finish, and returns its standard error."""
-    process.send_signal(signal.SIGCONT)
-    _, stderr = process.communicate()
-    assert process.returncode == status, stderr
-    return stderr

@@ -7,6 +7,7 @@ import yaml
 
 from demo.logs import DAY_START
 from support.lake import Lake
+from support.pushing import numbers_in
 from support.server import Client, Server, eventually
 
 
@@ -34,9 +35,7 @@ def watch(lake: Lake, *entries: dict[str, Any], **sections: Any) -> Lake:
 
 def stored(client: Client) -> list[int]:
     """The numbers of the flows in the lake, in order. There are none before the table is made."""
-    query = "SELECT traffic.bytes FROM logs.aws_vpcflow ORDER BY 1"
-    response = client.post("/api/v1/query", json={"sql": query})
-    return [number for (number,) in response.json()["rows"]] if response.ok else []
+    return numbers_in(client, "SELECT traffic.bytes FROM logs.aws_vpcflow")
 
 
 def await_flows(client: Client, numbers: Iterable[int]) -> None:
@@ -44,17 +43,6 @@ def await_flows(client: Client, numbers: Iterable[int]) -> None:
     expected = sorted(numbers)
     eventually(lambda: set(stored(client)) >= set(expected), "the arrival of every flow")
     assert stored(client) == expected
-
-
-def metric(client: Client, name: str, /, **labels: str) -> float:
-    """The sum of the series that have those labels."""
-    response = client.get("/metrics")
-    assert response.ok, response.text
-    return sum(
-        float(line.rpartition(" ")[2])
-        for line in response.text.splitlines()
-        if line.startswith(name + "{") and all(f'{key}="{value}"' in line for key, value in labels.items())
-    )
 
 
 def watches_of(server: Server) -> set[str]:
