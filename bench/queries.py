@@ -20,22 +20,24 @@ ROUNDS = 5
 TARN_TABLES = """
     flows AS NOT MATERIALIZED (SELECT ts, src_endpoint.ip AS source, dst_endpoint.ip AS destination,
       dst_endpoint.port AS port, traffic.bytes AS size, action = 'Denied' AS rejected,
-      contains('10.0.1.0/24', CAST(dst_endpoint.ip AS ipaddress)) AS in_subnet FROM aws_vpcflow),
+      contains('10.0.1.0/24', CAST(dst_endpoint.ip AS ipaddress)) AS in_subnet, true AS near_slice
+      FROM aws_vpcflow),
     calls AS NOT MATERIALIZED (SELECT ts, src_endpoint.ip AS source, api.operation AS operation,
       actor.user.name AS name, actor.user.type AS kind, http_request.user_agent AS agent,
       api.response.error AS error, api.request.data AS request, metadata.uid AS id FROM aws_cloudtrail)"""
-# DuckDB's address type is an extension, and this network is a prefix of the text.
+# DuckDB's address type is an extension, and this network is a prefix of the text. It skips folders only
+# by their own column, the hours since 1970.
 DUCKDB_TABLES = """
     flows AS NOT MATERIALIZED (SELECT ts, srcaddr AS source, dstaddr AS destination, dstport AS port,
-      bytes AS size, action = 'REJECT' AS rejected, starts_with(dstaddr, '10.0.1.') AS in_subnet
-      FROM '{root}/vpcflow/*/*.parquet'),
+      bytes AS size, action = 'REJECT' AS rejected, starts_with(dstaddr, '10.0.1.') AS in_subnet,
+      hour IN (490905, 490906) AS near_slice FROM '{root}/vpcflow/*/*.parquet'),
     calls AS NOT MATERIALIZED (SELECT ts, sourceIPAddress AS source, eventName AS operation,
       userIdentity.userName AS name, userIdentity.type AS kind, userAgent AS agent, errorCode AS error,
       requestParameters AS request, eventID AS id FROM '{root}/cloudtrail/*/*.parquet')"""
 
 QUERIES = {
     "time slice": """SELECT count(*) AS n, sum(size)::BIGINT AS total FROM flows
-        WHERE ts >= '2026-01-01 09:30:00' AND ts < '2026-01-01 10:30:00'""",
+        WHERE near_slice AND ts >= '2026-01-01 09:30:00' AND ts < '2026-01-01 10:30:00'""",
     "top talkers": """SELECT source, sum(size)::BIGINT AS total FROM flows
         GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 25""",
     "rare user agents": "SELECT agent, count(*) AS n FROM calls GROUP BY 1 ORDER BY 2, 1 LIMIT 10",
@@ -92,7 +94,7 @@ class Contest:
             source = bench.input_of(case)
             bench.tarn("ingest", programs.SOURCES[case.kind], str(source / "logs"))
             *peer, pipeline = programs.duckdb(inputs, case, bench.caps).ingest
-            pipeline = pipeline.replace("'logs/", f"'{source}/logs/")
+            pipeline = pipeline.replace("'logs/", f"'{source}/logs/").replace("ts_hour", "hour")
             pipeline = pipeline.replace("duckdb-out", f"{self.root}/{case.kind}")
             _checked(measure([*peer, self.setup + pipeline], bench.folder, bench.caps))
 
