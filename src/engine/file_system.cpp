@@ -5,6 +5,7 @@
 #include <duckdb/common/file_opener.hpp>
 #include <string_view>
 
+#include "base/limits.h"
 #include "engine/errors.h"
 #include "engine/statement_io.h"
 #include "storage/arrow_status.h"
@@ -18,6 +19,32 @@ using Opener = duckdb::optional_ptr<duckdb::FileOpener>;
 
 constexpr const char* kSizeKey = "file_size";
 constexpr const char* kNumberKey = "tarn_file_number";
+constexpr const char* kExpectedKey = "tarn_expected_reads";
+
+/// S3 sends this much in about the time that it takes to begin an answer.
+constexpr std::int64_t kLongestMergedRead = 2 * kMiB;
+
+storage::ExpectedReads ExpectedReadsOf(const duckdb::Value& option) {
+  storage::ExpectedReads expected;
+  for (const duckdb::Value& part : duckdb::ListValue::GetChildren(option)) {
+    const auto& bounds = duckdb::ListValue::GetChildren(part);
+    std::vector<storage::ByteRange>& ranges = expected.emplace_back();
+    for (std::size_t at = 0; at < bounds.size(); at += 2)
+      ranges.push_back({bounds[at].GetValue<std::int64_t>(), bounds[at + 1].GetValue<std::int64_t>()});
+  }
+  return expected;
+}
+
+/// Throws unless it fills all of `into`.
+storage::RangeReader ReaderOf(std::shared_ptr<arrow::io::RandomAccessFile> file,
+                              const std::string& location) {
+  return [file = std::move(file), location](std::int64_t offset, std::span<char> into) {
+    const auto read = file->ReadAt(offset, std::ssize(into), into.data());
+    if (!read.ok()) storage::Check(read.status(), "cannot read " + location);
+    if (*read != std::ssize(into))
+      throw Error(ErrorCode::kCorrupt, "the data file " + location + " is shorter than its table says");
+  };
+}
 
 struct FolderState final : duckdb::ClientContextState {
   static constexpr const char* kKey = "tarn_export_folder";
@@ -43,7 +70,7 @@ struct Handle final : FileHandle {
 
   StatementIo& io;
   std::string location;
-  std::shared_ptr<arrow::io::RandomAccessFile> file;
+  storage::RangeReader read;
   ExportFolder::Writer writer;
   std::int64_t size = 0;
 };
@@ -63,12 +90,8 @@ class StoreFileSystem final : public duckdb::FileSystem {
   void Read(FileHandle& file, void* buffer, std::int64_t length, idx_t offset) override {
     const auto& handle = file.Cast<Handle>();
     InsideDuckDb([&] {
-      const auto read = handle.file->ReadAt(static_cast<std::int64_t>(offset), length, buffer);
-      if (!read.ok()) storage::Check(read.status(), "cannot read " + handle.location);
-      if (*read != length) {
-        throw Error(ErrorCode::kCorrupt,
-                    "the data file " + handle.location + " is shorter than its table says");
-      }
+      handle.read(static_cast<std::int64_t>(offset),
+                  {static_cast<char*>(buffer), static_cast<std::size_t>(length)});
     });
     handle.io.CountBytes(length);
   }
@@ -109,9 +132,13 @@ class StoreFileSystem final : public duckdb::FileSystem {
       std::optional<std::int64_t> size;
       if (options.contains(kSizeKey)) size = options.at(kSizeKey).GetValue<std::int64_t>();
       InsideDuckDb([&] {
-        handle->file = io.store().Open(handle->location, size);
-        handle->size = storage::Check(handle->file->GetSize(), "cannot read " + handle->location);
+        auto file = io.store().Open(handle->location, size);
+        handle->size = storage::Check(file->GetSize(), "cannot read " + handle->location);
+        handle->read = ReaderOf(std::move(file), handle->location);
       });
+      if (options.contains(kExpectedKey))
+        handle->read = storage::MergeReads(std::move(handle->read), ExpectedReadsOf(options.at(kExpectedKey)),
+                                           kLongestMergedRead);
       io.CountOpen(FileNumberOf(info));
     }
     return handle;
@@ -142,6 +169,20 @@ std::uint64_t FileNumberOf(const duckdb::OpenFileInfo& granted) {
 
 std::string LocationOf(const duckdb::OpenFileInfo& granted) {
   return granted.path.substr(std::string_view(kScheme).size());
+}
+
+void ExpectReads(duckdb::OpenFileInfo& granted, const storage::ExpectedReads& expected) {
+  duckdb::vector<duckdb::Value> parts;
+  for (const std::vector<storage::ByteRange>& ranges : expected) {
+    duckdb::vector<duckdb::Value> bounds;
+    for (const auto& [begin, end] : ranges)
+      bounds.insert(bounds.end(), {duckdb::Value::BIGINT(begin), duckdb::Value::BIGINT(end)});
+    parts.push_back(duckdb::Value::LIST(duckdb::LogicalType::BIGINT, std::move(bounds)));
+  }
+  // A copy, since other scans share the first.
+  granted.extended_info = duckdb::make_shared_ptr<duckdb::ExtendedOpenFileInfo>(*granted.extended_info);
+  granted.extended_info->options[kExpectedKey] =
+      duckdb::Value::LIST(duckdb::LogicalType::LIST(duckdb::LogicalType::BIGINT), std::move(parts));
 }
 
 duckdb::unique_ptr<duckdb::FileSystem> MakeFileSystem() { return duckdb::make_uniq<StoreFileSystem>(); }

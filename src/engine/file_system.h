@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "storage/merged_reads.h"
+
 namespace tarn::engine {
 
 inline constexpr const char* kScheme = "tarn://";
@@ -39,6 +41,8 @@ duckdb::OpenFileInfo GrantFile(const std::string& location, std::optional<std::i
                                std::uint64_t file_number);
 std::uint64_t FileNumberOf(const duckdb::OpenFileInfo& granted);
 std::string LocationOf(const duckdb::OpenFileInfo& granted);
+/// Whatever opens the file from now on fetches neighbours among these ranges in one request.
+void ExpectReads(duckdb::OpenFileInfo& granted, const storage::ExpectedReads& expected);
 
 /// Serves kScheme from the store of the connection's StatementIo, and counts there what is read.
 duckdb::unique_ptr<duckdb::FileSystem> MakeFileSystem();

@@ -9,6 +9,7 @@
 
 #include "engine/chosen_files.h"
 #include "engine/errors.h"
+#include "engine/file_chunks.h"
 #include "engine/file_columns.h"
 #include "engine/file_filters.h"
 #include "engine/file_leaves.h"
@@ -147,6 +148,7 @@ class TableReader final : public MultiFileReader {
         MultiFileReader::InitializeReader(file, bind_data, wanted, scanned, &adapted, context, state);
     FitNestedColumns(file, wanted, scanned);
     KeepStructDictionaries(*file.reader, task.file.split_offsets.size() == 1);
+    if (storage::IsRemote(task.file.location)) ExpectReads(file.reader->file, ChunksRead(*file.reader));
     return outcome;
   }
 

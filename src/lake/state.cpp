@@ -6,6 +6,7 @@
 
 #include "lake/shared_catalog.h"
 #include "storage/durable_folder.h"
+#include "storage/s3_store.h"
 #include "upkeep/audit_table.h"
 
 namespace tarn {
@@ -63,6 +64,8 @@ const catalog::Warehouse& Lake::State::FindOrCreate() {
 query::Service& Lake::State::Queries() {
   const std::scoped_lock lock(mutex_);
   if (!queries_) {
+    // The engine takes as long to start.
+    const auto beside = config.location.empty() ? std::future<void>() : storage::PrepareS3();
     query::Options options = config.query;
     // A lake that is absent or read-only must stay as it is.
     std::error_code error;

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "storage/arrow_streams.h"
+#include "storage/aws_sdk.h"
 #include "storage/s3_connection.h"
 #include "storage/s3_copy.h"
 #include "storage/s3_upload.h"
@@ -240,6 +241,10 @@ class S3Store final : public ObjectStore {
 
 std::unique_ptr<ObjectStore> OpenS3Store(const StoreOptions& options, std::shared_ptr<IoCounter> counter) {
   return std::make_unique<S3Store>(options, std::move(counter));
+}
+
+std::future<void> PrepareS3() {
+  return std::async(std::launch::async, [] { StartSdk(); });
 }
 
 }  // namespace tarn::storage

@@ -1,4 +1,4 @@
-"""Queries remember the manifests and footers of tables on S3."""
+"""Queries remember the manifests and footers of tables on S3, and merge their reads."""
 
 import io
 import uuid
@@ -30,6 +30,29 @@ def test_a_repeated_query_reads_only_pages_again(proxied, capacity, reads):
         reads,
         3,
     ]
+
+
+def fetched(proxy):
+    """The length of each range of a data file that was asked for, but for the first, which is its footer."""
+    ranges = [request.byte_range for request in proxy.attempts.elements() if ".parquet" in request.target]
+    proxy.attempts.clear()
+    return [int(end) + 1 - int(first) for first, end in (text[6:].split("-") for text in ranges[1:])]
+
+
+@pytest.mark.parametrize(("between", "requests"), [(1, 1), (4, 2)])
+def test_columns_that_lie_near_each_other_take_one_request(proxied, between, requests):
+    lake, proxy = proxied
+    noise = ", ".join(f"hash(range, {n})::DOUBLE AS noise{n}" for n in range(between))
+    columns = f"range % 9 * 2 AS a, {noise}, {{'c': hash(-range)::DOUBLE, 'b': range % 2}} AS s"
+    lake.run("sql", f"CREATE TABLE wide AS SELECT {columns} FROM range(100000)")
+    proxy.attempts.clear()
+    total, stats = lake.sql_with_stats("SELECT sum(a * s.b)::BIGINT AS n FROM wide")
+    assert total == [{"n": sum(n % 9 * 2 for n in range(1, 100_000, 2))}]
+    assert len(fetched(proxy)) == requests
+    assert stats["bytes_scanned"] < 100_000
+
+    assert lake.sql("SELECT noise0, s FROM wide WHERE a + 1 = 4") == []
+    assert 0 < sum(fetched(proxy)) < 100_000
 
 
 def test_bytes_scanned_do_not_depend_on_earlier_queries(proxied):

@@ -1,0 +1,56 @@
+#include "engine/file_chunks.h"
+
+#include <parquet_reader.hpp>
+
+namespace tarn::engine {
+namespace {
+
+/// With no `members` named, all of them are read.
+void AddStoredColumns(const duckdb::ParquetColumnSchema& column,
+                      const duckdb::vector<duckdb::ColumnIndex>& members, std::vector<std::size_t>& stored) {
+  if (column.schema_type == duckdb::ParquetColumnSchemaType::COLUMN && column.children.empty())
+    stored.push_back(column.column_index);
+  for (const duckdb::ColumnIndex& member : members)
+    AddStoredColumns(column.children.at(member.GetPrimaryIndex()), member.GetChildIndexes(), stored);
+  if (!members.empty()) return;
+  for (const duckdb::ParquetColumnSchema& child : column.children) AddStoredColumns(child, {}, stored);
+}
+
+duckdb::vector<duckdb::ColumnIndex> Unfiltered(const duckdb::BaseFileReader& reader) {
+  if (!reader.filters) return reader.column_indexes;
+  duckdb::vector<duckdb::ColumnIndex> columns;
+  for (duckdb::idx_t position = 0; position < reader.column_indexes.size(); ++position) {
+    const auto filter = reader.filters->filters.find(position);
+    if (filter == reader.filters->filters.end() ||
+        filter->second->filter_type == duckdb::TableFilterType::OPTIONAL_FILTER)
+      columns.push_back(reader.column_indexes[position]);
+  }
+  return columns;
+}
+
+}  // namespace
+
+storage::ExpectedReads ChunksRead(duckdb::BaseFileReader& reader) {
+  auto& file = reader.Cast<duckdb::ParquetReader>();
+  storage::ExpectedReads chunks;
+  const duckdb::vector<duckdb::ColumnIndex> unfiltered = Unfiltered(reader);
+  if (unfiltered.empty()) return chunks;
+  std::vector<std::size_t> stored;
+  AddStoredColumns(*file.root_schema, unfiltered, stored);
+  const auto file_size = static_cast<std::int64_t>(file.GetHandle().GetFileSize());
+  for (const duckdb_parquet::RowGroup& group : file.GetFileMetadata()->row_groups) {
+    std::vector<storage::ByteRange>& ranges = chunks.emplace_back();
+    for (const std::size_t column : stored) {
+      // What a damaged footer says is left for DuckDB to refuse.
+      if (column >= group.columns.size()) continue;
+      const duckdb_parquet::ColumnMetaData& chunk = group.columns[column].meta_data;
+      const std::int64_t begin =
+          chunk.dictionary_page_offset > 0 ? chunk.dictionary_page_offset : chunk.data_page_offset;
+      const std::int64_t size = chunk.total_compressed_size;
+      if (begin > 0 && size > 0 && size <= file_size - begin) ranges.push_back({begin, begin + size});
+    }
+  }
+  return chunks;
+}
+
+}  // namespace tarn::engine
