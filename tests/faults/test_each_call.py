@@ -4,6 +4,7 @@
 """
 
 import io
+import re
 import shutil
 import sqlite3
 from contextlib import ExitStack, closing
@@ -204,3 +205,14 @@ def test_work_is_done_once_or_not_at_all(site, prepare, pytestconfig):
     print(f"{trial.runs} faults, of which {trial.stopped} stopped the command")
     assert not failures, f"{len(failures)} of {trial.runs} faults did harm:\n" + "\n".join(failures[:12])
     assert trial.stopped > 0
+
+
+def test_detection_passes_over_no_table_that_it_once_failed_to_open(tmp_path):
+    site = DiskSite(tmp_path)
+    trial = Trial(site, detect(site))
+    opens = {
+        n: call for n, call in trial.calls["error"].items() if re.match(rf"open .*/{SOURCE}/.*json$", call)
+    }
+    trial.calls = {"error": opens}
+    assert trial.run(0, Random(0)) == []
+    assert trial.runs > 1

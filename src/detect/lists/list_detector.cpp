@@ -105,9 +105,10 @@ class ListDetector final : public Detector {
   std::string name() const override { return "lists"; }
 
   std::vector<catalog::TableName> Tables(query::StatementContext& context) override {
-    std::vector<catalog::TableName> names;
-    if (!Reload(context)) return names;
+    if (!Reload(context)) return {};
     const search::Targets targets = TargetsOf(context);
+    // Left out, one would pass for a table that the lists have no use for.
+    std::vector<catalog::TableName> names = targets.out_of_reach;
     std::ranges::transform(targets.tables, std::back_inserter(names), &search::Target::name);
     return names;
   }

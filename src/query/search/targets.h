@@ -60,6 +60,8 @@ struct Targets {
   std::vector<std::string> passed_over;
   /// The same for those that should have been.
   std::vector<std::string> unreadable;
+  /// Those of them whose storage failed, which the next try may read.
+  std::vector<catalog::TableName> out_of_reach;
 };
 
 /// See SearchRequest::tables. Throws if one of those names nothing that can be searched.
