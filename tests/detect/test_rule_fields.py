@@ -99,34 +99,18 @@ def test_paths_go_through_objects_arrays_and_json_text(lake, tmp_path):
     ]
 
 
-def test_a_second_key_does_not_hide_a_field(lake, tmp_path):
-    define(lake, "app", SHARED + "      actor: [login, alias]")
+def test_a_second_key_hides_no_unmapped_field_and_no_column(lake, tmp_path):
+    define(lake, "app", SHARED)
     members = [
-        '"kind": "evil", "kind": "good"',
-        '"kind": "evil", "KIND": {}',
-        '"size": 666, "Size": "none"',
-        '"login": "evil", "Login": "good"',
-        '"kind": "mail", "sender": "evil", "Kind": "call"',
         '"cmd": "good", "cmd": "evil"',
+        '"cmd": "evil", "cmd": "good"',
         '"Proc": {"id": 1}, "PROC": {"name": "evil"}',
-        '"size": "0666", "login": "good", "alias": "good"',
+        '"user": {"name": "evil", "name": "good"}',
     ]
-    lake.ingest(
-        "app",
-        "-",
-        stdin="".join(f'{{"at": "2026-03-10T09:00:0{n}Z", {m}}}\n' for n, m in enumerate(members)).encode(),
-    )
-    rules = [sigma(name, {name: "evil"}, APP) for name in ("kind", "login", "sender", "cmd", "proc.name")]
-    rules += [sigma("size", {"size": "666"}, APP), sigma("second", {"kind": "good"}, APP)]
-    assert matching(lake, tmp_path, *rules) == {
-        "kind": [0, 1],
-        "size": [2],
-        "login": [3],
-        "sender": [4],
-        "cmd": [5],
-        "proc.name": [6],
-        "second": [0],
-    }
+    records = (f'{{"at": "2026-03-10T09:00:0{n}Z", {text}}}\n' for n, text in enumerate(members))
+    lake.ingest("app", "-", stdin="".join(records).encode())
+    rules = [sigma(name, {name: "evil"}, APP) for name in ("cmd", "proc.name", "account")]
+    assert matching(lake, tmp_path, *rules) == {"cmd": [0, 1], "proc.name": [2], "account": [3]}
 
 
 def test_columns_are_fields_too(lake, tmp_path):

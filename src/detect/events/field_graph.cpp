@@ -204,12 +204,9 @@ void FieldGraph::AddFormer(const std::string& path, const std::string& field) {
   if (present != source_.columns.end()) {
     const std::string doubt = fmt::format("what else the column {} has been made from", path);
     value.origin->doubles.insert(doubt);
-    value.origin->changed_over = true;
     for (Origin& origin : origins_) {
       const auto is_here = [&](const Holder* holder) { return holder->column.cell == column.cell; };
-      if (std::ranges::none_of(origin.holders, is_here)) continue;
-      origin.doubles.insert(doubt);
-      origin.changed_over = true;
+      if (std::ranges::any_of(origin.holders, is_here)) origin.doubles.insert(doubt);
     }
   }
   Hold({.value = &value, .column = column, .rank = kDoubtfulRank, .certain = false});

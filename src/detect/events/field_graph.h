@@ -122,8 +122,6 @@ struct Origin {
   bool has_twin = false;
   /// An object or array may be held whole.
   bool holds_json = false;
-  /// Definitions have filled one of its columns from it and from another field.
-  bool changed_over = false;
   std::vector<Holder*> holders;
   /// If not null, the field is in `unmapped`, in this one, or absent.
   Holder* certain = nullptr;
@@ -139,8 +137,6 @@ struct Origin {
   Memo left;
   /// `unmapped` has it, even if as null or in several elements of an array.
   bool is_left = false;
-  /// In place of that: `unmapped` has only a second key of its name, and a column the first.
-  bool is_repeated = false;
   Memo memo;
   std::uint64_t listed = 0;
 };

@@ -36,9 +36,8 @@ void RecordReader::Begin(const StoredRow& row) {
 bool RecordReader::AddField(Origin& field, Texts& texts) {
   Value value = ValueOf(field).value_or(Value());
   if (!field.inside.empty()) value = Assembled(field, value);
-  const bool has_value = AddTexts(value, texts);
-  if (has_value && !field.is_repeated) return true;
-  if (field.is_left || field.is_repeated) {
+  if (!value.null()) return AddTexts(value, texts);
+  if (field.is_left) {
     FindIn(Unmapped(), field.name, field);
   } else {
     FindAround(field);
@@ -120,37 +119,9 @@ bool RecordReader::AddTexts(Value value, Texts& texts) {
 Value RecordReader::Left(Origin& field) {
   if (std::exchange(field.left.row, row_) != row_) {
     field.left.value = FindIn(Unmapped(), field.name, field);
-    field.is_repeated = !found_.empty() && IsRepeat(field, field.left.value);
-    field.is_left = !found_.empty() && !field.is_repeated;
-    if (field.is_repeated) field.left.value = {};
+    field.is_left = !found_.empty();
   }
   return field.left.value;
-}
-
-/// Whether a column that takes the field before any other has something that `left` would not have given it.
-bool RecordReader::IsRepeat(const Origin& field, Value left) {
-  if (field.changed_over || field.holds_json) return false;
-  return std::ranges::any_of(field.holders, [&](const Holder* holder) {
-    if (holder->kind != Holder::Kind::kColumn || !holder->column.always) return false;
-    const Known made = MadeOf(*holder->value, field, left);
-    if (!made) return false;
-    const Value stored = Stored(holder->column.cell);
-    return !stored.null() && !Same(*made, stored);
-  });
-}
-
-/// The node's value if the field has this one, where no other field has a say.
-RecordReader::Known RecordReader::MadeOf(const ValueNode& node, const Origin& field, Value value) {
-  if (node.kind == Kind::kField) return node.origin == &field ? Known(value) : std::nullopt;
-  if (node.kind != Kind::kText && node.kind != Kind::kSteps && node.kind != Kind::kFirst) return std::nullopt;
-  // A time may have taken its year from the day on which it was read.
-  if (node.steps != nullptr && (node.steps->steps().type == ingest::ValueType::kTimestamp ||
-                                node.steps->steps().type == ingest::ValueType::kEpochMs))
-    return std::nullopt;
-  const Known inner = node.inputs.empty() ? std::nullopt : MadeOf(*node.inputs[0], field, value);
-  if (!inner) return inner;
-  if (node.kind == Kind::kFirst) return inner->null() && node.inputs.size() > 1 ? std::nullopt : inner;
-  return node.steps == nullptr ? ToText(*inner, tree_.arena()) : node.steps->Apply(*inner, tree_.arena());
 }
 
 Value RecordReader::FindIn(JsonTree::NodeId root, std::string_view path, const Origin& field) {

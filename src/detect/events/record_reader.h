@@ -76,8 +76,6 @@ class RecordReader {
   JsonTree::NodeId Unmapped();
   bool AddTexts(ingest::Value value, Texts& texts);
   ingest::Value Left(Origin& field);
-  bool IsRepeat(const Origin& field, ingest::Value left);
-  Known MadeOf(const ValueNode& node, const Origin& field, ingest::Value value);
   /// Each leaves the field's nodes in `found_`, and gives the value if there is just one.
   ingest::Value FindIn(JsonTree::NodeId root, std::string_view path, const Origin& field);
   ingest::Value FindAround(Origin& field);
