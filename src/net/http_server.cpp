@@ -13,6 +13,8 @@ namespace tarn::net {
 namespace {
 
 constexpr const char* kKeptPrefix = "kept:";  // No header's name has a colon.
+/// A length of zero that no client writes, which is not passed on.
+constexpr const char* kImpliedLength = "0000000000000000000";
 
 /// The library's pool may leave a connection queued behind one that is merely kept alive.
 class ThreadForEach final : public httplib::TaskQueue {
@@ -120,6 +122,7 @@ void Serve(const HttpServer::Handler& handler, const httplib::Request& in, httpl
   KeepPeeksFromReads(*request);
   for (const auto& [name, value] : in.headers)
     request->headers.emplace(ToLower(name.substr(name.find(':') + 1)), value);
+  if (in.get_header_value("Content-Length") == kImpliedLength) request->headers.erase("content-length");
 
   Response response = handler(request);
   // The library would skip an unread body after the reply, and with it what had come of the next request.
@@ -140,6 +143,11 @@ void Serve(const HttpServer::Handler& handler, const httplib::Request& in, httpl
 
 /// Sees to it that the library holds no body, and reads nothing past one. True if `out` is the answer.
 bool Prepare(const HttpServer::Handler& handler, httplib::Request& in, httplib::Response& out) {
+  // The library asks again about a WebSocket, and skips a body only after that answer.
+  if (httplib::detail::is_websocket_upgrade(in)) {
+    in.headers.erase("Upgrade");
+    return false;
+  }
   HideHeaders(in);
   const bool coded = in.has_header("Transfer-Encoding");
   if (coded && !EqualsIgnoreCase(in.get_header_value("Transfer-Encoding"), "chunked")) {
@@ -148,7 +156,7 @@ bool Prepare(const HttpServer::Handler& handler, httplib::Request& in, httplib::
     return true;
   }
   // Or it would take all that follows for the body.
-  if (!coded && !in.has_header("Content-Length")) in.set_header("Content-Length", "0");
+  if (!coded && !in.has_header("Content-Length")) in.set_header("Content-Length", kImpliedLength);
   const bool has_reader =
       in.method == "POST" || in.method == "PUT" || in.method == "PATCH" || in.method == "DELETE";
   if (has_reader || (!coded && in.get_header_value_u64("Content-Length") == 0)) return false;

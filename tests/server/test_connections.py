@@ -17,7 +17,7 @@ HEALTH = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     lake = Lake(tmp_path_factory.mktemp("connections") / "lake")
-    lake.sql("CREATE USER reader; GRANT POLICY query TO reader")
+    lake.sql("CREATE USER reader; GRANT POLICY query, ingest TO reader; GRANT ALL ON DATABASE logs TO reader")
     with serving(lake) as running:
         yield running
 
@@ -68,6 +68,20 @@ def test_a_request_with_no_length_has_no_body(server, connection):
     assert reply_on(connection).status == 201
     connection.sendall(HEALTH)
     assert reply_on(connection).status == 200
+
+
+def test_logs_with_no_length_are_not_acknowledged(server, connection):
+    connection.sendall(head(server, "POST /api/v1/ingest/aws_cloudtrail") + b"{}")
+    assert reply_on(connection).status == 411
+
+
+def test_the_body_of_a_websockets_request_is_no_request(server, connection):
+    upgrade = ["Upgrade: websocket", "Connection: Upgrade", "Sec-WebSocket-Version: 13"]
+    upgrade += [f"Sec-WebSocket-Key: {'A' * 22}==", f"Content-Length: {len(HEALTH)}"]
+    connection.sendall(head(server, "GET /healthz", *upgrade))
+    assert reply_on(connection).status == 200
+    connection.sendall(HEALTH)
+    assert not select.select([connection], [], [], 0.5)[0]
 
 
 def test_a_body_in_an_unknown_coding_is_not_taken_for_an_empty_one(server, connection):

@@ -113,6 +113,9 @@ Route Receiver::LogRoute(std::string method, std::string path,
 
 std::string Receiver::ReadLogs(Call& call, lake::Allowance::Share& share) const {
   RequireKnownEncoding(call);
+  // Whatever follows the headers of such a request is no body, and would be acknowledged unread.
+  if (!call.Header("content-length") && !call.Header("transfer-encoding"))
+    throw HttpError({411, "USAGE", "the request does not say how long its body is", "send Content-Length"});
   const std::string length = call.Header("content-length").value_or("0");
   std::size_t declared = 0;
   std::from_chars(length.data(), length.data() + length.size(), declared);
