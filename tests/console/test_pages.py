@@ -46,6 +46,13 @@ def test_a_comment_outlasts_a_failure_to_read_its_alert_again(admin):
     admin.press("Assign to me")
     expect(admin.drawer).to_contain_text("it is resting")
     expect(comment).to_have_value("Half a thought")
+    refusal = {"error": {"code": "PERMISSION_DENIED", "message": "not any more"}}
+    admin.page.route(
+        re.compile(r"/alerts/[0-9a-f]{8}"), lambda route: route.fulfill(status=403, json=refusal)
+    )
+    admin.press("Try again")
+    expect(admin.drawer).to_contain_text("not any more")
+    expect(comment).to_have_count(0)
 
 
 def test_the_queue_filters_and_an_alert_is_assigned_and_discussed(admin, shop):

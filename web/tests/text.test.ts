@@ -79,6 +79,7 @@ test("a dot in a field's name parts it only after another field", () => {
 });
 
 test("each statement of a script is explained", () => {
+  expect(explained("SELECT $$a;b$$")).toBe("EXPLAIN SELECT $$a;b$$");
   expect(explained("-- a;b\nSELECT ';' -- c\n; ;DROP TABLE t;")).toBe(
     "EXPLAIN SELECT ';' -- c\n\n;EXPLAIN DROP TABLE t",
   );

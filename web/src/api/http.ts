@@ -70,22 +70,23 @@ export async function send(path: string, call: Call = {}): Promise<Response> {
   throw new ApiError(await failureOf(response));
 }
 
-function losesDigits(value: number, source: string): boolean {
-  // No double is written with more than 17.
+function losesDigits(value: number, source: string, trusted: number): boolean {
+  if (Number.isInteger(value) && !Number.isSafeInteger(value)) return true;
   const digits = source.replace(/e.*/i, "").replace(".", "").replace(/^-?0*/, "");
-  return (Number.isInteger(value) && !Number.isSafeInteger(value)) || digits.length > 17;
+  return digits.length > trusted && String(value) !== source;
 }
 
-/** Numbers that a double cannot hold, such as ids, become their digits. */
-export function parseJson(text: string): unknown {
+/** Numbers that a double cannot hold, such as ids, become their digits. Any of up to `trusted` digits stays one. */
+export function parseJson(text: string, trusted = 15): unknown {
   if (!/[\d.]{16}/.test(text)) return JSON.parse(text);
   return JSON.parse(text, (_name, value: unknown, context?: { source?: string }) =>
-    typeof value === "number" && context?.source && losesDigits(value, context.source)
+    typeof value === "number" && context?.source && losesDigits(value, context.source, trusted)
       ? context.source
       : value,
   );
 }
 
 export async function ask<T>(path: string, call: Call = {}): Promise<T> {
-  return parseJson(await (await send(path, call)).text()) as T;
+  // The server spells its doubles with up to 17 digits.
+  return parseJson(await (await send(path, call)).text(), 17) as T;
 }

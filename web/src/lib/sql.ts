@@ -70,8 +70,8 @@ export const ownMark = " /* console */";
 
 /** The text with its comments blanked, and its strings and quoted names as underscores, each in its place. */
 export function outline(sql: string): string {
-  return sql.replace(/'[^']*'|"[^"]*"|--[^\n]*|\/\*[^]*?\*\//g, (part) =>
-    (/^['"]/.test(part) ? "_" : " ").repeat(part.length),
+  return sql.replace(/'[^']*'|"[^"]*"|(?<!\w)\$(\w*)\$[^]*?\$\1\$|--[^\n]*|\/\*[^]*?\*\//g, (part) =>
+    (/^['"$]/.test(part) ? "_" : " ").repeat(part.length),
   );
 }
 

@@ -1,4 +1,4 @@
-import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { useLayoutEffect, useState, type ReactNode } from "react";
 import { hasCode } from "../api/http.ts";
 import { chosenWorkgroup, sessionKey, viewedPrincipal } from "../api/session.ts";
@@ -21,6 +21,11 @@ function Cache({ children }: { children: ReactNode }) {
   const [client] = useState(
     () =>
       new QueryClient({
+        queryCache: new QueryCache({
+          onError(error, query) {
+            if (hasCode(error, "PERMISSION_DENIED", "NOT_FOUND")) query.setState({ data: undefined });
+          },
+        }),
         defaultOptions: {
           queries: {
             retry: (failures, error) => failures < 12 && isBusy(error),

@@ -92,13 +92,11 @@ interface AwaitProps<T> {
 
 export function Await<T>({ query, what, children }: AwaitProps<T>) {
   if (query.isPending) return <Loading>{capital(`loading ${what}…`)}</Loading>;
-  // What is shown may hold typed text, so it outlasts a failure to read it again, but not a refusal.
-  const shown =
-    query.isSuccess || (query.isRefetchError && !hasCode(query.error, "PERMISSION_DENIED", "NOT_FOUND"));
+  // What is shown may hold typed text, so it outlasts a failure to read it again. A refusal clears it.
   return (
     <>
       {query.isError && <Problem error={query.error} retry={() => void query.refetch()} />}
-      {shown && children(query.data)}
+      {query.data !== undefined && children(query.data)}
     </>
   );
 }
