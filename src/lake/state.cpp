@@ -64,8 +64,8 @@ const catalog::Warehouse& Lake::State::FindOrCreate() {
 query::Service& Lake::State::Queries() {
   const std::scoped_lock lock(mutex_);
   if (!queries_) {
-    // The engine takes as long to start.
-    const auto beside = config.location.empty() ? std::future<void>() : storage::PrepareS3();
+    // Beside the engine, which takes as long to start.
+    const auto s3 = config.location.empty() ? std::future<void>() : storage::PrepareS3();
     query::Options options = config.query;
     // A lake that is absent or read-only must stay as it is.
     std::error_code error;
@@ -73,6 +73,7 @@ query::Service& Lake::State::Queries() {
     if (!Exists() || error) options.scratch_folder = query::Options().scratch_folder;
     queries_ = std::make_unique<query::Service>(
         options, query::LakeAccess{folder, [this] { return Find(); }, [this] { FindOrCreate(); }});
+    if (s3.valid()) s3.wait();
   }
   return *queries_;
 }

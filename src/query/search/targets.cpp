@@ -136,7 +136,9 @@ class Finder {
       const std::string failure = DescribeFailure(record.name, !sight || !sight->whole, error);
       // Without a decision, not even its name may be told.
       found.unreadable.push_back(sight ? failure : "a table could not be read");
-      if (sight && error.code() == ErrorCode::kStorage) found.out_of_reach.push_back(record.name);
+      const bool may_pass =
+          error.code() == ErrorCode::kStorage || error.code() == ErrorCode::kPermissionDenied;
+      if (sight && may_pass) found.out_of_reach.push_back(record.name);
       return true;
     }
   }

@@ -60,7 +60,7 @@ struct Targets {
   std::vector<std::string> passed_over;
   /// The same for those that should have been.
   std::vector<std::string> unreadable;
-  /// Those of them whose storage failed, which the next try may read.
+  /// Those of them whose storage failed or refused, which the next try may read.
   std::vector<catalog::TableName> out_of_reach;
 };
 
