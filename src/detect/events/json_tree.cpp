@@ -34,6 +34,20 @@ std::uint8_t StartOf(std::string_view name) {
 
 bool IsContainer(std::string_view json) { return json.front() == '{' || json.front() == '['; }
 
+bool Fits(std::string_view key, std::string_view path) {
+  return key.size() == path.size() || (key.size() < path.size() && path[key.size()] == '.');
+}
+
+bool StartsWithKey(std::string_view path, std::string_view key) {
+  return Fits(key, path) && path.starts_with(key);
+}
+
+/// How much of the path is the key in another spelling, or 0.
+std::size_t AlikeLength(std::string_view key, std::string_view path, JsonTree::Spelling spelling) {
+  if (Fits(key, path) && ingest::SameFieldName(path.substr(0, key.size()), key)) return key.size();
+  return spelling == JsonTree::Spelling::kLoose ? UnspacedLength(key, path) : 0;
+}
+
 std::string_view Trimmed(std::string_view json) {
   while (!json.empty() && static_cast<unsigned char>(json.back()) <= ' ') json.remove_suffix(1);
   return json;
@@ -152,25 +166,28 @@ void JsonTree::FindMember(NodeId object, std::string_view path, Spelling spellin
   const std::uint8_t start = StartOf(path);
   if (((nodes_[object].starts >> start) & 1) == 0) return;
   const std::size_t before = found.size();
-  bool any_alike = false;
-  const auto enter_members = [&](bool exact) {
-    for (NodeId member = object + 1; member < nodes_[object].end; member = nodes_[member].end) {
-      if (nodes_[member].start != start) continue;
-      const std::string_view name = nodes_[member].name;
-      const bool fits = name.size() == path.size() || (name.size() < path.size() && path[name.size()] == '.');
-      const bool is_exact = fits && path.starts_with(name);
-      any_alike = any_alike || !is_exact;
-      if (is_exact != exact) continue;
-      std::size_t size = name.size();
-      if (!exact && !(fits && ingest::SameFieldName(path.substr(0, size), name)))
-        size = spelling == Spelling::kLoose ? UnspacedLength(name, path) : 0;
-      if (!exact && size == 0) continue;
-      size == path.size() ? found.push_back(member) : Find(member, path.substr(size + 1), spelling, found);
-      if (found.size() > before && spelling != Spelling::kLoose) return;
-    }
+  // True if there is no more to look for.
+  const auto enter = [&](NodeId member, std::size_t size) {
+    size == path.size() ? found.push_back(member) : Find(member, path.substr(size + 1), spelling, found);
+    return found.size() > before && spelling != Spelling::kLoose;
   };
-  enter_members(true);
-  if (found.size() == before && any_alike && spelling != Spelling::kExact) enter_members(false);
+  bool any_alike = false;
+  for (NodeId member = object + 1; member < nodes_[object].end; member = nodes_[member].end) {
+    if (nodes_[member].start != start) continue;
+    const std::string_view name = nodes_[member].name;
+    if (!StartsWithKey(path, name)) {
+      any_alike = true;
+    } else if (enter(member, name.size())) {
+      return;
+    }
+  }
+  if (found.size() > before || !any_alike || spelling == Spelling::kExact) return;
+  for (NodeId member = object + 1; member < nodes_[object].end; member = nodes_[member].end) {
+    const std::string_view name = nodes_[member].name;
+    if (nodes_[member].start != start || StartsWithKey(path, name)) continue;
+    const std::size_t size = AlikeLength(name, path, spelling);
+    if (size > 0 && enter(member, size)) return;
+  }
 }
 
 Value JsonTree::ValueOf(NodeId node) { return ingest::ReadJsonValue(nodes_[node].json, arena_); }

@@ -190,6 +190,7 @@ void SigmaScanner::State::ExplainUnserved(const std::vector<Table*>& seen,
       }
     }
   }
+  const std::map<std::string, std::string> unread = shelf.UnreadSections();
   for (const std::size_t rule : unserved) {
     RuleStanding& standing = standings[rule];
     if (awaited.contains(rule)) {
@@ -200,7 +201,7 @@ void SigmaScanner::State::ExplainUnserved(const std::vector<Table*>& seen,
       standing.reason = "no source serves " + Described(rules[rule].logsource) +
                         SourceMeant(rules[rule].logsource, shelf.Names());
       if (rules[rule].logsource.product == "tarn") continue;
-      for (const auto& [source, mistake] : shelf.UnreadSections())
+      for (const auto& [source, mistake] : unread)
         AddReason(fmt::format("the source {} might, but its definition has a mistake: {}", source, mistake),
                   standing);
     }
