@@ -16,16 +16,11 @@ void AddStoredColumns(const duckdb::ParquetColumnSchema& column,
   for (const duckdb::ParquetColumnSchema& child : column.children) AddStoredColumns(child, {}, stored);
 }
 
-duckdb::vector<duckdb::ColumnIndex> Unfiltered(const duckdb::BaseFileReader& reader) {
-  if (!reader.filters) return reader.column_indexes;
-  duckdb::vector<duckdb::ColumnIndex> columns;
-  for (duckdb::idx_t position = 0; position < reader.column_indexes.size(); ++position) {
-    const auto filter = reader.filters->filters.find(position);
-    if (filter == reader.filters->filters.end() ||
-        filter->second->filter_type == duckdb::TableFilterType::OPTIONAL_FILTER)
-      columns.push_back(reader.column_indexes[position]);
-  }
-  return columns;
+bool IsFiltered(const duckdb::BaseFileReader& reader, duckdb::idx_t position) {
+  if (!reader.filters) return false;
+  const auto filter = reader.filters->filters.find(position);
+  return filter != reader.filters->filters.end() &&
+         filter->second->filter_type != duckdb::TableFilterType::OPTIONAL_FILTER;
 }
 
 }  // namespace
@@ -33,10 +28,13 @@ duckdb::vector<duckdb::ColumnIndex> Unfiltered(const duckdb::BaseFileReader& rea
 storage::ExpectedReads ChunksRead(duckdb::BaseFileReader& reader) {
   auto& file = reader.Cast<duckdb::ParquetReader>();
   storage::ExpectedReads chunks;
-  const duckdb::vector<duckdb::ColumnIndex> unfiltered = Unfiltered(reader);
-  if (unfiltered.empty()) return chunks;
   std::vector<std::size_t> stored;
-  AddStoredColumns(*file.root_schema, unfiltered, stored);
+  for (duckdb::idx_t position = 0; position < file.column_indexes.size(); ++position) {
+    const duckdb::ColumnIndex& read = file.column_indexes[position];
+    if (!IsFiltered(reader, position))
+      AddStoredColumns(file.root_schema->children.at(read.GetPrimaryIndex()), read.GetChildIndexes(), stored);
+  }
+  if (stored.size() < 2) return chunks;
   const auto file_size = static_cast<std::int64_t>(file.GetHandle().GetFileSize());
   for (const duckdb_parquet::RowGroup& group : file.GetFileMetadata()->row_groups) {
     std::vector<storage::ByteRange>& ranges = chunks.emplace_back();
