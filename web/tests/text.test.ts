@@ -1,7 +1,15 @@
 import { expect, test } from "vitest";
 import { isIndicator, isSql, readTerms, spellTerm, splitAtIndicators } from "../src/lib/indicators.ts";
 import { href, parseRoute } from "../src/lib/route.ts";
-import { explained, isOrdered, quotePath, quoteTable, quoteText, splitField } from "../src/lib/sql.ts";
+import {
+  explained,
+  fieldNames,
+  isOrdered,
+  quotePath,
+  quoteTable,
+  quoteText,
+  splitField,
+} from "../src/lib/sql.ts";
 import { printable } from "../src/lib/text.ts";
 
 const awkward = [
@@ -69,7 +77,7 @@ test("a dot in a field's name parts it only after another field", () => {
   const fields = ["id.orig_h", "user", "user.a.b", "files", "files[].name"].map((column_name) => ({
     column_name,
   }));
-  expect(fields.map(({ column_name }) => splitField(column_name, fields))).toEqual([
+  expect(fields.map(({ column_name }) => splitField(column_name, fieldNames(fields)))).toEqual([
     ["id.orig_h"],
     ["user"],
     ["user", "a.b"],

@@ -24,13 +24,17 @@ export function quotePath(path: readonly string[]): string {
   return path.map((name, index) => quoteName(name, index > 0)).join(".");
 }
 
+export function fieldNames(fields: readonly { column_name: string }[]): Set<string> {
+  return new Set(fields.map(({ column_name }) => column_name));
+}
+
 /** The names in a field's dotted one. A dot parts two only after another field, since a name may have dots too. */
-export function splitField(name: string, fields: readonly { column_name: string }[]): string[] {
+export function splitField(name: string, known: ReadonlySet<string>): string[] {
   const names: string[] = [];
   let start = 0;
   for (const { index } of name.matchAll(/\./g)) {
     const outer = name.slice(0, index).replace(/(\[\])+$/, "");
-    if (!fields.some(({ column_name }) => column_name === outer)) continue;
+    if (!known.has(outer)) continue;
     names.push(name.slice(start, index));
     start = index + 1;
   }

@@ -1,5 +1,5 @@
 import type { TableField } from "../../api/catalog.ts";
-import { quotePath, quoteTable, quoteText, splitField, where, within } from "../../lib/sql.ts";
+import { fieldNames, quotePath, quoteTable, quoteText, splitField, where, within } from "../../lib/sql.ts";
 import type { Span } from "../../lib/time.ts";
 import type { Hit } from "./search.ts";
 import type { Filter } from "./state.ts";
@@ -45,14 +45,15 @@ function matchConditions(name: string, hits: readonly Hit[], fields: readonly Ta
   const values = [...new Set(hits.flatMap(({ matched }) => matched[name] ?? []))];
   const field = fields.find(({ column_name }) => column_name.replaceAll("[]", "") === name);
   const [list = "", member, deeper] = field?.column_name.split("[].") ?? [];
-  const root = quotePath(splitField(name, fields).slice(0, 1));
+  const known = fieldNames(fields);
+  const root = quotePath(splitField(name, known).slice(0, 1));
   if (values.some((value) => value.length > longestWhole || value.includes("…"))) {
     // An indicator may be a network or defanged, and an excerpt may have had its escapes undone.
     const indicators = hits.flatMap(({ indicator }) => indicator.split(", "));
     return hasText(root, new Set([...indicators, ...values.map(longestStretch)]));
   }
   if (!field || deeper !== undefined) return hasText(root, values);
-  const path = quotePath(splitField(list, fields));
+  const path = quotePath(splitField(list, known));
   if (member === undefined && !field.column_type.endsWith("[]")) return [`${path} ${oneOf(values)}`];
   const items =
     member === undefined ? path : `transform(${path}, item -> ${quotePath(["item", ...member.split(".")])})`;
@@ -67,19 +68,19 @@ export function timelineSql(
   span: Span,
   filters: readonly Filter[],
 ): string {
-  const has = (name: string) => fields.some(({ column_name }) => column_name === name);
-  const time = has("ts")
+  const known = fieldNames(fields);
+  const time = known.has("ts")
     ? "ts"
     : fields.find(({ column_type }) => /^(TIMESTAMP|DATE)/.test(column_type))?.column_name;
   const names = new Set(hits.flatMap(({ matched }) => Object.keys(matched)));
   const alternatives = [...new Set([...names].flatMap((name) => matchConditions(name, hits, fields)))];
-  const column = time && quotePath(splitField(time, fields));
+  const column = time && quotePath(splitField(time, known));
   const conditions = [
     alternatives.length > 1 ? `(${alternatives.join("\n    OR ")})` : alternatives.join(),
     ...(column ? within(column, span) : []),
     ...filterConditions(
-      filters.filter(({ field }) => has(field) && !timelineFields.includes(field)),
-      (field) => quotePath(splitField(field, fields)),
+      filters.filter(({ field }) => known.has(field) && !timelineFields.includes(field)),
+      (field) => quotePath(splitField(field, known)),
     ),
   ];
   return `SELECT *\nFROM ${quoteTable(table)}${where(conditions)}${column ? `\nORDER BY ${column}` : ""}`;

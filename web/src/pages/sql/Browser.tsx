@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, Play } from "lucide-react";
 import { useState } from "react";
 import { fieldsQuery, queryableQuery } from "../../api/catalog.ts";
-import { quoteName, splitField, quoteTable } from "../../lib/sql.ts";
+import { fieldNames, quoteName, quoteTable, splitField } from "../../lib/sql.ts";
 import { printable } from "../../lib/text.ts";
 import { IconButton } from "../../ui/controls.tsx";
 import { FieldMarks } from "../../ui/FieldMarks.tsx";
@@ -16,12 +16,13 @@ interface Actions {
 
 function Fields({ table, onInsert }: { table: string } & Pick<Actions, "onInsert">) {
   const query = useQuery(fieldsQuery(table));
+  const known = fieldNames(query.data ?? []);
   return (
     <Await query={query} what="fields">
       {(fields) => (
         <ul className="fields">
           {fields.map((field) => {
-            const path = splitField(field.column_name, fields);
+            const path = splitField(field.column_name, known);
             const sql = path
               .map((name, index) =>
                 name.replace(

@@ -1,7 +1,7 @@
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 import { syntaxTree } from "@codemirror/language";
 import type { TableField, TableName } from "../../api/catalog.ts";
-import { quoteName, splitField, quoteTable } from "../../lib/sql.ts";
+import { fieldNames, quoteName, quoteTable, splitField } from "../../lib/sql.ts";
 
 export interface Schema {
   tables: () => Promise<TableName[]>;
@@ -34,12 +34,13 @@ function tablesIn(
 
 function fieldOptions(fields: readonly TableField[], parent: string): Completion[] {
   const start = parent && `${parent}.`;
+  const known = fieldNames(fields);
   return fields.flatMap(
     ({ column_name: full, column_type: type, partitioned_by: partition, indexed_as: indexed }) => {
       const rest = full.slice(start.length);
       if (!full.toLowerCase().startsWith(start) || rest.includes("[]")) return [];
-      const apply = splitField(full, fields)
-        .slice(start ? splitField(full.slice(0, start.length), fields).length - 1 : 0)
+      const apply = splitField(full, known)
+        .slice(start ? splitField(full.slice(0, start.length), known).length - 1 : 0)
         .map((part, index) => quoteName(part, index > 0 || start !== ""))
         .join(".");
       const detail = [type.toLowerCase(), partition && "partition", indexed && "indexed"]
