@@ -78,7 +78,7 @@ class Lake:
 
     def sql(self, query: str) -> list[Row]:
         """One dict a row. Structs are dicts, lists are lists, and times are the text that tarn prints."""
-        return _rows(self.run("sql", query, "--format", "jsonl").stdout)
+        return rows_of(self, "sql", query)
 
     def column(self, query: str) -> list[Any]:
         """The values of a query's only column."""
@@ -107,5 +107,4 @@ def _rows(jsonl: str) -> list[Row]:
 
 
 def rows_of(lake: Lake, *args: str | Path, status: int | None = 0) -> list[Row]:
-    printed = lake.run(*args, "--format", "jsonl", status=status).stdout
-    return [json.loads(line) for line in printed.split("\n") if line]
+    return _rows(lake.run(*args, "--format", "jsonl", status=status).stdout)
